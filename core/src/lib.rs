@@ -1,0 +1,1 @@
+//! Cron, RRULE, intervals, calendar algebra and DST from one scheduling engine.
