@@ -1,0 +1,26 @@
+# Every command sets up what it needs. The files in make/ add their parts to these as prerequisites.
+SHELL := bash
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+.PHONY: help demo test lint dist bench clean
+
+TOOLCHAIN_PATH := $(shell bash scripts/toolchain.sh)
+export PATH := $(or $(TOOLCHAIN_PATH),$(error the toolchain could not be set up))
+
+CORE_SOURCES := Cargo.toml $(wildcard Cargo.lock) core/Cargo.toml $(shell find core/src -type f)
+
+help:
+	@echo "make demo   print the same next runs from the npm package and the wheel"
+	@echo "make test   run the linters, the type checks and every test"
+	@echo "make lint   run the linters and the type checks alone"
+	@echo "make dist   write the npm tarball and the wheel to dist/"
+	@echo "make bench  compare speed with other libraries, and report sizes"
+	@echo "make clean  remove everything that was built"
+
+test: lint
+
+clean:
+	rm -rf build dist target npm/dist
+
+include make/rust.mk
+include $(filter-out make/rust.mk,$(sort $(wildcard make/*.mk)))
