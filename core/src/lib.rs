@@ -1,1 +1,39 @@
 //! Cron, RRULE, intervals, calendar algebra and DST from one scheduling engine.
+//!
+//! A [`Schedule`] answers "when does this run?", and a [`Calendar`] is a set of dates. Nothing here reads
+//! a clock or does I/O: the time is always an argument, and zone data is bundled.
+//!
+//! ```
+//! use kalends::{Schedule, Time};
+//!
+//! let nightly = Schedule::builder("30 2 * * *").timezone("Europe/Berlin").build()?;
+//! let next = nightly.next("2027-03-27T12:00Z".parse::<Time>()?)?;
+//! // Berlin has no 02:30 that night, so the run comes as the gap ends.
+//! assert_eq!(next.unwrap().to_rfc3339(), "2027-03-28T03:00:00+02:00");
+//! # Ok::<(), kalends::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod calendar;
+mod cron;
+mod document;
+mod error;
+mod interop;
+mod interval;
+mod limits;
+mod points;
+mod rrule;
+mod schedule;
+mod text;
+mod time;
+
+pub use chrono;
+
+pub use calendar::{Calendar, CodeCalendar};
+pub use document::Value;
+pub use error::{Error, ErrorCode, Result};
+pub use limits::Limits;
+pub use schedule::{Occurrences, Preview, Schedule, ScheduleBuilder};
+pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};

@@ -1,0 +1,170 @@
+//! A compiled calendar: something that yields a year of dates at a time, and the searches over it.
+
+use std::sync::Arc;
+
+use super::cache::Cached;
+use crate::error::Result;
+use crate::points::Budget;
+use crate::time::YearSet;
+use crate::time::civil::{Day, END_DAY, FIRST_DAY, Month, is_leap, new_year};
+
+/// One year from 1 to 9999.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Year {
+    pub number: i32,
+    pub first: Day,
+    /// The next year's first day.
+    pub end: Day,
+}
+
+impl Year {
+    #[inline]
+    pub(super) fn of(day: Day) -> Self {
+        let number = Month::of(day).year;
+        let first = new_year(number);
+        Self { number, first, end: first + 365 + i32::from(is_leap(number)) }
+    }
+
+    /// This year's days from `from` up to, not including, `to`.
+    #[inline]
+    pub(super) fn between(&self, from: Day, to: Day) -> YearSet {
+        YearSet::range(from - self.first, to.min(self.end) - self.first)
+    }
+
+    pub(super) fn all(&self) -> YearSet {
+        self.between(self.first, self.end)
+    }
+}
+
+pub(crate) trait YearSource: Send + Sync {
+    /// The dates in `year`, numbered from 1 January, with none past its end.
+    fn year(&self, year: Year, budget: &mut Budget) -> Result<YearSet>;
+
+    /// Whether the years are cached, or cost less to work out than to look up.
+    fn is_quick(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Dates {
+    source: Arc<dyn YearSource>,
+    /// A half-open span that holds every date, so that searches can stop early.
+    pub(super) extent: (Day, Day),
+}
+
+impl Dates {
+    pub(super) const ALL_TIME: (Day, Day) = (FIRST_DAY, END_DAY);
+
+    pub(super) fn new(source: impl YearSource + 'static, extent: (Day, Day)) -> Self {
+        Self { source: Arc::new(source), extent: (extent.0.max(FIRST_DAY), extent.1.min(END_DAY)) }
+    }
+
+    /// Only the dates from `from` up to, not including, `to`.
+    pub(super) fn bounded(self, from: Day, to: Day) -> Self {
+        Self { extent: (self.extent.0.max(from), self.extent.1.min(to)), ..self }
+    }
+
+    /// The same dates, with their years kept for whoever asks next.
+    pub(super) fn cached(self) -> Self {
+        if self.source.is_quick() { self } else { Self::new(Cached::derived(self.source), self.extent) }
+    }
+
+    #[inline]
+    pub(super) fn year(&self, year: Year, budget: &mut Budget) -> Result<YearSet> {
+        budget.spend(1)?;
+        let (from, to) = self.extent;
+        if from <= year.first && year.end <= to {
+            self.source.year(year, budget)
+        } else if from < year.end && year.first < to {
+            Ok(self.source.year(year, budget)? & year.between(from, to))
+        } else {
+            Ok(YearSet::EMPTY)
+        }
+    }
+
+    fn clip(&self, from: Day, to: Day) -> (Day, Day) {
+        (from.max(self.extent.0), to.min(self.extent.1))
+    }
+
+    /// The first date from `from` up to, not including, `to`.
+    #[inline]
+    pub(crate) fn first(&self, from: Day, to: Day, budget: &mut Budget) -> Result<Option<Day>> {
+        let (mut from, to) = self.clip(from, to);
+        while from < to {
+            let year = Year::of(from);
+            if let Some(index) = self.year(year, budget)?.first_from(from - year.first) {
+                return Ok(Some(year.first + index).filter(|day| *day < to));
+            }
+            from = year.end;
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn last(&self, from: Day, to: Day, budget: &mut Budget) -> Result<Option<Day>> {
+        self.nth(from, to, -1, budget)
+    }
+
+    pub(crate) fn contains(&self, day: Day, budget: &mut Budget) -> Result<bool> {
+        Ok(self.first(day, day + 1, budget)?.is_some())
+    }
+
+    /// The nth date of a half-open span, from 1; counted from its end if `nth` is negative.
+    pub(super) fn nth(&self, from: Day, to: Day, nth: i64, budget: &mut Budget) -> Result<Option<Day>> {
+        let (mut from, mut to) = self.clip(from, to);
+        let mut wanted = nth.unsigned_abs();
+        while from < to {
+            let year = Year::of(if nth > 0 { from } else { to - 1 });
+            let days = self.year(year, budget)? & year.between(from, to);
+            let count = u64::from(days.len());
+            if wanted <= count {
+                let rank = if nth > 0 { wanted - 1 } else { count - wanted };
+                return Ok(days.nth(rank as u32).map(|index| year.first + index));
+            }
+            wanted -= count;
+            (from, to) = if nth > 0 { (year.end, to) } else { (from, year.first) };
+        }
+        Ok(None)
+    }
+
+    /// The nth date after `day`, or before it if `nth` is negative. For 0, `day` itself or else the next.
+    pub(super) fn step(&self, day: Day, nth: i64, budget: &mut Budget) -> Result<Option<Day>> {
+        match nth {
+            0 | 1 => self.first(day + nth as Day, END_DAY, budget),
+            2.. => self.nth(day + 1, END_DAY, nth, budget),
+            _ => self.nth(FIRST_DAY, day, nth, budget),
+        }
+    }
+
+    /// Visits each year's part of a half-open span.
+    pub(super) fn each_year(
+        &self,
+        from: Day,
+        to: Day,
+        budget: &mut Budget,
+        visit: &mut dyn FnMut(Year, YearSet),
+    ) -> Result<()> {
+        let (mut from, to) = self.clip(from, to);
+        while from < to {
+            let year = Year::of(from);
+            visit(year, self.year(year, budget)? & year.between(from, to));
+            from = year.end;
+        }
+        Ok(())
+    }
+
+    pub(super) fn count(&self, from: Day, to: Day, budget: &mut Budget) -> Result<u64> {
+        let mut count = 0;
+        self.each_year(from, to, budget, &mut |_, days| count += u64::from(days.len()))?;
+        Ok(count)
+    }
+
+    /// The days of `year` that lie `days` after one of these dates.
+    pub(super) fn shifted_into(&self, year: Year, days: i32, budget: &mut Budget) -> Result<YearSet> {
+        let mut shifted = YearSet::EMPTY;
+        self.each_year(year.first - days, year.end - days, budget, &mut |source, dates| {
+            shifted = shifted | dates.shifted(source.first + days - year.first);
+        })?;
+        Ok(shifted)
+    }
+}

@@ -1,0 +1,198 @@
+//! `reschedule`: where dates that must be skipped land.
+//!
+//! Everything is worked out backwards, from a landing date to the dates that move onto it. That needs only
+//! the run of skipped dates beside it, so a move with nowhere to land costs nothing.
+
+use super::dates::{Dates, Year, YearSource};
+use crate::document::Value;
+use crate::error::{Result, error};
+use crate::points::Budget;
+use crate::time::YearSet;
+use crate::time::civil::{Day, END_DAY, FIRST_DAY, Month};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum By {
+    /// This many days, again and again until the date is clear.
+    Days(i32),
+    Following,
+    Preceding,
+    /// `Following`, unless that leaves the month.
+    ModifiedFollowing,
+    ModifiedPreceding,
+    /// A tie goes forward.
+    Nearest,
+}
+
+impl By {
+    const ROLLS: [Self; 5] =
+        [Self::Following, Self::Preceding, Self::ModifiedFollowing, Self::ModifiedPreceding, Self::Nearest];
+    const NAMES: [&str; 5] =
+        ["following", "preceding", "modified-following", "modified-preceding", "nearest"];
+
+    pub(super) fn from_value(value: &Value) -> Result<Self> {
+        const MOST_DAYS: i64 = (END_DAY - FIRST_DAY) as i64;
+        match value {
+            Value::Text(_) => Ok(Self::ROLLS[value.choice("a way to move a date", &Self::NAMES)?]),
+            _ => match value.integer(-MOST_DAYS..=MOST_DAYS)? {
+                0 => Err(error!(OutOfRange, "a move by 0 days never leaves the skipped date")
+                    .with_hint("to drop those dates, use a calendar with \"difference\"")),
+                days => Ok(Self::Days(days as i32)),
+            },
+        }
+    }
+}
+
+/// Every `step`th day from `from` up to, not including, `to`.
+#[derive(Clone, Copy)]
+struct Origins {
+    from: Day,
+    to: Day,
+    step: i32,
+}
+
+impl Origins {
+    const NONE: Self = Self { from: 0, to: 0, step: 1 };
+}
+
+#[derive(Clone)]
+pub(crate) struct Mover {
+    pub skip: Dates,
+    pub clear: Dates,
+    pub by: By,
+}
+
+impl Mover {
+    pub(super) fn new(skip: Dates, by: By) -> Self {
+        let skip = skip.cached();
+        Self { clear: skip.clone().complement().cached(), skip, by }
+    }
+
+    /// The dates of `source` after the move.
+    pub(super) fn landings(&self, source: Dates) -> Dates {
+        let extent = match self.roll() {
+            By::Following | By::Days(1..) => (source.extent.0, END_DAY),
+            By::Preceding | By::Days(_) => (FIRST_DAY, source.extent.1),
+            _ => Dates::ALL_TIME,
+        };
+        Dates::new(Landings { source: source.cached(), mover: self.clone() }, extent).cached()
+    }
+
+    /// Moves by one day are rolls, which jump a run of skipped dates at once.
+    fn roll(&self) -> By {
+        match self.by {
+            By::Days(1) => By::Following,
+            By::Days(-1) => By::Preceding,
+            other => other,
+        }
+    }
+
+    /// Visits the dates of `source` that move onto `landing`, a clear date, for as long as `visit` says to.
+    pub(super) fn each_origin(
+        &self,
+        source: &Dates,
+        landing: Day,
+        budget: &mut Budget,
+        visit: &mut dyn FnMut(Day, &mut Budget) -> Result<bool>,
+    ) -> Result<()> {
+        for Origins { mut from, to, step } in self.origins(landing, budget)? {
+            while let Some(day) = source.first(from, to, budget)? {
+                let past_step = (day - from) % step;
+                if past_step == 0 && !visit(day, budget)? {
+                    return Ok(());
+                }
+                from = day - past_step + step;
+            }
+        }
+        Ok(())
+    }
+
+    /// The skipped dates before and after `landing` that move onto it.
+    fn origins(&self, landing: Day, budget: &mut Budget) -> Result<[Origins; 2]> {
+        let by = self.roll();
+        if let By::Days(days) = by {
+            let mut farthest = landing;
+            while self.skip.contains(farthest - days, budget)? {
+                farthest -= days;
+            }
+            let (from, to) = if days > 0 { (farthest, landing) } else { (landing - days, farthest + 1) };
+            return Ok([Origins { from, to, step: days.abs() }, Origins::NONE]);
+        }
+        // The clear dates on either side, where this roll can bring anything from that side.
+        let previous = if by == By::Preceding {
+            Some(landing - 1)
+        } else {
+            self.clear.last(FIRST_DAY, landing, budget)?
+        };
+        let next = if by == By::Following {
+            Some(landing + 1)
+        } else {
+            self.clear.first(landing + 1, END_DAY, budget)?
+        };
+        let (mut from, mut to) = (previous.map_or(FIRST_DAY, |day| day + 1), next.unwrap_or(END_DAY));
+        match by {
+            By::ModifiedFollowing => {
+                from = from.max(Month::of(landing).first);
+                to = next.map_or(to, |next| Month::of(next).first);
+            }
+            By::ModifiedPreceding => {
+                from = previous.map_or(from, |previous| Month::of(previous).end());
+                to = to.min(Month::of(landing).end());
+            }
+            By::Nearest => {
+                from = previous.map_or(from, |previous| (previous + landing + 1).div_euclid(2));
+                to = next.map_or(to, |next| (landing + next + 1).div_euclid(2));
+            }
+            _ => {}
+        }
+        Ok([Origins { from, to: landing, step: 1 }, Origins { from: landing + 1, to, step: 1 }])
+    }
+
+    /// The clear dates of a year that something could move onto.
+    fn candidates(&self, year: Year, clear: YearSet, budget: &mut Budget) -> Result<YearSet> {
+        let mut after_skip = |days| self.skip.shifted_into(year, days, budget);
+        Ok(clear
+            & match self.roll() {
+                By::Days(days) => after_skip(days)?,
+                By::Following => after_skip(1)?,
+                By::Preceding => after_skip(-1)?,
+                _ => after_skip(1)? | after_skip(-1)?,
+            })
+    }
+
+    /// The clear dates of a year that something from another year could move onto.
+    fn entry_points(&self, clear: YearSet) -> YearSet {
+        let mut points = YearSet::EMPTY;
+        if let By::Days(days) = self.roll() {
+            // A clear date hides those that lie a whole number of moves beyond it.
+            let mut hidden = clear.shifted(days);
+            let mut reach = days;
+            while reach.abs() < 366 {
+                hidden = hidden | hidden.shifted(reach);
+                reach *= 2;
+            }
+            return clear & !hidden;
+        }
+        clear.first_from(0).into_iter().chain(clear.last()).for_each(|index| points.insert(index));
+        points
+    }
+}
+
+struct Landings {
+    source: Dates,
+    mover: Mover,
+}
+
+impl YearSource for Landings {
+    fn year(&self, year: Year, budget: &mut Budget) -> Result<YearSet> {
+        let (source, clear) = (self.source.year(year, budget)?, self.mover.clear.year(year, budget)?);
+        let mut dates = source & clear;
+        let reachable = if (source & !clear).is_empty() { self.mover.entry_points(clear) } else { clear };
+        for index in self.mover.candidates(year, reachable & !dates, budget)?.iter() {
+            self.mover.each_origin(&self.source, year.first + index, budget, &mut |_, _| {
+                dates.insert(index);
+                Ok(false)
+            })?;
+        }
+        Ok(dates)
+    }
+}

@@ -1,0 +1,180 @@
+//! How each system reads a cron expression.
+
+use super::field::Unit;
+use crate::document::Value;
+use crate::error::{Error, Result, error};
+use crate::time::dst::{Fold, Gap, Policy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// Debian cron, plus the extensions that cannot change the meaning of a valid crontab line.
+    Unix,
+    Quartz,
+    /// Amazon EventBridge.
+    Aws,
+    /// Workers' cron triggers, which use the saffron library.
+    Cloudflare,
+    Spring,
+    /// CronJobs, which use robfig/cron.
+    Kubernetes,
+    NodeCron,
+    Croniter,
+}
+
+/// Syntax that only some dialects have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Feature {
+    Macros,
+    ZonePrefix,
+    QuestionMark,
+    FullNames,
+    ReversedRange,
+    /// `5/20`
+    OpenStep,
+    /// `/15`
+    BareStep,
+    /// `*/90` in minutes
+    OversizedStep,
+    /// `L`, `15W`, `FRI#3` and the last of a weekday
+    Specials,
+    /// `L-3` and `LW`
+    FromMonthEnd,
+    /// `L-3W`
+    WeekdayFromMonthEnd,
+    SpecialsInLists,
+    /// `L` alone as the weekday, meaning Saturday
+    BareLastWeekday,
+    Hash,
+}
+
+/// What `31W` does in a month without that day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ShortMonth {
+    Skip,
+    /// It counts from the month's last day.
+    Clamp,
+    /// It fires only if the missing day would be a Saturday just past the end.
+    Spill,
+}
+
+impl Dialect {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Unix,
+        Self::Quartz,
+        Self::Aws,
+        Self::Cloudflare,
+        Self::Spring,
+        Self::Kubernetes,
+        Self::NodeCron,
+        Self::Croniter,
+    ];
+    pub(crate) const NAMES: [&str; 8] =
+        ["unix", "quartz", "aws", "cloudflare", "spring", "kubernetes", "node-cron", "croniter"];
+
+    pub(crate) fn from_value(value: &Value) -> Result<Self> {
+        Ok(Self::ALL[value.choice("a cron dialect", &Self::NAMES)?])
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub(crate) fn has(self, feature: Feature) -> bool {
+        use Dialect::*;
+        match feature {
+            Feature::Macros => !matches!(self, Quartz | Aws | Cloudflare),
+            Feature::ZonePrefix => self == Unix,
+            Feature::QuestionMark => self != Cloudflare,
+            Feature::FullNames => matches!(self, Unix | NodeCron),
+            Feature::ReversedRange => !matches!(self, Spring | Kubernetes),
+            Feature::OpenStep => self != NodeCron,
+            Feature::BareStep => self == Quartz,
+            Feature::OversizedStep => !matches!(self, Quartz | Cloudflare),
+            Feature::Specials => self != Kubernetes,
+            Feature::FromMonthEnd => !matches!(self, Kubernetes | Croniter),
+            Feature::WeekdayFromMonthEnd => matches!(self, Unix | Quartz | Aws | Cloudflare),
+            Feature::SpecialsInLists => !matches!(self, Quartz | Aws | Cloudflare),
+            Feature::BareLastWeekday => matches!(self, Quartz | Aws | Cloudflare),
+            Feature::Hash => matches!(self, Unix | Croniter),
+        }
+    }
+
+    /// Refuses a feature that this dialect lacks; `what` names it.
+    pub(super) fn require(self, feature: Feature, what: &str) -> Result<()> {
+        if self.has(feature) { Ok(()) } else { Err(self.refuses(what)) }
+    }
+
+    #[cold]
+    pub(super) fn refuses(self, what: &str) -> Error {
+        error!(Unsupported, "the {} dialect does not accept {what}", self.name())
+    }
+
+    /// The orders of fields that it accepts, shortest first.
+    pub(crate) fn layouts(self) -> &'static [&'static [Unit]] {
+        use Unit::*;
+        const FIVE: &[Unit] = &[Minute, Hour, Day, Month, Weekday];
+        const SIX: &[Unit] = &[Second, Minute, Hour, Day, Month, Weekday];
+        const SEVEN: &[Unit] = &[Second, Minute, Hour, Day, Month, Weekday, Year];
+        match self {
+            Self::Unix => &[FIVE, SIX, SEVEN],
+            Self::Quartz => &[SIX, SEVEN],
+            Self::Aws => &[&[Minute, Hour, Day, Month, Weekday, Year]],
+            Self::Cloudflare | Self::Kubernetes => &[FIVE],
+            Self::Spring => &[SIX],
+            Self::NodeCron => &[FIVE, SIX],
+            Self::Croniter => &[
+                FIVE,
+                &[Minute, Hour, Day, Month, Weekday, Second],
+                &[Minute, Hour, Day, Month, Weekday, Second, Year],
+            ],
+        }
+    }
+
+    /// Whether weekdays run from Sunday, 1, to Saturday, 7.
+    pub(crate) fn sunday_is_one(self) -> bool {
+        matches!(self, Self::Quartz | Self::Aws | Self::Cloudflare)
+    }
+
+    /// The least and the most that may be written in a field.
+    pub(crate) fn range(self, unit: Unit) -> (u32, u32) {
+        match (unit, self) {
+            (Unit::Second | Unit::Minute, _) => (0, 59),
+            (Unit::Hour, _) => (0, 23),
+            (Unit::Day, _) => (1, 31),
+            (Unit::Month, _) => (1, 12),
+            (Unit::Weekday, Self::Kubernetes) => (0, 6),
+            (Unit::Weekday, _) => (self.sunday_is_one().into(), 7),
+            (Unit::Year, Self::Quartz | Self::Aws) => (1970, 2199),
+            (Unit::Year, Self::Croniter) => (1970, 2099),
+            (Unit::Year, _) => (1970, 9999),
+        }
+    }
+
+    /// What `*` spans, which differs from the range where Sunday has two numbers.
+    pub(crate) fn wildcard(self, unit: Unit) -> (u32, u32) {
+        match unit {
+            Unit::Weekday if self.sunday_is_one() || self == Self::Spring => (1, 7),
+            Unit::Weekday => (0, 6),
+            _ => self.range(unit),
+        }
+    }
+
+    pub(super) fn short_month(self) -> ShortMonth {
+        match self {
+            Self::Croniter => ShortMonth::Clamp,
+            Self::Quartz | Self::Cloudflare => ShortMonth::Spill,
+            _ => ShortMonth::Skip,
+        }
+    }
+
+    /// `fixed_time` says that neither the minute nor the hour field starts with `*`.
+    pub(crate) fn dst(self, fixed_time: bool) -> Policy {
+        match self {
+            Self::Quartz => Policy { gap: Gap::Skip, fold: Fold::Last },
+            Self::Aws | Self::NodeCron => Policy { gap: Gap::Skip, fold: Fold::First },
+            Self::Kubernetes | Self::Spring => Policy::LITERAL,
+            _ if fixed_time => Policy { gap: Gap::NextIfShort, fold: Fold::First },
+            _ => Policy::LITERAL,
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Cron expressions in every dialect: text, then fields, then bit masks.
+
+mod days;
+mod dialect;
+mod envelope;
+mod field;
+
+use std::sync::Arc;
+
+use days::{CronDays, FIRST_YEAR, Specials};
+pub(crate) use dialect::Dialect;
+pub(crate) use envelope::{Expression, parse};
+use field::{Field, Term, Unit};
+
+use crate::error::{Error, Result, error};
+use crate::points::{Bounded, Daily, Grid, Set};
+use crate::text::{is_blank, span_of};
+use crate::time::civil::{new_year, start_of};
+use crate::time::clock::Clock;
+use crate::time::dst::Policy;
+
+/// An expression's fields, and what they select.
+#[derive(Clone, Debug)]
+pub(crate) struct Cron<'a> {
+    /// The fields or the macro as written, without a zone prefix or wrapper.
+    pub text: &'a str,
+    pub dialect: Dialect,
+    pub seed: Option<&'a str>,
+    /// Each field's text, indexed by [`Unit`]; for a macro, that of its expansion.
+    fields: [&'a str; 7],
+    pub clock: Clock,
+    pub days: CronDays,
+}
+
+impl<'a> Cron<'a> {
+    /// Reads `fields`, which is `text` or the macro's expansion. Errors' spans point into `fields`.
+    fn read(text: &'a str, fields: &'a str, dialect: Dialect, seed: Option<&'a str>) -> Result<Self> {
+        let mut cron = Self {
+            text,
+            dialect,
+            seed,
+            fields: ["*", "*", "*", "*", "*", "0", "*"],
+            clock: Clock { hours: 0, minutes: 0, seconds: 1 },
+            days: CronDays { months: 0, days: 0, weekdays: 0, either: false, specials: None, years: None },
+        };
+        let (words, count) = split_fields(fields, dialect);
+        let layout = dialect.layouts().iter().find(|layout| layout.len() == count);
+        for (unit, word) in
+            layout.ok_or_else(|| wrong_count(fields, words, count, dialect))?.iter().zip(words)
+        {
+            cron.fields[*unit as usize] = word;
+            cron.select(*unit).map_err(|error| error.at(fields, word))?;
+        }
+        cron.days.either = cron.either_day_field().map_err(|error| {
+            let [day, weekday] =
+                [Unit::Day, Unit::Weekday].map(|unit| span_of(fields, cron.field(unit).text));
+            error.with_span(fields, day.start..weekday.end)
+        })?;
+        Ok(cron)
+    }
+
+    pub(crate) fn field(&self, unit: Unit) -> Field<'a> {
+        Field { unit, text: self.fields[unit as usize], dialect: self.dialect, seed: self.seed }
+    }
+
+    /// Turns one field into its masks.
+    fn select(&mut self, unit: Unit) -> Result<()> {
+        let field = self.field(unit);
+        if unit == Unit::Year && field.text == "*" {
+            return Ok(());
+        }
+        let short_month = self.dialect.short_month();
+        let specials = &mut self.days.specials;
+        let (mut mask, mut years) = (0u64, Vec::new());
+        field.terms(&mut |_, term| {
+            if let Term::Range { from, to, step } = term {
+                match unit {
+                    Unit::Year => field.values(from, to, step).for_each(|year| insert_year(&mut years, year)),
+                    Unit::Weekday => {
+                        field.values(from, to, step).for_each(|day| mask |= 1 << field.weekday(day))
+                    }
+                    _ if step == 1 && from <= to => mask |= (2 << to) - (1 << from),
+                    _ => field.values(from, to, step).for_each(|value| mask |= 1 << value),
+                }
+                return;
+            }
+            let specials = specials.get_or_insert_with(|| Box::new(Specials::new(short_month)));
+            match term {
+                Term::FromMonthEnd { days, weekday: false } => specials.from_end |= 1 << days,
+                Term::FromMonthEnd { days, weekday: true } => specials.nearest_weekday_from_end |= 1 << days,
+                Term::NearestWeekday(day) => specials.nearest_weekday |= 1 << (day - 1),
+                Term::LastOfWeekday(weekday) => specials.last_weekdays |= 1 << field.weekday(weekday),
+                Term::NthOfWeekday { weekday, nth } => {
+                    specials.nth_weekdays[nth as usize - 1] |= 1 << field.weekday(weekday)
+                }
+                Term::Range { .. } => {}
+            }
+        })?;
+        match unit {
+            Unit::Second => self.clock.seconds = mask,
+            Unit::Minute => self.clock.minutes = mask,
+            Unit::Hour => self.clock.hours = mask,
+            Unit::Day => self.days.days = (mask >> 1) as u32,
+            Unit::Month => self.days.months = mask as u16,
+            Unit::Weekday => self.days.weekdays = mask as u8,
+            Unit::Year => self.days.years = Some(years.into()),
+        }
+        Ok(())
+    }
+
+    /// Whether a date needs to match only one of the two day fields. No two systems agree on this.
+    fn either_day_field(&self) -> Result<bool> {
+        let [day, weekday] = [Unit::Day, Unit::Weekday].map(|unit| self.field(unit).text);
+        let neither = |is_open: fn(&str) -> bool| Ok(!is_open(day) && !is_open(weekday));
+        match self.dialect {
+            Dialect::Unix => neither(|field| field.starts_with(['*', '?'])),
+            Dialect::Kubernetes => {
+                neither(|field| field.split(',').any(|item| ["*", "?", "*/1", "?/1"].contains(&item)))
+            }
+            Dialect::Cloudflare => neither(|field| field == "*"),
+            Dialect::Spring | Dialect::NodeCron => Ok(false),
+            Dialect::Quartz | Dialect::Aws if (day == "?") != (weekday == "?") => Ok(false),
+            Dialect::Quartz | Dialect::Aws => Err(error!(
+                Invalid,
+                "the {} dialect needs ? in exactly one of the two day fields",
+                self.dialect.name()
+            )
+            .with_hint("put ? in the day of month or the day of week, whichever does not matter")),
+            Dialect::Croniter => self.either_for_croniter(day, weekday),
+        }
+    }
+
+    fn either_for_croniter(&self, day: &str, weekday: &str) -> Result<bool> {
+        let specials = self.days.specials.as_deref();
+        let counts_weekdays =
+            specials.is_some_and(|specials| specials.last_weekdays != 0 || specials.nth_weekdays != [0; 5]);
+        if counts_weekdays && self.days.weekdays != 0 {
+            return Err(self.dialect.refuses("plain weekdays in a list with # or L"));
+        }
+        // A field that spells out every value counts as `*` only if the other has a `*` too.
+        let is_open = |field: &str, is_full: bool, other: &str| {
+            field.split(',').any(|item| item == "*" || item == "?") || (is_full && other.contains('*'))
+        };
+        Ok(!counts_weekdays
+            && specials.is_none_or(|specials| specials.nearest_weekday == 0)
+            && !is_open(day, self.days.days.count_ones() == 31, weekday)
+            && !is_open(weekday, self.days.weekdays.count_ones() == 7, day))
+    }
+
+    pub(crate) fn default_dst(&self) -> Policy {
+        self.dialect
+            .dst([Unit::Minute, Unit::Hour].iter().all(|unit| !self.field(*unit).text.starts_with('*')))
+    }
+
+    /// The expression as a stored document has it: single spaces, and one letter case.
+    pub(crate) fn canonical_text(&self) -> String {
+        if self.text.starts_with('@') {
+            return self.text.to_ascii_lowercase();
+        }
+        let (words, count) = split_fields(self.text, self.dialect);
+        let words: Vec<String> =
+            words[..count].iter().map(|word| word.to_ascii_uppercase().replace(is_blank, "")).collect();
+        words.join(" ")
+    }
+
+    pub(crate) fn walls(&self) -> Set {
+        let grid = Arc::new(Grid(Daily { days: self.days.clone(), times: self.clock }));
+        match self.days.year_span() {
+            Some((first, end)) => Bounded::of(grid, start_of(new_year(first)), start_of(new_year(end))),
+            None => grid,
+        }
+    }
+}
+
+fn insert_year(years: &mut Vec<u64>, year: u32) {
+    let index = (year - FIRST_YEAR) as usize;
+    years.resize(years.len().max(index / 64 + 1), 0);
+    years[index / 64] |= 1 << (index % 64);
+}
+
+/// The first eight fields, and how many there are in all.
+fn split_fields(text: &str, dialect: Dialect) -> ([&str; 8], usize) {
+    let (mut fields, mut count) = ([""; 8], 0usize);
+    let mut previous = "";
+    for word in text.split(is_blank).filter(|word| !word.is_empty()) {
+        // No valid field starts or ends with a comma, so a space beside one cannot be a separator.
+        let continues =
+            dialect == Dialect::Unix && count > 0 && (previous.ends_with(',') || word.starts_with(','));
+        previous =
+            if continues { &text[span_of(text, previous).start..span_of(text, word).end] } else { word };
+        count += usize::from(!continues);
+        if let Some(field) = fields.get_mut(count - 1) {
+            *field = previous;
+        }
+    }
+    (fields, count)
+}
+
+#[cold]
+fn wrong_count(text: &str, fields: [&str; 8], count: usize, dialect: Dialect) -> Error {
+    let layouts = dialect.layouts();
+    let (shortest, longest) = (layouts[0], layouts[layouts.len() - 1]);
+    let wanted = match longest.len() - shortest.len() {
+        0 => format!("{}", shortest.len()),
+        _ => format!("{} to {}", shortest.len(), longest.len()),
+    };
+    let order: Vec<&str> =
+        if count < shortest.len() { shortest } else { longest }.iter().map(|unit| unit.name()).collect();
+    let surplus = if count > longest.len() { span_of(text, fields[longest.len()]).start } else { 0 };
+    error!(
+        Syntax,
+        "a cron expression has {wanted} fields in the {} dialect, but this has {count}",
+        dialect.name()
+    )
+    .with_hint(format!("the fields are: {}", order.join(", ")))
+    .with_span(text, surplus..text.len())
+}

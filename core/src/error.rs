@@ -1,0 +1,238 @@
+//! The one error type, and spelling suggestions for its hints.
+
+use std::{fmt, ops::Range, sync::Arc};
+
+use crate::text::span_of;
+
+/// The result of anything that can fail in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The kind of an [`Error`]. Codes are stable; messages may be reworded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// Text that cannot be read.
+    Syntax,
+    /// A number or time outside what its place allows.
+    OutOfRange,
+    /// A value of the wrong type, or parts that contradict each other.
+    Invalid,
+    /// Something well formed that Kalends, or the chosen cron dialect, does not do.
+    Unsupported,
+    /// A key that the document does not have.
+    UnknownKey,
+    /// A name that is not a time zone.
+    UnknownZone,
+    /// A name that no `calendars` key defines.
+    UnknownCalendar,
+    /// A code calendar failed; [`std::error::Error::source`] gives its error.
+    CalendarFailed,
+    /// Input or an answer past one of the [`Limits`](crate::Limits).
+    TooLarge,
+    /// A job has too many requests waiting.
+    QueueFull,
+    /// A search gave up. This is not "never fires", which is an empty answer.
+    SearchLimit,
+}
+
+impl ErrorCode {
+    /// The code as JavaScript and Python show it, such as `out_of_range`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::OutOfRange => "out_of_range",
+            Self::Invalid => "invalid",
+            Self::Unsupported => "unsupported",
+            Self::UnknownKey => "unknown_key",
+            Self::UnknownZone => "unknown_zone",
+            Self::UnknownCalendar => "unknown_calendar",
+            Self::CalendarFailed => "calendar_failed",
+            Self::TooLarge => "too_large",
+            Self::QueueFull => "queue_full",
+            Self::SearchLimit => "search_limit",
+        }
+    }
+}
+
+/// What went wrong, where, and what to try.
+///
+/// ```
+/// let error = kalends::Schedule::new("30 24 * * MON").unwrap_err();
+/// assert_eq!(error.code().as_str(), "out_of_range");
+/// assert_eq!(error.message(), "hour 24 is outside 0-23");
+/// assert_eq!(error.span(), Some(3..5));
+/// assert_eq!(error.hint(), Some("midnight is hour 0"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    code: ErrorCode,
+    message: String,
+    hint: Option<String>,
+    path: Option<String>,
+    place: Option<(String, Range<usize>)>,
+    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+/// Builds an [`Error`] from a code's name and a format string.
+macro_rules! error {
+    ($code:ident, $($message:tt)+) => {
+        $crate::Error::formatted($crate::ErrorCode::$code, format_args!($($message)+))
+    };
+}
+pub(crate) use error;
+
+impl Error {
+    /// An error with only a code and a message.
+    #[cold]
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Details { code, message, hint: None, path: None, place: None, cause: None }))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn formatted(code: ErrorCode, message: fmt::Arguments) -> Self {
+        Self::new(code, fmt::format(message))
+    }
+
+    /// Adds what to try.
+    #[cold]
+    #[inline(never)]
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    /// Points at a range of bytes in `text`.
+    #[cold]
+    #[inline(never)]
+    pub fn with_span(mut self, text: &str, bytes: Range<usize>) -> Self {
+        self.0.place = text.get(bytes.clone()).map(|_| (text.to_owned(), bytes));
+        self
+    }
+
+    /// Puts a document key in front of the path.
+    pub fn under_key(self, key: &str) -> Self {
+        self.under(key.to_owned())
+    }
+
+    /// Puts a list index in front of the path.
+    pub fn under_index(self, index: usize) -> Self {
+        self.under(format!("[{index}]"))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn under(mut self, mut path: String) -> Self {
+        if let Some(rest) = &self.0.path {
+            path.push_str(if rest.starts_with('[') { "" } else { "." });
+            path.push_str(rest);
+        }
+        self.0.path = Some(path);
+        self
+    }
+
+    /// Points at `part`, a slice of `text`. A span that already points into `part` is kept.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn at(self, text: &str, part: &str) -> Self {
+        let outer = span_of(text, part);
+        let span =
+            self.span().map_or(outer.clone(), |inner| outer.start + inner.start..outer.start + inner.end);
+        self.with_span(text, span)
+    }
+
+    /// Suggests the nearest of the `known` words, or else lists them.
+    #[cold]
+    pub(crate) fn suggesting(self, word: &str, known: &[&str]) -> Self {
+        self.with_hint(match nearest(word, known.iter().copied()) {
+            Some(nearest) => format!("did you mean \"{nearest}\"?"),
+            None => format!("use one of: {}", known.join(", ")),
+        })
+    }
+
+    pub(crate) fn caused_by(mut self, cause: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        self.0.cause = Some(cause.into());
+        self
+    }
+
+    /// The kind of error.
+    pub fn code(&self) -> ErrorCode {
+        self.0.code
+    }
+
+    /// The cause in words, without the path or hint.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What to try.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+
+    /// The place in the document, such as `union[0].cron`.
+    pub fn path(&self) -> Option<&str> {
+        self.0.path.as_deref()
+    }
+
+    /// The text that the span points into.
+    pub fn text(&self) -> Option<&str> {
+        self.0.place.as_ref().map(|(text, _)| text.as_str())
+    }
+
+    /// The half-open range of bytes at fault in [`text`](Self::text).
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.0.place.as_ref().map(|(_, span)| span.clone())
+    }
+
+    /// The span in JavaScript's string indices.
+    pub fn span_utf16(&self) -> Option<Range<usize>> {
+        self.span_measured(|text| text.chars().map(char::len_utf16).sum())
+    }
+
+    /// The span in Python's string indices.
+    pub fn span_chars(&self) -> Option<Range<usize>> {
+        self.span_measured(|text| text.chars().count())
+    }
+
+    fn span_measured(&self, length: fn(&str) -> usize) -> Option<Range<usize>> {
+        let (text, span) = self.0.place.as_ref()?;
+        Some(length(&text[..span.start])..length(&text[..span.end]))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(path) = self.path() {
+            write!(formatter, "{path}: ")?;
+        }
+        formatter.write_str(self.message())?;
+        self.hint().map_or(Ok(()), |hint| write!(formatter, " ({hint})"))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+/// The known word that `word` most likely misspells, ignoring letter case.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_WORD: usize = 64;
+    if word.len() > LONGEST_WORD {
+        return None;
+    }
+    let word = word.to_ascii_lowercase();
+    known
+        .into_iter()
+        .filter(|candidate| candidate.len() <= LONGEST_WORD)
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_ascii_lowercase()), candidate))
+        .filter(|(distance, candidate)| *distance <= (candidate.len().max(word.len()) + 1) / 3)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,99 @@
+//! `every`: occurrence k is the anchor plus k times the duration, so nothing drifts.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::points::{Bounded, Budget, List, Points, Set, Sourced, Stride, count_by_stepping};
+use crate::time::civil::CYCLE_DAYS;
+use crate::time::dst::{Fold, Gap, Policy, instant_of};
+use crate::time::{DAY, Duration, END, FOREVER, Kind, Time, Zone};
+
+/// Counts from `start`, or else from 1970-01-01T00:00 in the zone.
+pub(crate) fn compile(every: Duration, start: Option<Time>, zone: Zone, policy: Policy) -> Result<Sourced> {
+    let instant = start.map_or(Ok(instant_of(zone, 0, false)), |start| start.epoch_millis(&zone))?;
+    if every.is_elapsed() {
+        return Ok(Sourced::exact(Arc::new(Stride { anchor: instant, step: every.millis() })));
+    }
+    let anchor = start.map_or(0, |start| start.wall_millis(&zone));
+    // A start given as one pass of a fold is that pass, whatever the policy says of later days.
+    let pinned =
+        start.is_some_and(|start| start.kind == Kind::Instant) && zone.segment(instant).in_fold(instant);
+    let pin = pinned.then(|| List::of(vec![instant]));
+
+    if every.millis() > 0 {
+        let later = Arc::new(Multiples { anchor, every, zone, policy, first: pinned.into() });
+        return Ok(Sourced::exact(crate::points::Union::of(pin.into_iter().chain([later as Set]))));
+    }
+    let walls: Set = match every.months() {
+        0 => Arc::new(Stride { anchor, step: every.days() * DAY }),
+        _ => Arc::new(Multiples { anchor, every, zone: Zone::UTC, policy, first: 0 }),
+    };
+    Ok(Sourced {
+        walls: Some(if pinned { Bounded::of(walls, anchor + 1, FOREVER) } else { walls }),
+        exact: pin,
+    })
+}
+
+/// Multiples of a duration of uneven length: the calendar part on the wall clock, then the elapsed part.
+struct Multiples {
+    anchor: i64,
+    every: Duration,
+    zone: Zone,
+    policy: Policy,
+    /// The least multiple.
+    first: i64,
+}
+
+impl Multiples {
+    /// Occurrence `index` as if the zone were UTC, which is within a day of the truth.
+    fn roughly(&self, index: i64) -> i64 {
+        self.every.add_calendar_part(self.anchor, index) + index * self.every.millis()
+    }
+
+    /// The least index whose rough time is at or after `time`.
+    fn index_at(&self, time: i64) -> i64 {
+        const MEAN_MONTH: i64 = CYCLE_DAYS as i64 * DAY / 4_800;
+        let time = time.min(END + 2 * DAY);
+        let mean = self.every.length(0) + self.every.months() * MEAN_MONTH;
+        let mut index = ((time - self.anchor) / mean - 1).max(self.first);
+        while self.roughly(index) < time {
+            index += 1;
+        }
+        index
+    }
+
+    /// The indices that may have an occurrence from `from` up to `to`.
+    fn candidates(&self, from: i64, to: i64) -> std::ops::Range<i64> {
+        self.index_at(from - DAY)..self.index_at(to + DAY)
+    }
+
+    fn instants(&self, index: i64, from: i64, to: i64) -> impl Iterator<Item = i64> {
+        let elapsed = index * self.every.millis();
+        let instants = self.policy.resolve(self.zone, self.every.add_calendar_part(self.anchor, index));
+        instants.map(move |instant| instant + elapsed).filter(move |instant| (from..to).contains(instant))
+    }
+}
+
+impl Points for Multiples {
+    fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        budget.spend(3)?;
+        Ok(self.candidates(from, to).find_map(|index| self.instants(index, from, to).next()))
+    }
+
+    fn last(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        budget.spend(3)?;
+        Ok(self.candidates(from, to).rev().find_map(|index| self.instants(index, from, to).last()))
+    }
+
+    fn count(&self, from: i64, to: i64, budget: &mut Budget) -> Result<u64> {
+        let one_each =
+            self.zone.is_constant() || (self.policy.gap != Gap::Skip && self.policy.fold != Fold::Both);
+        if !one_each {
+            return count_by_stepping(&|from, budget| self.first(from, to, budget), from, budget);
+        }
+        budget.spend(6)?;
+        let occurs = |index: &i64| self.instants(*index, from, to).next().is_some();
+        let (first, last) = (self.candidates(from, to).find(occurs), self.candidates(from, to).rfind(occurs));
+        Ok(first.zip(last).map_or(0, |(first, last)| (last - first + 1) as u64))
+    }
+}

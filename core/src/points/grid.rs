@@ -1,0 +1,249 @@
+//! Wall times as days of the month crossed with times of day: the evaluator behind cron, `times` and RRULE.
+
+use super::{Budget, Points};
+use crate::error::Result;
+use crate::time::civil::{CYCLE_MONTHS, Day, Month, bits, day_of, start_of};
+use crate::time::clock::{MIDNIGHT, Times};
+use crate::time::{EARLIEST, END};
+
+/// A set of dates, given a month at a time.
+pub(crate) trait Days: Send + Sync {
+    fn in_month(&self, month: Month) -> u32;
+
+    /// After this many months the pattern repeats, so that many without a match prove there is none.
+    fn cycle_months(&self) -> i32 {
+        CYCLE_MONTHS
+    }
+
+    /// The steps that one look at a month or a day costs.
+    fn cost(&self) -> u64 {
+        1
+    }
+}
+
+/// Dates, and the times of day on each. A date may turn out to have none.
+pub(crate) trait Pattern: Days {
+    fn first_time(&self, day: Day, from: u32) -> Option<u32>;
+
+    fn last_time(&self, day: Day, before: u32) -> Option<u32>;
+
+    fn count_before(&self, day: Day, before: u32) -> u32;
+
+    fn same_every_day(&self) -> bool {
+        false
+    }
+}
+
+pub(crate) struct EveryDay;
+
+impl Days for EveryDay {
+    fn in_month(&self, month: Month) -> u32 {
+        month.all_days()
+    }
+}
+
+/// The same times on each of some dates.
+pub(crate) struct Daily<D, T> {
+    pub days: D,
+    pub times: T,
+}
+
+impl<D: Days, T: Times> Days for Daily<D, T> {
+    #[inline]
+    fn in_month(&self, month: Month) -> u32 {
+        self.days.in_month(month)
+    }
+
+    fn cycle_months(&self) -> i32 {
+        self.days.cycle_months()
+    }
+
+    #[inline]
+    fn cost(&self) -> u64 {
+        self.days.cost()
+    }
+}
+
+impl<D: Days, T: Times> Pattern for Daily<D, T> {
+    #[inline]
+    fn first_time(&self, _: Day, from: u32) -> Option<u32> {
+        self.times.first(from)
+    }
+
+    fn last_time(&self, _: Day, before: u32) -> Option<u32> {
+        self.times.last(before)
+    }
+
+    fn count_before(&self, _: Day, before: u32) -> u32 {
+        self.times.rank(before)
+    }
+
+    fn same_every_day(&self) -> bool {
+        true
+    }
+}
+
+/// The wall times of a pattern. Only `first`, the hot path, is compiled for each kind of pattern.
+pub(crate) struct Grid<P>(pub P);
+
+/// A span of wall times inside years 1 to 9999, with the days it touches.
+#[derive(Clone, Copy)]
+struct Span {
+    from: i64,
+    to: i64,
+    first_day: Day,
+    end_day: Day,
+}
+
+impl Span {
+    #[inline]
+    fn new(from: i64, to: i64) -> Option<Self> {
+        let (from, to) = (from.max(EARLIEST), to.min(END));
+        (from < to).then(|| Self { from, to, first_day: day_of(from), end_day: day_of(to - 1) + 1 })
+    }
+
+    /// The times of `day` that lie in the span, half-open.
+    #[inline]
+    fn times_on(&self, day: Day) -> (u32, u32) {
+        let since_midnight = |wall: i64| (wall - start_of(day)).clamp(0, MIDNIGHT.into()) as u32;
+        (since_midnight(self.from), since_midnight(self.to))
+    }
+
+    fn months(self) -> impl Iterator<Item = Month> {
+        std::iter::successors(Some(Month::of(self.first_day)), move |month| {
+            (month.end() < self.end_day).then(|| month.next())
+        })
+    }
+
+    #[inline]
+    fn days<P: Days + ?Sized>(&self, pattern: &P, month: Month, budget: &mut Budget) -> Result<u32> {
+        budget.spend(pattern.cost())?;
+        Ok(pattern.in_month(month) & month.days_between(self.first_day, self.end_day))
+    }
+}
+
+impl<P: Pattern> Points for Grid<P> {
+    fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        let Some(span) = Span::new(from, to) else { return Ok(None) };
+        let mut month = Month::of(span.first_day);
+        let mut months_seen = 0;
+        loop {
+            for bit in bits(span.days(&self.0, month, budget)?.into()) {
+                let day = month.first + bit;
+                if let Some(time) = self.0.first_time(day, span.times_on(day).0) {
+                    return Ok(Some(start_of(day) + i64::from(time)).filter(|wall| *wall < to));
+                }
+                budget.spend(self.0.cost())?;
+            }
+            if month.end() >= span.end_day || months_seen >= self.0.cycle_months() {
+                return Ok(None);
+            }
+            (month, months_seen) = (month.next(), months_seen + 1);
+        }
+    }
+
+    fn last(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        Span::new(from, to).map_or(Ok(None), |span| last(&self.0, span, budget))
+    }
+
+    fn count(&self, from: i64, to: i64, budget: &mut Budget) -> Result<u64> {
+        Span::new(from, to).map_or(Ok(0), |span| count(&self.0, span, budget))
+    }
+
+    fn list(&self, from: i64, to: i64, out: &mut Vec<i64>, most: usize, budget: &mut Budget) -> Result<()> {
+        Span::new(from, to).map_or(Ok(()), |span| list(&self.0, span, out, most, budget))
+    }
+
+    fn same_every_day(&self) -> bool {
+        self.0.same_every_day()
+    }
+}
+
+#[inline(never)]
+fn last(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<Option<i64>> {
+    let mut month = Month::of(span.end_day - 1);
+    let mut months_seen = 0;
+    loop {
+        for bit in bits(span.days(pattern, month, budget)?.reverse_bits().into()) {
+            let day = month.first + 31 - bit;
+            if let Some(time) = pattern.last_time(day, span.times_on(day).1) {
+                return Ok(Some(start_of(day) + i64::from(time)).filter(|wall| *wall >= span.from));
+            }
+            budget.spend(pattern.cost())?;
+        }
+        if month.first <= span.first_day || months_seen >= pattern.cycle_months() {
+            return Ok(None);
+        }
+        (month, months_seen) = (month.previous(), months_seen + 1);
+    }
+}
+
+#[inline(never)]
+fn count(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<u64> {
+    let per_day = pattern.same_every_day().then(|| u64::from(pattern.count_before(span.first_day, MIDNIGHT)));
+    let mut total = 0;
+    for month in span.months() {
+        let mut days = span.days(pattern, month, budget)?;
+        if let Some(per_day) = per_day {
+            let whole_days = days & month.days_between(span.first_day + 1, span.end_day - 1);
+            total += per_day * u64::from(whole_days.count_ones());
+            days &= !whole_days;
+        }
+        for bit in bits(days.into()) {
+            budget.spend(pattern.cost())?;
+            let day = month.first + bit;
+            let (from, to) = span.times_on(day);
+            let earlier = if from == 0 { 0 } else { pattern.count_before(day, from) };
+            total += u64::from(pattern.count_before(day, to) - earlier);
+        }
+    }
+    Ok(total)
+}
+
+#[inline(never)]
+fn list(
+    pattern: &dyn Pattern,
+    span: Span,
+    out: &mut Vec<i64>,
+    most: usize,
+    budget: &mut Budget,
+) -> Result<()> {
+    let repeats = pattern.same_every_day();
+    // The first whole day listed, and where it lies in `out`: later days are copies of it.
+    let mut model: Option<(Day, usize, usize)> = None;
+    let mut empty_months = 0;
+    for month in span.months() {
+        let listed = out.len();
+        for bit in bits(span.days(pattern, month, budget)?.into()) {
+            if out.len() >= most {
+                return Ok(());
+            }
+            let day = month.first + bit;
+            if let Some((model_day, start, end)) = model.filter(|_| day + 1 < span.end_day) {
+                let later = start_of(day - model_day);
+                for index in start..end.min(start + (most - out.len())) {
+                    out.push(out[index] + later);
+                }
+                continue;
+            }
+            budget.spend(pattern.cost())?;
+            let start = out.len();
+            let (mut from, to) = span.times_on(day);
+            let whole_day = from == 0;
+            while out.len() < most
+                && let Some(time) = pattern.first_time(day, from).filter(|time| *time < to)
+            {
+                out.push(start_of(day) + i64::from(time));
+                from = time + 1;
+            }
+            if repeats && whole_day {
+                model = Some((day, start, out.len()));
+            }
+        }
+        empty_months = if out.len() == listed { empty_months + 1 } else { 0 };
+        if out.len() >= most || empty_months > pattern.cycle_months() {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,191 @@
+//! Wall times into instants and back. Inside a segment that is one subtraction.
+
+use std::sync::Arc;
+
+use super::{Budget, DstEffect, Points, Set, Trace, count_by_stepping, earlier, sorted};
+use crate::error::Result;
+use crate::time::dst::Policy;
+use crate::time::{DAY, Segment, Zone};
+
+/// The instants of some wall times.
+pub(crate) struct Zoned {
+    walls: Set,
+    zone: Zone,
+    policy: Policy,
+}
+
+/// No two offsets differ by this much, so wall times further apart than this keep their order.
+const REORDERING: i64 = 2 * DAY;
+
+impl Zoned {
+    pub(crate) fn of(walls: Set, zone: Zone, policy: Policy) -> Set {
+        if zone.is_constant() && zone.wall(0) == 0 { walls } else { Arc::new(Self { walls, zone, policy }) }
+    }
+
+    /// The wall times that the clock shows on allowed passes of `segment`, from `from` up to `to`.
+    #[inline]
+    fn shown(&self, segment: &Segment, from: i64, to: i64) -> (i64, i64) {
+        let (start, end) = self.policy.passes(segment);
+        (from.max(start) + segment.offset, to.min(end) + segment.offset)
+    }
+
+    /// Splits a segment's part of a span into the instants just after a gap, where moved wall times may
+    /// fall among or on the others, and the plain wall times that follow.
+    fn split(
+        &self,
+        segment: &Segment,
+        from: i64,
+        to: i64,
+        budget: &mut Budget,
+    ) -> Result<(Vec<i64>, (i64, i64))> {
+        let mut instants = Vec::new();
+        if let Some((start, end)) = self.policy.gap_walls(segment, from, to) {
+            self.walls.list(start, end, &mut instants, usize::MAX, budget)?;
+        }
+        instants.iter_mut().for_each(|wall| *wall = self.policy.landing(segment, *wall));
+        let Some(&last_moved) = instants.last() else { return Ok((instants, self.shown(segment, from, to))) };
+
+        let moved = instants.len();
+        let (start, end) = self.shown(segment, from, last_moved + 1);
+        self.walls.list(start, end, &mut instants, usize::MAX, budget)?;
+        instants[moved..].iter_mut().for_each(|wall| *wall -= segment.offset);
+        budget.spend(instants.len() as u64 / 8)?;
+        Ok((sorted(instants), self.shown(segment, last_moved + 1, to)))
+    }
+}
+
+impl Points for Zoned {
+    fn first(&self, mut from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        while from < to {
+            let segment = self.zone.segment(from);
+            let (start, end) = self.shown(&segment, from, to);
+            // Looking past the segment lets a sparse schedule jump over the segments that follow.
+            let wall = self.walls.first(start, if to > segment.end { to + DAY } else { end }, budget)?;
+            let mut found = wall.filter(|wall| *wall < end).map(|wall| wall - segment.offset);
+            if let Some((start, end)) = self.policy.gap_walls(&segment, from, to) {
+                let moved = self.walls.first(start, end, budget)?;
+                found = earlier(found, moved.map(|wall| self.policy.landing(&segment, wall)));
+            }
+            let near_the_end = segment.end + segment.offset - start < REORDERING;
+            from = match wall {
+                _ if found.is_some() => return Ok(found),
+                _ if near_the_end => segment.end,
+                Some(wall) => segment.end.max(wall - DAY),
+                None => break,
+            };
+        }
+        Ok(None)
+    }
+
+    fn last(&self, from: i64, mut to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        while from < to {
+            let segment = self.zone.segment(to - 1);
+            let (start, end) = self.shown(&segment, from, to);
+            let wall = self.walls.last(if from < segment.start { from - DAY } else { start }, end, budget)?;
+            let mut found = wall.filter(|wall| *wall >= start).map(|wall| wall - segment.offset);
+            if let Some((start, end)) = self.policy.gap_walls(&segment, from, to) {
+                let moved = self.walls.last(start, end, budget)?;
+                found = found.max(moved.map(|wall| self.policy.landing(&segment, wall)));
+            }
+            let near_the_start = end - segment.offset - segment.start < REORDERING;
+            to = match wall {
+                _ if found.is_some() => return Ok(found),
+                _ if near_the_start => segment.start,
+                Some(wall) => segment.start.min(wall + DAY),
+                None => break,
+            };
+        }
+        Ok(None)
+    }
+
+    fn count(&self, from: i64, to: i64, budget: &mut Budget) -> Result<u64> {
+        let mut total = 0;
+        for segment in self.zone.segments(from, to) {
+            let (after_gap, (start, end)) = self.split(&segment, from, to, budget)?;
+            total += after_gap.len() as u64 + self.walls.count(start, end, budget)?;
+        }
+        Ok(total)
+    }
+
+    fn list(
+        &self,
+        mut from: i64,
+        to: i64,
+        out: &mut Vec<i64>,
+        most: usize,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        while out.len() < most
+            && let Some(first) = self.first(from, to, budget)?
+        {
+            let segment = self.zone.segment(first);
+            let (after_gap, (start, end)) = self.split(&segment, first, to, budget)?;
+            out.extend(after_gap.iter().take(most - out.len()));
+            let listed = out.len();
+            let outcome = self.walls.list(start, end, out, most, budget);
+            out[listed..].iter_mut().for_each(|wall| *wall -= segment.offset);
+            outcome?;
+            from = segment.end;
+        }
+        Ok(())
+    }
+
+    fn trace(&self, instant: i64, budget: &mut Budget) -> Result<Trace> {
+        let segment = self.zone.segment(instant);
+        let shown = instant + segment.offset;
+        if let Some((start, end)) = self.policy.gap_walls(&segment, instant, instant + 1)
+            && !self.walls.contains(shown, budget)?
+            && let Some(wall) = self.walls.first(start, end, budget)?
+        {
+            return Ok(Trace { dst: Some(DstEffect::Gap(wall)), ..self.walls.trace(wall, budget)? });
+        }
+        let fold = DstEffect::Fold { wall: shown, second_pass: instant < segment.second_pass_end() };
+        Ok(Trace { dst: segment.in_fold(instant).then_some(fold), ..self.walls.trace(shown, budget)? })
+    }
+}
+
+/// The wall times of some instants; the two passes of a fold merge. It visits every segment of the span it
+/// is asked about, so it suits spans of a year or less.
+pub(crate) struct Local {
+    pub instants: Set,
+    pub zone: Zone,
+}
+
+impl Local {
+    /// For each segment, its offset and the instants in it whose wall times lie from `from` up to `to`.
+    fn parts(&self, from: i64, to: i64) -> impl Iterator<Item = (i64, i64, i64)> {
+        let part = move |segment: Segment| {
+            (segment.offset, segment.start.max(from - segment.offset), segment.end.min(to - segment.offset))
+        };
+        self.zone.segments(from - DAY, to + DAY).map(part).filter(|(_, start, end)| start < end)
+    }
+}
+
+impl Points for Local {
+    fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        let mut found = None;
+        for (offset, start, end) in self.parts(from, to) {
+            if found.is_none_or(|wall| start + offset < wall) {
+                found =
+                    earlier(found, self.instants.first(start, end, budget)?.map(|instant| instant + offset));
+            }
+        }
+        Ok(found)
+    }
+
+    fn last(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        let mut found = None;
+        for (offset, start, end) in self.parts(from, to) {
+            found = found.max(self.instants.last(start, end, budget)?.map(|instant| instant + offset));
+        }
+        Ok(found)
+    }
+
+    fn count(&self, from: i64, to: i64, budget: &mut Budget) -> Result<u64> {
+        let mut parts = self.parts(from, to);
+        match (parts.next(), parts.next()) {
+            (Some((_, start, end)), None) => self.instants.count(start, end, budget),
+            _ => count_by_stepping(&|from, budget| self.first(from, to, budget), from, budget),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! iCalendar's content lines and components (RFC 5545, section 3.1).
+
+use std::borrow::Cow;
+
+use crate::error::{Error, Result, error, nearest};
+use crate::text::{is_blank, quoted, span_of, split_while, strip_prefix, trim};
+
+/// The properties that say when something recurs.
+pub(super) const RECURRENCE_PROPERTIES: [&str; 5] = ["DTSTART", "RRULE", "EXRULE", "RDATE", "EXDATE"];
+
+/// The rest of an event's standard properties.
+const OTHER_PROPERTIES: &str = "BEGIN END DTEND DUE DURATION UID STATUS RECURRENCE-ID DTSTAMP CREATED LAST-MODIFIED \
+    SEQUENCE SUMMARY DESCRIPTION LOCATION GEO CLASS TRANSP PRIORITY URL ORGANIZER ATTENDEE ATTACH CATEGORIES COMMENT \
+    CONTACT RELATED-TO RESOURCES COLOR CONFERENCE IMAGE";
+
+/// One unfolded line, which remembers where it came from so that errors can point there.
+pub(crate) struct Line<'a> {
+    source: &'a str,
+    /// The line's part of `source`, folds and all.
+    written: &'a str,
+    text: Cow<'a, str>,
+}
+
+impl<'a> Line<'a> {
+    fn new(source: &'a str, written: &'a str) -> Self {
+        let written = trim(written);
+        let text = match written.contains(['\r', '\n']) {
+            true => Cow::Owned(pieces(written).collect()),
+            false => Cow::Borrowed(written),
+        };
+        Self { source, written, text }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        split_while(&self.text, |byte| byte.is_ascii_alphanumeric() || *byte == b'-').0
+    }
+
+    pub(crate) fn is(&self, name: &str) -> bool {
+        self.name().eq_ignore_ascii_case(name)
+    }
+
+    /// Whether this is a rule with no `RRULE:` in front.
+    pub(super) fn is_bare_rule(&self) -> bool {
+        trim(&self.text[self.name().len()..]).starts_with('=')
+    }
+
+    /// The parameters, and the value after the colon that ends them.
+    fn halves(&self) -> Option<(&str, &str)> {
+        let rest = &self.text[self.name().len()..];
+        let colon = unquoted(rest, b':').next()?;
+        // Outlook leaves the colon in a zone such as `(UTC+01:00) Berlin` unquoted.
+        let colon = if rest[..colon].contains('(') { unquoted(rest, b':').last()? } else { colon };
+        Some((&rest[..colon], trim(&rest[colon + 1..])))
+    }
+
+    /// Reads the value, and points any error at its place in the source.
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        let value = self.value()?;
+        read(value).map_err(|error| self.blame(error, value))
+    }
+
+    pub(crate) fn value(&self) -> Result<&str> {
+        match self.halves() {
+            _ if self.is_bare_rule() => Ok(&self.text),
+            Some((_, value)) => Ok(value),
+            None => Err(self.fault(error!(
+                Syntax,
+                "the line {} has no colon before its value",
+                quoted(&self.text)
+            ))),
+        }
+    }
+
+    /// Each parameter's name, and its value without quotes.
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut rest = self.halves().map_or("", |(parameters, _)| parameters);
+        let items = std::iter::from_fn(move || {
+            let end = unquoted(rest, b';').next().unwrap_or(rest.len());
+            let item = (!rest.is_empty()).then(|| &rest[..end]);
+            rest = &rest[rest.len().min(end + 1)..];
+            item
+        });
+        items.map(trim).filter(|item| !item.is_empty()).map(|item| {
+            let (name, value) = item.split_once('=').unwrap_or((item, &item[item.len()..]));
+            (trim(name), trim(value).trim_matches('"'))
+        })
+    }
+
+    /// Points an error at `part`, a slice of this line, or at the span that it already has there.
+    #[cold]
+    pub(crate) fn blame(&self, error: Error, part: &str) -> Error {
+        let error = error.at(&self.text, part);
+        let span = error.span().unwrap_or(0..0);
+        let in_source = |mut offset: usize| {
+            for piece in pieces(self.written) {
+                match offset.checked_sub(piece.len()) {
+                    Some(rest) => offset = rest,
+                    None => return span_of(self.source, piece).start + offset,
+                }
+            }
+            span_of(self.source, self.written).end
+        };
+        let start = in_source(span.start);
+        error.with_span(self.source, start..if span.is_empty() { start } else { in_source(span.end - 1) + 1 })
+    }
+
+    /// Points an error at the whole line.
+    #[cold]
+    pub(crate) fn fault(&self, error: Error) -> Error {
+        self.blame(error, &self.text)
+    }
+
+    /// Refuses a property that is not an event's. Inside a component any may appear, so there only what
+    /// looks like a misspelt recurrence property is refused.
+    pub(super) fn check_name(&self, in_component: bool) -> Result<()> {
+        let name = self.name();
+        let is_misspelt = || nearest(name, RECURRENCE_PROPERTIES).is_some();
+        if is_property(name) || (in_component && !is_misspelt()) {
+            return Ok(());
+        }
+        let shown = if name.is_empty() { &self.text } else { name };
+        let error = error!(Syntax, "unknown iCalendar property {}", quoted(shown));
+        Err(self.blame(error.suggesting(name, &RECURRENCE_PROPERTIES), shown))
+    }
+}
+
+/// The parts of a folded line, without each line break and the blank after it.
+fn pieces(written: &str) -> impl Iterator<Item = &str> {
+    let physical_lines = written.split(['\r', '\n']).filter(|piece| !piece.is_empty());
+    physical_lines.map(|piece| piece.strip_prefix([' ', '\t']).unwrap_or(piece))
+}
+
+/// The positions of `wanted` outside double quotes.
+fn unquoted(text: &str, wanted: u8) -> impl Iterator<Item = usize> {
+    let mut in_quotes = false;
+    text.bytes().enumerate().filter_map(move |(position, byte)| {
+        in_quotes ^= byte == b'"';
+        (byte == wanted && !in_quotes).then_some(position)
+    })
+}
+
+pub(super) fn is_property(name: &str) -> bool {
+    let mut known = RECURRENCE_PROPERTIES.into_iter().chain(OTHER_PROPERTIES.split(' '));
+    known.any(|known| known.eq_ignore_ascii_case(name)) || strip_prefix(name, "X-").is_some()
+}
+
+/// The name that `text` starts with, if a value or parameters follow it.
+pub(super) fn leading_name(text: &str) -> Option<&str> {
+    let (name, rest) = split_while(text, |byte| byte.is_ascii_alphabetic() || *byte == b'-');
+    rest.starts_with([':', ';']).then_some(name)
+}
+
+/// Splits text into unfolded lines.
+///
+/// An exported file is read by the letter: a line that starts with a blank continues the one before. Other
+/// text may be indented in a program, or typed on one line, so there a property's name starts a new line.
+fn lines(source: &str) -> Vec<Line<'_>> {
+    let physical_lines = || source.split(['\r', '\n']).filter(|line| !trim(line).is_empty());
+    let exported = physical_lines().next_back().is_some_and(|last| strip_prefix(last, "END:").is_some());
+    let mut starts = Vec::new();
+    for line in physical_lines() {
+        let is_indented_property = || !exported && leading_name(trim(line)).is_some_and(is_property);
+        if starts.is_empty() || !line.starts_with([' ', '\t']) || is_indented_property() {
+            starts.push(span_of(source, line).start);
+        }
+        if !exported && leading_name(trim(line)).is_none_or(is_recurrence_property) {
+            let words = trim(line).split(is_blank).skip(1);
+            let later = words.filter(|word| leading_name(word).is_some_and(is_recurrence_property));
+            starts.extend(later.map(|word| span_of(source, word).start));
+        }
+    }
+    let ends = starts.iter().skip(1).copied().chain([source.len()]);
+    starts.iter().zip(ends).map(|(start, end)| Line::new(source, &source[*start..end])).collect()
+}
+
+fn is_recurrence_property(name: &str) -> bool {
+    RECURRENCE_PROPERTIES.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// The lines of a text: those outside every component, and those of each of the `wanted` components.
+/// The lines of others, such as VTIMEZONE and VALARM, are not about when events happen.
+pub(crate) fn events<'a>(source: &'a str, wanted: &[&str]) -> Result<(Vec<Line<'a>>, Vec<Vec<Line<'a>>>)> {
+    let (mut outside, mut events) = (Vec::new(), Vec::new());
+    let mut open: Vec<(Line, Option<usize>)> = Vec::new();
+    for line in lines(source) {
+        if line.is("BEGIN") {
+            let kind = line.value()?;
+            let index = wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(kind)).then_some(events.len());
+            events.extend(index.map(|_| Vec::new()));
+            open.push((line, index));
+        } else if line.is("END") {
+            let kind = line.value()?;
+            if !open
+                .pop()
+                .is_some_and(|(begin, _)| begin.value().is_ok_and(|open| open.eq_ignore_ascii_case(kind)))
+            {
+                return Err(line.fault(error!(Syntax, "this END does not match the last BEGIN")));
+            }
+        } else {
+            match open.last() {
+                None => outside.push(line),
+                Some((_, Some(index))) => events[*index].push(line),
+                Some((_, None)) => {}
+            }
+        }
+    }
+    match open.pop() {
+        Some((begin, _)) => {
+            Err(begin.fault(error!(Syntax, "this BEGIN has no END").with_hint("the text may be cut short")))
+        }
+        None => Ok((outside, events)),
+    }
+}

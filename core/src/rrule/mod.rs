@@ -1,0 +1,17 @@
+//! RFC 5545 recurrence rules: iCalendar lines, then rules, then the patterns that cron's evaluator runs.
+
+mod compile;
+mod days;
+mod lines;
+mod periods;
+mod positioned;
+mod rule;
+mod set;
+mod stamp;
+mod strided;
+mod text;
+
+pub(crate) use lines::{Line, events};
+pub(crate) use set::Recurrence;
+pub(crate) use stamp::Stamp;
+pub(crate) use text::looks_like_rule;

@@ -1,0 +1,245 @@
+//! One rule's parts (RFC 5545, section 3.3.10, and RFC 7529's SKIP).
+
+use super::stamp::Stamp;
+use crate::error::{Result, error};
+use crate::text::{digits, is_blank, quoted, trim};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Frequency {
+    Secondly,
+    Minutely,
+    Hourly,
+    #[default]
+    Daily,
+    Weekly,
+    Monthly,
+    Yearly,
+}
+
+/// What becomes of a day that its month does not have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Skip {
+    #[default]
+    Omit,
+    Backward,
+    Forward,
+}
+
+/// A rule as written. An empty list or mask means that the part is absent.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rule {
+    /// In upper case, without blanks or empty parts.
+    pub text: String,
+    pub frequency: Frequency,
+    pub interval: i64,
+    pub count: Option<u64>,
+    pub until: Option<Stamp>,
+    /// From Monday, 0.
+    pub week_start: u32,
+    pub skip: Skip,
+    pub seconds: u64,
+    pub minutes: u64,
+    pub hours: u64,
+    /// January is bit 1.
+    pub months: u64,
+    /// BYDAY's plain weekdays; Monday is bit 0.
+    pub weekdays: u8,
+    /// BYDAY's numbered weekdays, such as `-1FR`, as the number and the weekday.
+    pub nth_weekdays: Vec<(i32, u32)>,
+    pub month_days: Vec<i32>,
+    pub year_days: Vec<i32>,
+    pub weeks: Vec<i32>,
+    pub positions: Vec<i32>,
+}
+
+const PARTS: [&str; 16] = [
+    "FREQ",
+    "INTERVAL",
+    "COUNT",
+    "UNTIL",
+    "BYSECOND",
+    "BYMINUTE",
+    "BYHOUR",
+    "BYDAY",
+    "BYMONTHDAY",
+    "BYYEARDAY",
+    "BYWEEKNO",
+    "BYMONTH",
+    "BYSETPOS",
+    "WKST",
+    "RSCALE",
+    "SKIP",
+];
+const WEEKDAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
+
+impl Rule {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let mut rule = Self { interval: 1, text: String::with_capacity(text.len()), ..Self::default() };
+        let mut seen = [false; PARTS.len()];
+        for part in text.split(';').map(trim).filter(|part| !part.is_empty()) {
+            let malformed = || {
+                error!(Syntax, "{} is not a rule part", quoted(part)).with_hint("write parts as NAME=VALUE")
+            };
+            let (name, value) = part.split_once('=').ok_or_else(|| malformed().at(text, part))?;
+            let (name, value) = (trim(name), trim(value));
+            let index = part_index(name).map_err(|error| error.at(text, name))?;
+            if std::mem::replace(&mut seen[index], true) {
+                return Err(error!(Invalid, "{} is given twice", PARTS[index]).at(text, part));
+            }
+            if value.is_empty() {
+                return Err(error!(Syntax, "{} has no value", PARTS[index]).at(text, part));
+            }
+            rule.read_part(PARTS[index], value).map_err(|error| error.at(text, value))?;
+            rule.text.push_str(if rule.text.is_empty() { "" } else { ";" });
+            rule.text.extend(part.chars().filter(|character| !is_blank(*character)));
+        }
+        rule.text.make_ascii_uppercase();
+
+        let has = |name: &str| PARTS.iter().zip(seen).any(|(part, seen)| seen && *part == name);
+        if !has("FREQ") {
+            return Err(error!(Invalid, "the rule has no FREQ")
+                .with_hint("start it with FREQ=DAILY or the like")
+                .at(text, text));
+        }
+        if has("SKIP") && !has("RSCALE") {
+            return Err(error!(Invalid, "SKIP needs RSCALE")
+                .with_hint("add RSCALE=GREGORIAN")
+                .at(text, text));
+        }
+        // Only months and years have an nth weekday; exports number the weekdays of weekly rules all the same.
+        if rule.frequency < Frequency::Monthly {
+            rule.nth_weekdays.drain(..).for_each(|(_, weekday)| rule.weekdays |= 1 << weekday);
+        }
+        Ok(rule)
+    }
+
+    fn read_part(&mut self, name: &str, value: &str) -> Result<()> {
+        use Frequency::*;
+        match name {
+            "FREQ" => {
+                let names = ["SECONDLY", "MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"];
+                self.frequency =
+                    [Secondly, Minutely, Hourly, Daily, Weekly, Monthly, Yearly][word(name, value, &names)?];
+            }
+            "INTERVAL" => self.interval = number(name, value, 1, i32::MAX.into())?,
+            "COUNT" => self.count = Some(number(name, value, 0, 1 << 53)? as u64),
+            "UNTIL" => self.until = Some(Stamp::parse(value, None)?),
+            "BYSECOND" => self.seconds = mask(name, value, 0, 60)?,
+            "BYMINUTE" => self.minutes = mask(name, value, 0, 59)?,
+            "BYHOUR" => self.hours = mask(name, value, 0, 23)?,
+            "BYMONTH" => self.months = mask(name, value, 1, 12)?,
+            "BYMONTHDAY" => self.month_days = ordinals(name, value, 31)?,
+            "BYYEARDAY" => self.year_days = ordinals(name, value, 366)?,
+            "BYWEEKNO" => self.weeks = ordinals(name, value, 53)?,
+            "BYSETPOS" => self.positions = ordinals(name, value, 366)?,
+            "BYDAY" => each_item(value, &mut |item| self.read_weekday(item))?,
+            "WKST" => self.week_start = word(name, value, &WEEKDAYS)? as u32,
+            "SKIP" => {
+                self.skip = [Skip::Omit, Skip::Backward, Skip::Forward]
+                    [word(name, value, &["OMIT", "BACKWARD", "FORWARD"])?]
+            }
+            _ if value.eq_ignore_ascii_case("GREGORIAN") => {}
+            _ => {
+                return Err(error!(
+                    Unsupported,
+                    "the calendar {} is not supported, only GREGORIAN",
+                    quoted(value)
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_weekday(&mut self, item: &str) -> Result<()> {
+        let name = item
+            .trim_start_matches(|character: char| character.is_ascii_digit() || "+- ".contains(character));
+        let weekday = word("BYDAY", name, &WEEKDAYS).map_err(|error| error.at(item, name))? as u32;
+        match trim(&item[..item.len() - name.len()]) {
+            "" => self.weekdays |= 1 << weekday,
+            nth => {
+                let numbered =
+                    (ordinal("BYDAY's number", nth, 53).map_err(|error| error.at(item, nth))?, weekday);
+                if !self.nth_weekdays.contains(&numbered) {
+                    self.nth_weekdays.push(numbered);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn has_weekdays(&self) -> bool {
+        self.weekdays != 0 || !self.nth_weekdays.is_empty()
+    }
+
+    /// Whether DTSTART has to supply the day, because no part names one.
+    pub(crate) fn takes_day_from_start(&self) -> bool {
+        self.frequency >= Frequency::Weekly
+            && !self.has_weekdays()
+            && self.month_days.is_empty()
+            && self.year_days.is_empty()
+    }
+}
+
+fn part_index(name: &str) -> Result<usize> {
+    PARTS.iter().position(|part| part.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let error = error!(Syntax, "unknown rule part {}", quoted(name));
+        match name.to_ascii_uppercase().as_str() {
+            "DTSTART" | "TZID" => error
+                .with_hint("put it on a line of its own, as in DTSTART;TZID=Europe/Berlin:20270104T090000"),
+            "BYEASTER" => error.with_hint("use a calendar such as {easter: -2}"),
+            "BYWEEKDAY" => error.with_hint("did you mean \"BYDAY\"?"),
+            _ => error.suggesting(name, &PARTS),
+        }
+    })
+}
+
+fn word(name: &str, text: &str, words: &[&str]) -> Result<usize> {
+    let position = words.iter().position(|word| word.eq_ignore_ascii_case(text));
+    position.ok_or_else(|| error!(Syntax, "{} is not a valid {name}", quoted(text)).suggesting(text, words))
+}
+
+fn number(name: &str, text: &str, least: i64, most: i64) -> Result<i64> {
+    let size = digits(text.strip_prefix(['+', '-']).unwrap_or(text));
+    let size = size.ok_or_else(|| error!(Syntax, "{name} needs a whole number, not {}", quoted(text)))?;
+    let number = if text.starts_with('-') { -size } else { size };
+    if !(least..=most).contains(&number) {
+        return Err(error!(OutOfRange, "{name} {text} is outside {least} to {most}"));
+    }
+    Ok(number)
+}
+
+/// A position counted from the start or, if negative, from the end.
+fn ordinal(name: &str, text: &str, most: i64) -> Result<i32> {
+    match number(name, text, -most, most)? {
+        0 => Err(error!(OutOfRange, "{name} cannot be 0").with_hint("the first is 1 and the last is -1")),
+        number => Ok(number as i32),
+    }
+}
+
+fn each_item(list: &str, visit: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+    list.split(',').map(trim).try_for_each(|item| visit(item).map_err(|error| error.at(list, item)))
+}
+
+fn mask(name: &str, list: &str, least: i64, most: i64) -> Result<u64> {
+    let mut mask = 0;
+    each_item(list, &mut |item| number(name, item, least, most).map(|value| mask |= 1 << value))?;
+    Ok(mask)
+}
+
+fn ordinals(name: &str, list: &str, most: i64) -> Result<Vec<i32>> {
+    let mut values = Vec::new();
+    each_item(list, &mut |item| {
+        let value = ordinal(name, item, most)?;
+        if !values.contains(&value) {
+            values.push(value);
+        }
+        Ok(())
+    })?;
+    Ok(values)
+}
+
+/// The index that an ordinal names among `length` things, if there is one.
+pub(super) fn index_of(ordinal: i32, length: u32) -> Option<u32> {
+    let index = if ordinal > 0 { ordinal as u32 - 1 } else { length.checked_sub(ordinal.unsigned_abs())? };
+    (index < length).then_some(index)
+}

@@ -1,0 +1,149 @@
+//! iCalendar's dates and times: all-day, floating, in UTC, or in a named zone.
+
+use super::lines::Line;
+use crate::error::{Result, error};
+use crate::text::{quoted, strip_prefix, trim};
+use crate::time::civil::{Day, day_of};
+use crate::time::dst::instant_of;
+use crate::time::{Duration, Kind, SECOND, Time, Zone, parse_written};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    /// As written, so that a time in a gap keeps its wall time on other days.
+    pub wall: i64,
+    /// `None` for a date or a floating time, which take the zone of whatever they belong to.
+    pub zone: Option<Zone>,
+    pub is_date: bool,
+    /// Written with `Z`: the time is an instant, and says nothing of where it is shown.
+    pub is_utc: bool,
+}
+
+impl Stamp {
+    pub(super) fn floating(wall: i64) -> Self {
+        Self { wall, zone: None, is_date: false, is_utc: false }
+    }
+
+    /// Reads one value, which is in `zone` unless it says otherwise.
+    pub(crate) fn parse(text: &str, zone: Option<Zone>) -> Result<Self> {
+        let (time, offset) = parse_written(text).map_err(|error| match error.code() {
+            crate::ErrorCode::Syntax => {
+                error.with_hint("write times as 20270104T090000, with Z at the end for UTC")
+            }
+            _ => error,
+        })?;
+        let is_date = time.kind == Kind::Date;
+        Ok(Self {
+            // iCalendar has whole seconds.
+            wall: (time.millis + offset.unwrap_or(0)).div_euclid(SECOND) * SECOND,
+            zone: offset
+                .map(|offset| if offset == 0 { Zone::UTC } else { Zone::fixed(offset) })
+                .or(zone.filter(|_| !is_date)),
+            is_date,
+            is_utc: offset == Some(0),
+        })
+    }
+
+    /// Reads a line that holds one date or time.
+    pub(crate) fn from_line(line: &Line) -> Result<Self> {
+        let zone = zone_of(line)?;
+        line.read(|value| Self::parse(value, zone))
+    }
+
+    /// Visits each value of a line's list, with what follows the slash if it is a period.
+    pub(crate) fn each_in_line(
+        line: &Line,
+        visit: &mut dyn FnMut(Self, Option<&str>) -> Result<()>,
+    ) -> Result<()> {
+        let zone = zone_of(line)?;
+        line.read(|list| {
+            list.split(',').filter(|item| !trim(item).is_empty()).try_for_each(|item| {
+                let (start, end) =
+                    item.split_once('/').map_or((item, None), |(start, end)| (start, Some(end)));
+                let start = Self::parse(start, zone).map_err(|error| error.at(list, start))?;
+                visit(start, end).map_err(|error| error.at(list, end.unwrap_or(item)))
+            })
+        })
+    }
+
+    pub(crate) fn day(&self) -> Day {
+        day_of(self.wall)
+    }
+
+    /// The instant, if a time with no zone of its own is in `home`.
+    pub(crate) fn instant(&self, home: Zone) -> i64 {
+        instant_of(self.zone.unwrap_or(home), self.wall, false)
+    }
+
+    /// Whether this is a wall time in `home`, and not an instant given somewhere else.
+    pub(crate) fn is_local_to(&self, home: Zone) -> bool {
+        self.zone.is_none_or(|zone| zone.same_rules(&home))
+    }
+
+    /// What the clock in `home` reads at this time.
+    pub(crate) fn wall_in(&self, home: Zone) -> i64 {
+        if self.is_local_to(home) { self.wall } else { home.wall(self.instant(home)) }
+    }
+
+    /// The time from here to `end`: on the wall clock from a date, and otherwise elapsed.
+    pub(crate) fn length_until(&self, end: &Self) -> Result<Duration> {
+        let home = self.zone.unwrap_or(Zone::UTC);
+        let length = if self.is_date { end.wall - self.wall } else { end.instant(home) - self.instant(home) };
+        if length < 0 {
+            return Err(error!(Invalid, "the end comes before the start"));
+        }
+        Duration::elapsed(length)
+    }
+
+    /// The length of a period that starts here, from the end or duration after its slash.
+    pub(crate) fn length_to(&self, end: &str) -> Result<Duration> {
+        match trim(end).starts_with(|first: char| first.is_ascii_digit()) {
+            true => self.length_until(&Self::parse(end, self.zone)?),
+            false => end.parse(),
+        }
+    }
+
+    /// A content line's name and parameters for values like this one, up to the colon.
+    pub(super) fn heading(&self, name: &str) -> String {
+        match self.zone.filter(|_| !self.is_utc) {
+            _ if self.is_date => format!("{name};VALUE=DATE:"),
+            Some(zone) if zone.iana_name().is_none() => format!("{name};TZID=\"{zone}\":"),
+            Some(zone) => format!("{name};TZID={zone}:"),
+            None => format!("{name}:"),
+        }
+    }
+
+    pub(super) fn value(&self) -> String {
+        let kind = match (self.is_date, self.is_utc) {
+            (true, _) => Kind::Date,
+            (_, true) => Kind::Instant,
+            _ => Kind::Wall { second_pass: false },
+        };
+        Time { millis: self.wall, finer: false, kind }.to_string().replace(['-', ':'], "")
+    }
+
+    pub(crate) fn to_line(self, name: &str) -> String {
+        self.heading(name) + &self.value()
+    }
+}
+
+/// The zone that a line's TZID names. Any parameter that could change the meaning unseen is refused.
+fn zone_of(line: &Line) -> Result<Option<Zone>> {
+    const PARAMETERS: [&str; 3] = ["TZID", "VALUE", "RANGE"];
+    let mut zone = None;
+    for (name, value) in line.parameters() {
+        if name.eq_ignore_ascii_case("TZID") {
+            // Some programs put their own path in front, as in /mozilla.org/20050126_1/Europe/Berlin.
+            let mut tails = value.match_indices('/').map(|(slash, _)| &value[slash + 1..]);
+            let prefixed = value.starts_with('/').then(|| tails.find_map(Zone::find)).flatten();
+            zone = Some(
+                prefixed.map_or_else(|| Zone::named(value), Ok).map_err(|error| line.blame(error, value))?,
+            );
+        } else if !PARAMETERS.iter().any(|known| known.eq_ignore_ascii_case(name))
+            && strip_prefix(name, "X-").is_none()
+        {
+            let error = error!(Syntax, "unknown parameter {}", quoted(name));
+            return Err(line.blame(error.suggesting(name, &PARAMETERS), name));
+        }
+    }
+    Ok(zone)
+}

@@ -1,0 +1,146 @@
+//! Joining a schedule's source to further keys, and building it.
+
+use std::sync::Arc;
+
+use super::spec::Spec;
+use super::{Inner, Schedule, Written, spacing};
+use crate::calendar::Scope;
+use crate::document::measure_entries;
+use crate::error::{Result, error};
+use crate::text::trim;
+use crate::time::{EARLIEST, END};
+use crate::{Limits, Value};
+
+/// A schedule in the making: see [`Schedule::builder`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ScheduleBuilder {
+    source: Value,
+    keys: Vec<(String, Value)>,
+    limits: Option<Limits>,
+    local_zone: fn() -> Option<String>,
+}
+
+impl ScheduleBuilder {
+    pub(super) fn new(source: Value) -> Self {
+        Self { source, keys: Vec::new(), limits: None, local_zone: || None }
+    }
+
+    /// Sets the `timezone` key.
+    pub fn timezone(self, zone: impl Into<Value>) -> Self {
+        self.key("timezone", zone)
+    }
+
+    /// Sets one of the document's keys, in place of any value that it has. `calendars` is merged name by
+    /// name instead, and a null value changes nothing.
+    pub fn key(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        // A schedule keeps its keys, and there may be a million schedules.
+        self.keys.reserve_exact(1);
+        self.keys.push((key.into(), value.into()));
+        self
+    }
+
+    /// Sets the limits for reading the schedule and for its queries.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = Some(limits);
+        self
+    }
+
+    /// Says how to learn the host's zone, which `timezone: "local"` asks for once, when it is built.
+    pub fn local_zone(mut self, name: fn() -> Option<String>) -> Self {
+        self.local_zone = name;
+        self
+    }
+
+    /// Reads and compiles the schedule.
+    ///
+    /// # Errors
+    /// What cannot be read, with a span in the text or a path in the document.
+    pub fn build(self) -> Result<Schedule> {
+        let mut limits = self.limits.unwrap_or(Limits::DEFAULT);
+        let mut written = match self.source {
+            Value::Schedule(schedule) if self.keys.is_empty() && self.limits.is_none() => {
+                return Ok(schedule);
+            }
+            Value::Schedule(schedule) => {
+                limits = self.limits.unwrap_or(schedule.limits());
+                schedule.0.written.clone()
+            }
+            Value::Text(text) => Written { text: Some(text), keys: Vec::new() },
+            Value::Map(keys) => Written { text: None, keys },
+            time @ Value::Time(_) => Written { text: None, keys: vec![("at".to_owned(), time)] },
+            other => return Err(other.expected("a schedule, as text or an object")),
+        };
+        let mut document_size = written.text.as_ref().map_or(0, String::len);
+        measure_entries(&written.keys, &limits, 0, &mut document_size)?;
+        measure_entries(&self.keys, &limits, 0, &mut document_size)?;
+        limits.check_document_size(document_size)?;
+        merge(&mut written.keys, self.keys);
+        resolve_local_zone(&mut written.keys, self.local_zone)?;
+
+        let spec = Spec::read_written(&written, &Scope::root(&limits))?;
+        spacing::check(&spec, &limits)?;
+        let (instants, zone, is_plain, has_moves) =
+            (spec.compile(&limits)?, spec.zone, spec.is_plain(), spec.has_moves());
+        drop(spec);
+        let range = (EARLIEST - zone.segment(EARLIEST).offset.min(0), END - zone.segment(END).offset.max(0));
+        let limits = (limits != Limits::DEFAULT).then(|| Box::new(limits));
+        Ok(Schedule(Arc::new(Inner {
+            instants,
+            zone,
+            range,
+            is_plain,
+            has_moves,
+            limits,
+            written,
+            document_size,
+        })))
+    }
+}
+
+fn merge(keys: &mut Vec<(String, Value)>, added: Vec<(String, Value)>) {
+    if keys.is_empty() && added.len() < 2 {
+        *keys = added;
+        return;
+    }
+    for (key, value) in added {
+        // Past this many keys some are unknown, and reading will say so.
+        let known = keys.iter_mut().take(super::spec::KEYS.len()).find(|(known, _)| *known == key);
+        match (known, value) {
+            (Some(_), Value::Null) => {}
+            (Some((_, Value::Map(names))), Value::Map(added)) if key == "calendars" => {
+                let replaced: Vec<&str> =
+                    crate::document::in_key_order(&added).map(|(name, _)| name).collect();
+                names.retain(|(name, _)| replaced.binary_search(&name.as_str()).is_err());
+                names.extend(added);
+            }
+            (Some((_, known)), value) => *known = value,
+            (None, value) => keys.push((key, value)),
+        }
+    }
+}
+
+/// Writes the host's zone in place of `"local"`, so that the document means the same on every machine.
+fn resolve_local_zone(keys: &mut [(String, Value)], local_zone: fn() -> Option<String>) -> Result<()> {
+    for (key, value) in keys {
+        match (key.as_str(), value) {
+            ("timezone", Value::Text(name)) if trim(name).eq_ignore_ascii_case("local") => {
+                *name = local_zone().ok_or_else(|| {
+                    error!(UnknownZone, "the host's time zone is not known")
+                        .with_hint("name the zone")
+                        .under_key(key)
+                })?;
+            }
+            ("union" | "except", Value::Map(keys)) => resolve_local_zone(keys, local_zone)?,
+            ("union" | "except", Value::List(members)) => {
+                for member in members {
+                    if let Value::Map(keys) = member {
+                        resolve_local_zone(keys, local_zone)?;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

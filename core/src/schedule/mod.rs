@@ -1,0 +1,166 @@
+//! Schedules: a document is read into a [`Spec`], which compiles to the points that queries search.
+
+mod builder;
+mod compile;
+mod form;
+mod preview;
+mod query;
+mod spacing;
+mod spec;
+mod write;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::str::FromStr;
+use std::sync::Arc;
+
+pub use builder::ScheduleBuilder;
+pub use preview::Preview;
+pub use query::Occurrences;
+use spec::Spec;
+
+use crate::calendar::Scope;
+use crate::error::{Error, Result};
+use crate::points::Set;
+use crate::{Calendar, Limits, Value, Zone};
+
+/// When something runs: cron, an RRULE, an interval or listed times, shaped by a zone, calendars and bounds.
+///
+/// Schedules are immutable, and clones are cheap. Two are equal if their documents are.
+///
+/// ```
+/// use kalends::{Schedule, Time, Value};
+///
+/// let payday = Schedule::builder("0 10 L * *")
+///     .timezone("Europe/London")
+///     .key("reschedule", Value::map([("skip", "weekends".into()), ("by", "preceding".into())]))
+///     .build()?;
+/// let next = payday.next("2027-01-01".parse::<Time>()?)?;
+/// assert_eq!(next.unwrap().to_rfc3339(), "2027-01-29T10:00:00+00:00");
+/// # Ok::<(), kalends::Error>(())
+/// ```
+///
+/// # Errors
+/// Every query fails with `OutOfRange` for a time outside years 1 to 9999, `CalendarFailed` if a code
+/// calendar does, and `SearchLimit` if the work budget runs out. "Never" is an empty answer, not an error.
+#[derive(Clone)]
+pub struct Schedule(Arc<Inner>);
+
+struct Inner {
+    instants: Set,
+    zone: Zone,
+    /// The half-open span in which both the instant and the wall time lie in years 1 to 9999.
+    range: (i64, i64),
+    is_plain: bool,
+    has_moves: bool,
+    /// Most schedules have the default limits, and do not carry them.
+    limits: Option<Box<Limits>>,
+    /// Kept in place of the much larger `Spec`, which is read again when it is needed.
+    written: Written,
+    document_size: usize,
+}
+
+/// A schedule as it was given: text, a document's keys, or text with more keys.
+#[derive(Clone, Default)]
+struct Written {
+    text: Option<String>,
+    keys: Vec<(String, Value)>,
+}
+
+impl Schedule {
+    /// Builds a schedule from a document, or from text that is recognised by its form.
+    ///
+    /// # Errors
+    /// What cannot be read, with a span in the text or a path in the document.
+    pub fn new(source: impl Into<Value>) -> Result<Self> {
+        Self::builder(source).build()
+    }
+
+    /// Starts from text, a document or another schedule, to add keys or set limits.
+    pub fn builder(source: impl Into<Value>) -> ScheduleBuilder {
+        ScheduleBuilder::new(source.into())
+    }
+
+    /// The zone that wall times are read in and occurrences are shown in.
+    pub fn zone(&self) -> Zone {
+        self.0.zone
+    }
+
+    /// The limits that it was built with.
+    pub fn limits(&self) -> Limits {
+        *self.limits_ref()
+    }
+
+    /// Whether it is one source with no calendars or exceptions, so that finding an occurrence is quick
+    /// and runs none of the host's code.
+    pub fn is_plain(&self) -> bool {
+        self.0.is_plain
+    }
+
+    /// The document, which rebuilds an equal schedule. A code calendar named under `calendars` is written as
+    /// its name, and has to be supplied again: see [`code_calendars`](Self::code_calendars).
+    ///
+    /// # Errors
+    /// `Invalid` if a code calendar has no name, or shares its name with a different calendar.
+    pub fn to_document(&self) -> Result<Value> {
+        write::without_code(self.to_live_document()).map(|(document, _)| document)
+    }
+
+    /// As [`to_document`](Self::to_document), with code calendars left in place.
+    pub fn to_live_document(&self) -> Value {
+        self.with_spec(write::document)
+    }
+
+    /// The named code calendars that [`to_document`](Self::to_document) leaves out.
+    pub fn code_calendars(&self) -> Vec<(String, Calendar)> {
+        if self.is_plain() { Vec::new() } else { write::named_code(&self.to_live_document()) }
+    }
+
+    pub(crate) fn document_size(&self) -> usize {
+        self.0.document_size
+    }
+
+    /// Looks at the parsed document.
+    fn with_spec<T>(&self, look: impl FnOnce(&Spec) -> T) -> T {
+        let spec = Spec::read_written(&self.0.written, &Scope::root(self.limits_ref()));
+        look(&spec.expect("it was read once already, when the schedule was built"))
+    }
+
+    #[inline]
+    fn limits_ref(&self) -> &Limits {
+        self.0.limits.as_deref().unwrap_or(&Limits::DEFAULT)
+    }
+
+    /// What equality compares. Where a code calendar is named makes no difference.
+    fn identity(&self) -> (Value, Vec<(String, Calendar)>) {
+        write::without_code(self.to_live_document()).unwrap_or_else(|_| (self.to_live_document(), Vec::new()))
+    }
+}
+
+impl FromStr for Schedule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::new(text)
+    }
+}
+
+impl PartialEq for Schedule {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.identity() == other.identity()
+    }
+}
+
+impl Eq for Schedule {}
+
+impl Hash for Schedule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+impl fmt::Debug for Schedule {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Schedule").field(&self.to_live_document()).finish()
+    }
+}

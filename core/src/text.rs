@@ -1,0 +1,54 @@
+//! Small helpers for text as people type it.
+
+use std::ops::Range;
+
+/// White space, and the invisible characters that editors and web pages leave in pasted text.
+pub(crate) fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
+}
+
+pub(crate) fn trim(text: &str) -> &str {
+    text.trim_matches(is_blank)
+}
+
+/// What follows `prefix`, in any letter case.
+pub(crate) fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// What precedes `suffix`, in any letter case.
+pub(crate) fn strip_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (rest, tail) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    tail.eq_ignore_ascii_case(suffix).then_some(rest)
+}
+
+/// Splits after the leading ASCII characters that pass `test`.
+pub(crate) fn split_while(text: &str, test: fn(&u8) -> bool) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(|byte| byte.is_ascii() && test(byte)).count())
+}
+
+/// Reads a run of digits. A number too long to hold becomes `i64::MAX`, which every range check refuses.
+pub(crate) fn digits(text: &str) -> Option<i64> {
+    if text.is_empty() {
+        return None;
+    }
+    text.bytes().try_fold(0i64, |number, byte| {
+        byte.is_ascii_digit().then(|| number.saturating_mul(10).saturating_add(i64::from(byte - b'0')))
+    })
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+pub(crate) fn span_of(whole: &str, part: &str) -> Range<usize> {
+    let start = (part.as_ptr() as usize).wrapping_sub(whole.as_ptr() as usize);
+    debug_assert!(start + part.len() <= whole.len());
+    start..start + part.len()
+}
+
+/// Users' text for an error message: in quotes, and cut short if it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((cut, _)) => format!("\"{}…\"", &text[..cut]),
+        None => format!("\"{text}\""),
+    }
+}

@@ -1,0 +1,231 @@
+//! Reading and writing ISO 8601 dates, times and offsets, with errors that point at the fault.
+
+use chrono::NaiveDate;
+
+use super::civil::{Day, MONTH_NAMES, Month, day_of, start_of, to_date};
+use super::dst::instant_of;
+use super::moment::{Kind, Time, outside_years};
+use super::{DAY, HOUR, MINUTE, SECOND, Zone};
+use crate::error::{Error, Result, error};
+use crate::text::{digits, is_blank, quoted, split_while, strip_prefix, strip_suffix, trim};
+
+/// Reads a date such as `2027-01-04`.
+///
+/// # Errors
+/// `Syntax` for any other spelling, and `OutOfRange` for a date that does not exist.
+pub fn parse_date(text: &str) -> Result<NaiveDate> {
+    parse_day(text).map(to_date)
+}
+
+pub(crate) fn parse_day(text: &str) -> Result<Day> {
+    let mut reader = Reader::new(text, "a date", "write dates as 2027-01-04");
+    let day = reader.date()?;
+    reader.finish(day)
+}
+
+/// Reads a time, and the offset that it was written with.
+pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
+    let mut reader = Reader::new(text, "an ISO 8601 time", "write the year first, as in 2027-01-04T09:00");
+    let midnight = start_of(reader.date()?);
+    if reader.rest.is_empty() {
+        return Ok((Time { millis: midnight, finer: false, kind: Kind::Date }, None));
+    }
+    reader.rest = strip_prefix(reader.rest, "T").unwrap_or(trim(reader.rest));
+    let (time_of_day, finer) = reader.clock(24)?;
+    let wall = midnight + time_of_day;
+
+    // RFC 9557 adds the zone's name in brackets, as Temporal and Java print it.
+    let (offset, suffix) = reader.rest.split_once('[').unwrap_or((reader.rest, ""));
+    let offset = trim(offset);
+    let offset = if offset.is_empty() && suffix.is_empty() {
+        return Ok((Time { millis: wall, finer, kind: Kind::Wall { second_pass: false } }, None));
+    } else if offset.is_empty() {
+        let name = suffix.split_once(']').ok_or_else(|| reader.malformed())?.0.trim_start_matches('!');
+        wall - instant_of(Zone::named(name).map_err(|error| error.at(text, name))?, wall, false)
+    } else if ["Z", "UTC", "GMT"].iter().any(|name| name.eq_ignore_ascii_case(offset)) {
+        0
+    } else {
+        parse_offset(offset).ok_or_else(|| reader.malformed())?
+    };
+    if !suffix.is_empty() && !suffix.ends_with(']') {
+        return Err(reader.malformed());
+    }
+    Ok((Time { millis: wall - offset, finer, kind: Kind::Instant }, Some(offset)))
+}
+
+/// Reads `09:00`, `18:30:15` or `6:30 PM` as milliseconds since midnight.
+pub(crate) fn parse_time_of_day(text: &str) -> Result<i64> {
+    let mut reader = Reader::new(text, "a time of day", "write times as 09:00, 18:30:15 or 6:30 PM");
+    let half = [("am", 0), ("a.m.", 0), ("pm", 12), ("p.m.", 12)]
+        .iter()
+        .find_map(|(suffix, hours)| Some((trim(strip_suffix(reader.rest, suffix)?), hours * HOUR)));
+    let Some((clock, half)) = half else {
+        if !reader.rest.contains(':') {
+            return Err(reader.malformed());
+        }
+        let time = reader.clock(23)?.0;
+        return reader.finish(time);
+    };
+    reader.rest = clock;
+    let time = reader.clock(23)?.0;
+    if !(HOUR..13 * HOUR).contains(&time) {
+        return Err(error!(OutOfRange, "with AM or PM the hour is from 1 to 12").at(text, clock));
+    }
+    reader.finish(time % (12 * HOUR) + half)
+}
+
+/// Reads `+05:30`, `-0800` or `+2` as milliseconds east of UTC.
+pub(super) fn parse_offset(text: &str) -> Option<i64> {
+    let size = text.strip_prefix(['+', '-', '−'])?;
+    let mut reader = Reader::new(size, "", "");
+    let millis = reader.clock(23).ok()?.0;
+    (reader.rest.is_empty() && millis % SECOND == 0).then_some(if text.starts_with('+') {
+        millis
+    } else {
+        -millis
+    })
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    rest: &'a str,
+    what: &'static str,
+    hint: &'static str,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, what: &'static str, hint: &'static str) -> Self {
+        Self { text, rest: text.trim_matches(is_blank), what, hint }
+    }
+
+    fn malformed(&self) -> Error {
+        error!(Syntax, "{} is not {}", quoted(trim(self.text)), self.what)
+            .with_hint(self.hint)
+            .at(self.text, self.rest)
+    }
+
+    fn finish<T>(&self, value: T) -> Result<T> {
+        if self.rest.is_empty() { Ok(value) } else { Err(self.malformed()) }
+    }
+
+    fn skip(&mut self, separator: char) -> bool {
+        self.rest.strip_prefix(separator).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn digits_ahead(&self) -> usize {
+        split_while(self.rest, u8::is_ascii_digit).0.len()
+    }
+
+    /// Reads exactly `width` digits as a number from `least` to `most`.
+    fn number(&mut self, name: &str, width: usize, least: i64, most: i64) -> Result<i64> {
+        let field = self.rest.get(..width);
+        let (field, number) = field.zip(field.and_then(digits)).ok_or_else(|| self.malformed())?;
+        if !(least..=most).contains(&number) {
+            return Err(error!(OutOfRange, "{name} {number} is outside {least}-{most}").at(self.text, field));
+        }
+        self.rest = &self.rest[width..];
+        Ok(number)
+    }
+
+    fn date(&mut self) -> Result<Day> {
+        let start = self.rest;
+        let compact = self.digits_ahead() == 8;
+        if self.digits_ahead() > 4 && !compact && start[self.digits_ahead()..].starts_with('-') {
+            return Err(outside_years().at(self.text, start));
+        }
+        let year = self.number("year", 4, 1, 9999)?;
+        let mut part = |name, most| {
+            if !compact && !self.skip('-') {
+                return Err(self.malformed());
+            }
+            self.number(name, if compact { 2 } else { self.digits_ahead().clamp(1, 2) }, 1, most)
+        };
+        let month = Month::new(year as i32, part("month", 12)? as u32);
+        let day = part("day", 31)?;
+        if day > i64::from(month.length) {
+            let name = MONTH_NAMES[month.number as usize - 1];
+            let written = &start[..start.len() - self.rest.len()];
+            return Err(error!(OutOfRange, "{name} {year} has no day {day}").at(self.text, written));
+        }
+        if self.digits_ahead() > 0 {
+            return Err(self.malformed());
+        }
+        Ok(month.first + day as i32 - 1)
+    }
+
+    /// Reads a time of day, and whether it has digits finer than a millisecond.
+    fn clock(&mut self, last_hour: i64) -> Result<(i64, bool)> {
+        let start = self.rest;
+        let compact = self.digits_ahead() > 2;
+        let mut millis = self.number("hour", self.digits_ahead().clamp(1, 2), 0, last_hour)? * HOUR;
+        for (name, unit) in [("minute", MINUTE), ("second", SECOND)] {
+            if !(if compact { self.digits_ahead() > 0 } else { self.skip(':') }) {
+                return self.within_day(start, millis, false);
+            }
+            millis += self.number(name, 2, 0, 59)? * unit;
+        }
+        if !self.skip('.') && !self.skip(',') {
+            return self.within_day(start, millis, false);
+        }
+        let (fraction, rest) = split_while(self.rest, u8::is_ascii_digit);
+        let (whole, finer) = fraction.split_at(fraction.len().min(3));
+        millis += digits(whole).ok_or_else(|| self.malformed())? * 10i64.pow(3 - whole.len() as u32);
+        self.rest = rest;
+        self.within_day(start, millis, finer.bytes().any(|digit| digit != b'0'))
+    }
+
+    /// ISO 8601 allows hour 24 only for the midnight that ends a day.
+    fn within_day(&self, written: &str, millis: i64, finer: bool) -> Result<(i64, bool)> {
+        if millis + i64::from(finer) > DAY {
+            return Err(error!(OutOfRange, "a day ends at 24:00").at(self.text, written));
+        }
+        Ok((millis, finer))
+    }
+}
+
+/// Writes `number` with at least `width` digits.
+fn write_padded(text: &mut String, number: i64, width: u32) {
+    let width = width.max(number.checked_ilog10().map_or(0, |power| power + 1));
+    text.extend((0..width).rev().map(|power| char::from(b'0' + (number / 10i64.pow(power) % 10) as u8)));
+}
+
+pub(super) fn write_day(text: &mut String, day: Day) {
+    let month = Month::of(day);
+    write_padded(text, month.year.into(), 4);
+    for part in [month.number as i32, day - month.first + 1] {
+        text.push('-');
+        write_padded(text, part.into(), 2);
+    }
+}
+
+pub(super) fn write_wall(text: &mut String, wall: i64) {
+    write_day(text, day_of(wall));
+    text.push('T');
+    write_clock(text, wall.rem_euclid(DAY), true);
+}
+
+pub(super) fn write_offset(text: &mut String, offset: i64) {
+    text.push(if offset < 0 { '-' } else { '+' });
+    write_clock(text, offset.abs(), false);
+}
+
+/// A wall time's hour and minute, and its seconds if it has any.
+pub(crate) fn write_time_of_day(wall: i64) -> String {
+    let mut text = String::new();
+    write_clock(&mut text, wall.rem_euclid(DAY), false);
+    text
+}
+
+fn write_clock(text: &mut String, millis: i64, always_seconds: bool) {
+    write_padded(text, millis / HOUR, 2);
+    text.push(':');
+    write_padded(text, millis / MINUTE % 60, 2);
+    if always_seconds || millis % MINUTE != 0 {
+        text.push(':');
+        write_padded(text, millis / SECOND % 60, 2);
+    }
+    if millis % SECOND != 0 {
+        text.push('.');
+        write_padded(text, millis % SECOND, 3);
+    }
+}

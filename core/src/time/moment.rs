@@ -1,0 +1,181 @@
+//! The times that queries and documents take.
+
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeZone};
+
+use super::civil::{day_of, start_of};
+use super::dst::instant_of;
+use super::{DAY, EARLIEST, END, Zone, iso};
+use crate::document::Value;
+use crate::error::{Error, Result, error};
+
+/// A query's argument or a document's bound: an instant, a wall time or a date.
+///
+/// A wall time is read in the schedule's zone; it is shifted in a gap and takes the first pass of a fold.
+/// A date is the start of that day. Occurrences are whole milliseconds, and a finer time is compared exactly.
+///
+/// ```
+/// use kalends::{Time, Zone};
+///
+/// let berlin = Zone::named("Europe/Berlin")?;
+/// let wall: Time = "2027-01-04 09:00".parse()?;
+/// let instant: Time = "2027-01-04T08:00Z".parse()?;
+/// assert_eq!(wall.epoch_millis(&berlin)?, instant.epoch_millis(&berlin)?);
+/// # Ok::<(), kalends::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Time {
+    pub(crate) millis: i64,
+    /// The time lies a fraction of a millisecond after `millis`.
+    pub(crate) finer: bool,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Instant,
+    Wall { second_pass: bool },
+    Date,
+}
+
+impl Time {
+    /// An instant, in milliseconds since 1970-01-01T00:00Z.
+    #[inline]
+    pub fn from_epoch_millis(millis: i64) -> Self {
+        Self { millis, finer: false, kind: Kind::Instant }
+    }
+
+    /// An instant, in nanoseconds since 1970-01-01T00:00Z.
+    pub fn from_epoch_nanos(nanos: i128) -> Self {
+        let millis = nanos.div_euclid(1_000_000).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        Self { millis, finer: nanos % 1_000_000 != 0, kind: Kind::Instant }
+    }
+
+    /// An instant, in epoch milliseconds that may have a fraction.
+    ///
+    /// # Errors
+    /// `Invalid` for NaN.
+    #[inline]
+    pub fn from_fractional_millis(millis: f64) -> Result<Self> {
+        if millis.is_nan() {
+            return Err(error!(Invalid, "the time is not a number, or is an invalid date"));
+        }
+        Ok(Self { millis: millis.floor() as i64, finer: millis.floor() != millis, kind: Kind::Instant })
+    }
+
+    /// A wall time; `fold` picks the second pass where the clock reads it twice.
+    pub fn wall(wall: NaiveDateTime, fold: bool) -> Self {
+        Self { kind: Kind::Wall { second_pass: fold }, ..wall.and_utc().into() }
+    }
+
+    /// The instant in epoch milliseconds, rounded down. `zone` gives a wall time or date its offset.
+    ///
+    /// # Errors
+    /// `OutOfRange` outside years 1 to 9999.
+    #[inline]
+    pub fn epoch_millis(&self, zone: &Zone) -> Result<i64> {
+        // The margin admits the first and last wall times of every zone, and an end just past the last day.
+        if !(EARLIEST - DAY..=END + DAY).contains(&self.millis) {
+            return Err(outside_years());
+        }
+        Ok(match self.kind {
+            Kind::Instant => self.millis,
+            kind => instant_of(*zone, self.millis, kind == Kind::Wall { second_pass: true }),
+        })
+    }
+
+    /// The first whole millisecond at or after this time.
+    #[inline]
+    pub(crate) fn ceiling(&self, zone: &Zone) -> Result<i64> {
+        Ok(self.epoch_millis(zone)? + i64::from(self.finer))
+    }
+
+    /// The wall time as written, or the one that `zone` shows for an instant.
+    pub(crate) fn wall_millis(&self, zone: &Zone) -> i64 {
+        if self.kind == Kind::Instant { zone.wall(self.millis) } else { self.millis }
+    }
+
+    /// Reads a document's time. Text cannot say "second pass", so a wall time that needs it becomes an instant.
+    pub(crate) fn from_value(value: &Value, zone: &Zone) -> Result<Self> {
+        let mut time = match value {
+            Value::Time(time) => *time,
+            Value::Text(text) => text.parse()?,
+            other => return Err(other.expected("a time such as \"2027-01-04T09:00\"")),
+        };
+        let instant = time.epoch_millis(zone)?;
+        if time.kind == (Kind::Wall { second_pass: true }) {
+            time.kind = Kind::Wall { second_pass: false };
+            if time.epoch_millis(zone)? != instant {
+                time = Self { millis: instant, kind: Kind::Instant, ..time };
+            }
+        }
+        Ok(time)
+    }
+
+    /// This time without its fraction of a millisecond, if ISO text can hold it.
+    pub(crate) fn storable(self) -> Result<Self> {
+        (EARLIEST..END)
+            .contains(&self.millis)
+            .then_some(Self { finer: false, ..self })
+            .ok_or_else(outside_years)
+    }
+}
+
+#[cold]
+pub(super) fn outside_years() -> Error {
+    error!(OutOfRange, "the time is outside years 1 to 9999")
+}
+
+impl<Tz: TimeZone> From<DateTime<Tz>> for Time {
+    #[inline]
+    fn from(instant: DateTime<Tz>) -> Self {
+        Self::from(&instant)
+    }
+}
+
+impl<Tz: TimeZone> From<&DateTime<Tz>> for Time {
+    #[inline]
+    fn from(instant: &DateTime<Tz>) -> Self {
+        let finer = !instant.timestamp_subsec_nanos().is_multiple_of(1_000_000);
+        Self { millis: instant.timestamp_millis(), finer, kind: Kind::Instant }
+    }
+}
+
+impl From<NaiveDateTime> for Time {
+    fn from(wall: NaiveDateTime) -> Self {
+        Self::wall(wall, false)
+    }
+}
+
+impl From<NaiveDate> for Time {
+    fn from(date: NaiveDate) -> Self {
+        Self { millis: start_of(date.to_epoch_days()), finer: false, kind: Kind::Date }
+    }
+}
+
+impl FromStr for Time {
+    type Err = Error;
+
+    /// Reads ISO 8601: with an offset it is an instant, without one a wall time or a date.
+    fn from_str(text: &str) -> Result<Self> {
+        iso::parse_written(text).map(|(time, _)| time)
+    }
+}
+
+/// ISO 8601 text. An instant is shown in UTC, and milliseconds only if there are any.
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let millis = self.millis.clamp(EARLIEST - DAY, END + DAY);
+        let mut text = String::with_capacity(24);
+        match self.kind {
+            Kind::Date => iso::write_day(&mut text, day_of(millis)),
+            Kind::Wall { .. } | Kind::Instant => iso::write_wall(&mut text, millis),
+        }
+        if self.kind == Kind::Instant {
+            text.push('Z');
+        }
+        formatter.write_str(&text)
+    }
+}
