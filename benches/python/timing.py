@@ -1,0 +1,39 @@
+"""Times several ways of doing one job in turns, and prints each as a ratio to Kalends."""
+
+from collections.abc import Callable, Mapping, Sequence
+from time import perf_counter
+from typing import TypeVar
+
+Input = TypeVar("Input")
+
+ROUNDS = 7
+ROUND_SECONDS = 0.03
+
+
+def seconds_per_call(work: Callable[[Input], object], inputs: Sequence[Input]) -> float:
+    calls, started = 0, perf_counter()
+    while (elapsed := perf_counter() - started) < ROUND_SECONDS:
+        for each in inputs:
+            work(each)
+        calls += len(inputs)
+    return elapsed / calls
+
+
+def compare(
+    title: str,
+    inputs: Sequence[Input],
+    ours: Callable[[Input], object],
+    peers: Mapping[str, Callable[[Input], object]],
+    *,
+    same_answers: bool = True,
+) -> None:
+    """Prints the best round of each, after checking that they do the same job."""
+    for name, peer in peers.items() if same_answers else ():
+        if any(peer(each) != ours(each) for each in inputs):
+            raise AssertionError(f"{title}: {name} gives another answer")
+    contenders = [ours, *peers.values()]
+    rounds = [[seconds_per_call(work, inputs) for work in contenders] for _ in range(ROUNDS)]
+    our_time, *peer_times = map(min, zip(*rounds, strict=True))
+    print(f"{title}: {our_time * 1e6:,.2f} µs")
+    for name, time in zip(peers, peer_times, strict=True):
+        print(f"  {name:<24}{time * 1e6:>12,.2f} µs{time / our_time:>11,.2f}x", flush=True)

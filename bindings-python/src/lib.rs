@@ -1,0 +1,43 @@
+//! `kalends._native`: converts Python values, calls the core, and converts the answers.
+
+mod calendar;
+mod code_calendar;
+mod epochs;
+mod error;
+mod read;
+mod schedule;
+mod time;
+mod write;
+mod zone;
+
+use pyo3::marker::Ungil;
+use pyo3::prelude::*;
+
+#[pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use crate::calendar::Calendar;
+    #[pymodule_export]
+    use crate::schedule::Schedule;
+    #[pymodule_export]
+    use crate::zone::{zone_info, zones};
+
+    #[pymodule_export]
+    const TZDB_VERSION: &str = kalends::TZDB_VERSION;
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+/// Calls the core, letting other threads run unless the work is known to be `quick`.
+///
+/// Quick work keeps the GIL because winning it back from a busy thread takes milliseconds.
+fn call_core<T>(
+    py: Python<'_>,
+    quick: bool,
+    work: impl Ungil + FnOnce() -> kalends::Result<T>,
+) -> error::Result<T>
+where
+    kalends::Result<T>: Ungil,
+{
+    Ok(if quick { work() } else { py.detach(work) }?)
+}

@@ -1,0 +1,247 @@
+//! The `Schedule` class and its iterator.
+
+use kalends::{Time, Value};
+use pyo3::prelude::*;
+use pyo3::types::{PyDateTime, PyDict, PyList};
+use pyo3::{PyTraverseError, PyVisit};
+
+use crate::code_calendar::Owners;
+use crate::error::Result;
+use crate::read::{self, Place, Reader};
+use crate::time::{Datetimes, time, time_or_now};
+use crate::{call_core, epochs, write, zone};
+
+/// A plain schedule lists this many occurrences in well under a millisecond.
+const SHORT_LIST: usize = 10_000;
+
+/// When something runs: cron, a recurrence rule, an interval, a list of times, or a mix of them.
+///
+/// `source` is text, a document, a `timedelta`, a `datetime`, a dateutil rule or another schedule.
+/// Keywords add keys to the document; `except` is spelled `except_`. A schedule is immutable.
+#[pyclass(frozen, eq, hash, weakref, module = "kalends")]
+pub struct Schedule {
+    pub inner: kalends::Schedule,
+    pub owners: Owners,
+}
+
+impl PartialEq for Schedule {
+    fn eq(&self, other: &Self) -> bool {
+        self.inner == other.inner
+    }
+}
+
+impl std::hash::Hash for Schedule {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.inner.hash(state);
+    }
+}
+
+impl Schedule {
+    /// Runs a search for one occurrence.
+    fn find<T: Send>(&self, py: Python<'_>, search: impl Send + FnOnce() -> kalends::Result<T>) -> Result<T> {
+        call_core(py, self.inner.is_plain(), search)
+    }
+
+    fn datetime<'py>(&self, py: Python<'py>, found: Option<i64>) -> Result<Option<Bound<'py, PyDateTime>>> {
+        found.map(|epoch_ms| Datetimes::new(py, self.inner.zone())?.at(epoch_ms)).transpose()
+    }
+
+    fn epochs_between(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<Vec<i64>> {
+        let (from, to) = (time(start)?, time(end)?);
+        call_core(start.py(), false, || self.inner.epochs(from, to))
+    }
+}
+
+#[pymethods]
+impl Schedule {
+    #[new]
+    #[pyo3(signature = (source=None, *, timezone=None, limits=None, **keys))]
+    fn new(
+        py: Python<'_>,
+        source: Option<&Bound<'_, PyAny>>,
+        timezone: Option<&Bound<'_, PyAny>>,
+        limits: Option<&Bound<'_, PyAny>>,
+        keys: Option<&Bound<'_, PyDict>>,
+    ) -> Result<Self> {
+        let limits = read::limits(limits)?;
+        let mut reader = Reader::new(limits.unwrap_or_default());
+        let source =
+            source.map_or(Ok(Value::Map(Vec::new())), |source| reader.read(source, Place::Schedule))?;
+        let mut builder = kalends::Schedule::builder(source).local_zone(zone::local_zone);
+        if let Some(limits) = limits {
+            builder = builder.limits(limits);
+        }
+        if let Some(timezone) = timezone {
+            builder = builder.timezone(reader.entry("timezone", timezone, Place::Schedule)?);
+        }
+        for (key, object) in keys.into_iter().flatten().filter(|(_, object)| !object.is_none()) {
+            let key = match read::text(&key)? {
+                "except_" => "except",
+                key => key,
+            };
+            builder = builder.key(key, reader.entry(key, &object, Place::Schedule)?);
+        }
+        let inner = call_core(py, reader.is_small(), || builder.build())?;
+        Ok(Self { inner, owners: reader.finish() })
+    }
+
+    /// The name of the schedule's zone.
+    #[getter]
+    fn timezone(&self) -> String {
+        self.inner.zone().to_string()
+    }
+
+    /// The first occurrence strictly after `after` (by default, now), or None.
+    #[pyo3(signature = (after=None))]
+    fn next<'py>(
+        &self,
+        py: Python<'py>,
+        after: Option<&Bound<'py, PyAny>>,
+    ) -> Result<Option<Bound<'py, PyDateTime>>> {
+        let after = time_or_now(py, after)?;
+        self.datetime(py, self.find(py, || self.inner.next_epoch(after))?)
+    }
+
+    /// The last occurrence strictly before `before` (by default, now), or None.
+    #[pyo3(signature = (before=None))]
+    fn prev<'py>(
+        &self,
+        py: Python<'py>,
+        before: Option<&Bound<'py, PyAny>>,
+    ) -> Result<Option<Bound<'py, PyDateTime>>> {
+        let before = time_or_now(py, before)?;
+        self.datetime(py, self.find(py, || self.inner.prev_epoch(before))?)
+    }
+
+    /// The next `n` occurrences strictly after `after` (by default, now); fewer if the schedule ends.
+    #[pyo3(signature = (n, after=None))]
+    fn take<'py>(
+        &self,
+        n: &Bound<'py, PyAny>,
+        after: Option<&Bound<'py, PyAny>>,
+    ) -> Result<Bound<'py, PyList>> {
+        let py = n.py();
+        let (n, after) = (read::count(n)?, time_or_now(py, after)?);
+        let quick = n <= SHORT_LIST && self.inner.is_plain();
+        let epochs = call_core(py, quick, || self.inner.take_epochs(n, after))?;
+        Datetimes::new(py, self.inner.zone())?.list(&epochs)
+    }
+
+    /// A lazy iterator over the occurrences strictly after `after` (by default, now).
+    #[pyo3(signature = (after=None))]
+    fn iter(slf: Bound<'_, Self>, after: Option<&Bound<'_, PyAny>>) -> Result<Occurrences> {
+        let after = time_or_now(slf.py(), after)?;
+        Ok(Occurrences { schedule: slf.unbind(), after })
+    }
+
+    /// The occurrences from `start` up to, not including, `end`.
+    fn between<'py>(&self, start: &Bound<'py, PyAny>, end: &Bound<'py, PyAny>) -> Result<Bound<'py, PyList>> {
+        Datetimes::new(start.py(), self.inner.zone())?.list(&self.epochs_between(start, end)?)
+    }
+
+    /// The number of occurrences from `start` up to, not including, `end`, without listing them.
+    fn count(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<u64> {
+        let (from, to) = (time(start)?, time(end)?);
+        call_core(start.py(), false, || self.inner.count(from, to))
+    }
+
+    /// What `between` gives, as an int64 memoryview of epoch milliseconds.
+    fn epochs<'py>(&self, start: &Bound<'py, PyAny>, end: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        Ok(epochs::view(start.py(), self.epochs_between(start, end)?)?)
+    }
+
+    /// What `between` gives, as a NumPy `datetime64[ms]` array in UTC, with no copy.
+    fn to_numpy<'py>(&self, start: &Bound<'py, PyAny>, end: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        let numpy = start.py().import("numpy")?;
+        Ok(numpy.call_method1("frombuffer", (self.epochs(start, end)?, "datetime64[ms]"))?)
+    }
+
+    /// Whether that exact instant is an occurrence.
+    fn matches(&self, time: &Bound<'_, PyAny>) -> Result<bool> {
+        let instant = self::time(time)?;
+        self.find(time.py(), || self.inner.matches(instant))
+    }
+
+    /// The next `n` occurrences for display, each with its local text and any DST or calendar move.
+    #[pyo3(signature = (n, after=None))]
+    fn preview<'py>(
+        &self,
+        n: &Bound<'py, PyAny>,
+        after: Option<&Bound<'py, PyAny>>,
+    ) -> Result<Vec<Bound<'py, PyAny>>> {
+        let py = n.py();
+        let (n, after) = (read::count(n)?, time_or_now(py, after)?);
+        let class = py.import("kalends._results")?.getattr("Preview")?;
+        let mut datetimes = Datetimes::new(py, self.inner.zone())?;
+        call_core(py, false, || self.inner.preview(n, after))?
+            .into_iter()
+            .map(|row| {
+                Ok(class.call1((
+                    datetimes.at(row.time.timestamp_millis())?,
+                    row.local,
+                    row.origin,
+                    row.note,
+                ))?)
+            })
+            .collect()
+    }
+
+    /// The document, in JSON's types, which rebuilds an equal schedule.
+    ///
+    /// Named code calendars are left out: give them again as `Schedule(document, calendars=...)`.
+    fn to_dict<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        write::value(py, &self.inner.to_document()?, &self.owners)
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> Result<String> {
+        write::repr(py, "Schedule", &self.inner.to_live_document(), &self.owners)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        let named = self.inner.code_calendars().into_iter().map(|(name, calendar)| (name, calendar.into()));
+        let state = vec![
+            ("document", self.inner.to_document()?),
+            ("calendars", Value::Map(named.collect())),
+            ("limits", self.inner.limits().to_value()),
+        ];
+        write::reduced(py, "restore_schedule", state, &self.owners)
+    }
+
+    fn __copy__(slf: Py<Self>) -> Py<Self> {
+        slf
+    }
+
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(slf: Py<Self>, _memo: &Bound<'_, PyAny>) -> Py<Self> {
+        slf
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
+        self.owners.traverse(visit)
+    }
+}
+
+/// The iterator that `Schedule.iter` returns. After an error it resumes where it was.
+#[pyclass(module = "kalends._native")]
+struct Occurrences {
+    schedule: Py<Schedule>,
+    after: Time,
+}
+
+#[pymethods]
+impl Occurrences {
+    fn __iter__(slf: Py<Self>) -> Py<Self> {
+        slf
+    }
+
+    fn __next__<'py>(&mut self, py: Python<'py>) -> Result<Option<Bound<'py, PyDateTime>>> {
+        let (schedule, after) = (self.schedule.get(), self.after);
+        let found = schedule.find(py, || schedule.inner.next_epoch(after))?;
+        self.after = found.map_or(after, Time::from_epoch_millis);
+        schedule.datetime(py, found)
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
+        visit.call(&self.schedule)
+    }
+}

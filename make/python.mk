@@ -1,0 +1,51 @@
+.PHONY: python-dev python-wheel lint-python test-python bench-python
+
+PYTHON ?= python3
+VENV := $(CURDIR)/.venv
+PIP := $(VENV)/bin/python -m pip --quiet --disable-pip-version-check
+MATURIN := VIRTUAL_ENV=$(VENV) $(VENV)/bin/maturin
+PYTHON_SOURCES := $(CORE_SOURCES) pyproject.toml \
+	$(shell find bindings-python python -type f -not -name '*.so' -not -name '*.pyc')
+
+lint: lint-python
+test: test-python
+dist: build/python/wheel
+bench: bench-python
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(PIP) install 'pip>=25.1'
+	$(PIP) install --group dev
+	touch $@
+
+# An unoptimised build, installed so that edits to python/ take effect at once.
+python-dev: .venv/installed
+	$(MATURIN) develop --quiet
+
+build/python/wheel: $(PYTHON_SOURCES) | .venv/installed
+	rm -f dist/*.whl
+	$(MATURIN) build --release --strip --interpreter $(VENV)/bin/python --out dist
+	mkdir -p $(@D) && touch $@
+
+# Puts the wheel in .venv, in place of any development build.
+python-wheel: build/python/wheel .venv/installed
+	$(PIP) install --force-reinstall --no-deps dist/*.whl
+
+build/demo/python.txt: python-wheel
+	mkdir -p $(@D)
+	$(VENV)/bin/python examples/demo/next_runs.py > $@
+
+lint-python: .venv/installed
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+
+test-python: python-wheel
+	$(VENV)/bin/pytest tests/python tests/packaging
+
+bench-python: python-wheel
+	$(PIP) install --group bench
+	$(VENV)/bin/python benches/python/run.py
+	@# python-dateutil-rs overwrites dateutil, so it has a folder of its own.
+	$(PIP) install --upgrade --target build/python/dateutil-rs python-dateutil-rs==0.1.7
+	PYTHONPATH=build/python/dateutil-rs $(VENV)/bin/python benches/python/rules.py

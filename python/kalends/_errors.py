@@ -1,0 +1,52 @@
+"""The package's one exception."""
+
+# How many characters a traceback shows on each side of the start of a span.
+_CONTEXT = 60
+
+
+class KalendsError(ValueError):
+    """Bad input, a limit that was passed, or a code calendar that failed.
+
+    Attributes:
+        message: The cause, in words; also what `str()` gives.
+        code: A stable name for the kind of error, such as `"syntax"` or `"unknown_zone"`.
+        span: The half-open range of `text` that is at fault.
+        text: The text that `span` points into.
+        path: The place in the document, such as `"union[0].cron"`.
+        hint: What to try instead.
+    """
+
+    __module__ = "kalends"
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        code: str = "invalid",
+        span: tuple[int, int] | None = None,
+        text: str | None = None,
+        path: str | None = None,
+        hint: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.code = code
+        self.span = span
+        self.text = text
+        self.path = path
+        self.hint = hint
+        # Tracebacks print these below the message, from Python 3.11 on.
+        self.__notes__ = [
+            *(_underlined(text, *span) if text and span else ()),
+            *([f"  at: {path}"] if path else ()),
+            *([f"  hint: {hint}"] if hint else ()),
+        ]
+
+
+def _underlined(text: str, start: int, end: int) -> tuple[str, str]:
+    """The part of a line around a span, and carets to go below it."""
+    before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
+    rest = text[start : start + _CONTEXT].partition("\n")[0].rstrip()
+    return f"  {before}{rest}".replace(
+        "\t", " "
+    ), f"  {' ' * len(before)}{'^' * len(rest[: end - start]) or '^'}"

@@ -1,0 +1,30 @@
+"""What pickles call when they load. Stored pickles name this module and these functions for good."""
+
+from datetime import tzinfo
+from typing import Any
+
+from kalends._errors import KalendsError
+from kalends._native import Calendar, Schedule, zone_info
+
+
+def restore_schedule(version: int, state: dict[str, Any]) -> Schedule:
+    _check(version)
+    return Schedule(state["document"], calendars=state["calendars"] or None, limits=state["limits"])
+
+
+def restore_calendar(version: int, state: dict[str, Any]) -> Calendar:
+    _check(version)
+    return Calendar(state["document"])
+
+
+def restore_zone(name: str) -> tzinfo:
+    return zone_info(name)
+
+
+def _check(version: int) -> None:
+    if version != 1:
+        raise KalendsError(
+            f"the pickle has format version {version}, and this release reads version 1",
+            code="unsupported",
+            hint="upgrade kalends",
+        )

@@ -1,0 +1,36 @@
+"""Names for the values that the package accepts."""
+
+from collections.abc import Callable, Container, Iterable, Mapping
+from datetime import date, datetime, timedelta
+from typing import Any, Protocol, TypeAlias, TypedDict
+
+from kalends._native import Calendar, Schedule
+
+
+class Recurrence(Protocol):
+    """A dateutil `rrule` or `rruleset`, described so that dateutil need not be installed."""
+
+    def xafter(self, dt: datetime) -> object: ...
+
+
+TimeLike: TypeAlias = datetime | date | str
+DateLike: TypeAlias = date | str
+DurationLike: TypeAlias = timedelta | str | Mapping[str, float]
+ScheduleLike: TypeAlias = Schedule | str | Mapping[str, Any] | timedelta | date | Recurrence
+CalendarLike: TypeAlias = (
+    Calendar | str | dict[str, Any] | Callable[[int], Iterable[DateLike]] | Container[date]
+)
+
+
+class Limits(TypedDict, total=False):
+    """The `limits` option. Sizes are in bytes."""
+
+    expression: int
+    document: int
+    depth: int
+    results: int
+    event: int
+    requests: int
+    notices: int
+    steps: int
+    interval: DurationLike

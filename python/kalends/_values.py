@@ -1,0 +1,44 @@
+"""Plain forms of the rarer objects that may stand in a document."""
+
+import sys
+from collections.abc import Mapping
+from datetime import time, tzinfo
+from typing import Any
+
+from kalends._dateutil import is_recurrence, recurrence
+from kalends._errors import KalendsError
+from kalends._zones import zone_name
+
+
+def plain(value: object) -> object:
+    """What the native module should read in place of `value`; None if there is nothing."""
+    if isinstance(value, tzinfo):
+        return zone_name(value)
+    if isinstance(value, time):
+        if value.tzinfo is not None:
+            raise KalendsError(f"the time of day {value} has a zone", hint="give the zone as `timezone`")
+        return value.isoformat()
+    if isinstance(value, bytes | bytearray):
+        raise KalendsError(f"expected text, not {type(value).__name__}", hint="decode it first")
+    if is_recurrence(value):
+        return recurrence(value)
+    numpy = sys.modules.get("numpy")
+    # A finer datetime64 is refused, as it does not say whether it is in UTC or a wall time.
+    if numpy and isinstance(value, numpy.generic) and (value.dtype.kind in "biuf" or value.dtype == "M8[D]"):
+        return value.item()
+    return None
+
+
+def calendar_document(value: object) -> dict[str, Any] | None:
+    """The document for an object that answers `date in value`, but not as a calendar should."""
+    # A list or a pandas index would say "no" to a date that it holds as text or as a datetime.
+    if type(value) in (list, tuple, set, frozenset) or hasattr(value, "__array__"):
+        return {"dates": value}
+    if is_recurrence(value):
+        return {"rrule": value}
+    if isinstance(value, Mapping) and isinstance(key := next(iter(value), None), str) and key.isalpha():
+        raise KalendsError(
+            f"a calendar document must be a plain dict, not {type(value).__name__}",
+            hint="any other mapping is asked `date in mapping`; convert it with dict()",
+        )
+    return None

@@ -1,0 +1,49 @@
+"""Pickles of today and of every earlier format."""
+
+import pickle
+from datetime import date, timedelta
+
+import holidays
+import pytest
+
+from case_tables import ROOT
+from kalends import Calendar, KalendsError, Schedule
+
+
+def samples():
+    working = Calendar("weekdays") - ["2027-01-04"]
+    schedule = Schedule("0 9 * * *", timezone="America/Vancouver", calendar=working, limits={"results": 5})
+    return {
+        "schedule": schedule,
+        "calendar": working,
+        "time": schedule.next("2027-01-02"),
+        "preview": schedule.preview(1, "2027-01-02"),
+    }
+
+
+def check(loaded):
+    assert loaded == samples()
+    assert loaded["time"].isoformat() == "2027-01-05T09:00:00-07:00"
+    with pytest.raises(KalendsError, match="5"):
+        loaded["schedule"].take(6)
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_round_trip(protocol):
+    check(pickle.loads(pickle.dumps(samples(), protocol)))
+
+
+def test_version_1_still_loads():
+    check(pickle.loads((ROOT / "tests/fixtures/python-v1.pickle").read_bytes()))
+
+
+@pytest.mark.parametrize("value", [Schedule(timedelta(hours=1)), Calendar("all")])
+def test_a_newer_version_is_refused(value):
+    restore, (version, state) = value.__reduce__()
+    with pytest.raises(KalendsError, match="version 2"):
+        restore(version + 1, state)
+
+
+def test_a_named_code_calendar_travels_with_its_schedule():
+    schedule = Schedule("@daily", calendar="closed", calendars={"closed": holidays.US()})
+    assert pickle.loads(pickle.dumps(schedule)).next("2027-07-01").date() == date(2027, 7, 4)

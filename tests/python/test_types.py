@@ -1,0 +1,34 @@
+"""The type declarations match the native module and suit a strictly checked program."""
+
+import subprocess
+import sys
+
+PROGRAM = """
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import holidays
+from kalends import Calendar, Schedule
+
+working = Calendar("weekdays") - holidays.country_holidays("US") - {date(2027, 1, 4)}
+daily = Schedule(times=[time(9)], timezone=ZoneInfo("UTC"), calendar=working, except_=["0 9 1 * *"])
+runs: list[datetime] = daily.take(3) + Schedule(timedelta(hours=1), limits={"results": 5}).take(1)
+day: date | None = working.add("2027-01-01", 2)
+
+Schedule("@daily", time_zone="UTC")  # type: ignore[call-arg]
+daily.next(1800000000)  # type: ignore[arg-type]
+daily.next().year  # type: ignore[union-attr]
+"""
+
+
+def check(folder, *arguments):
+    done = subprocess.run([sys.executable, "-m", *arguments], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_stub_matches_the_native_module(tmp_path):
+    check(tmp_path, "mypy.stubtest", "kalends._native")
+
+
+def test_a_typed_program_passes_and_its_mistakes_are_found(tmp_path):
+    check(tmp_path, "mypy", "--strict", "-c", PROGRAM)
