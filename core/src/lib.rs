@@ -19,7 +19,11 @@
 mod calendar;
 mod cron;
 mod document;
+#[cfg(feature = "engine")]
+pub mod engine;
 mod error;
+#[cfg(feature = "engine")]
+pub mod import;
 mod interop;
 mod interval;
 mod limits;

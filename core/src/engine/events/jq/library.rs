@@ -1,0 +1,77 @@
+//! The functions that a filter may call, and those of them that are written in jq.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use jaq_core::load::parse::{Def, Term};
+
+use super::{meter, syntax};
+
+/// Listed rather than excluded, so that a new release of jaq cannot bring in one that loops or reads a clock.
+pub const ALLOWED: &str = "IN abs add all any arrays ascii_downcase ascii_upcase booleans capture ceil contains \
+    empty endswith error explode fabs false first flatten floor from_entries fromdate fromdateiso8601 fromjson \
+    getpath group_by gsub has implode in index indices inside isempty iterables join keys keys_unsorted last \
+    length limit ltrim ltrimstr map map_values match max max_by min min_by not nth null nulls numbers objects \
+    reverse rindex round rtrim rtrimstr scalars scan select skip sort sort_by split splits sqrt startswith \
+    strings sub test to_entries toboolean todate todateiso8601 tojson tonumber tostring trim true type unique \
+    unique_by utf8bytelength values with_entries @json @text";
+
+/// What jq has and jaq lacks, and a `join` whose every concatenation is paid for.
+const OWN: &str = r#"
+    def IN(candidates): any(candidates == .; .);
+    def IN(source; candidates): any(source == candidates; .);
+    def fabs: abs;
+    def join($glue):
+      reduce (.[] | if . == null then "" else tostring end) as $part
+        (null; if . == null then $part else . + $glue + $part end) // "";
+"#;
+
+/// jaq's definitions that ours, or a native function of ours, stand in for.
+const REPLACED: [(&str, usize); 2] = [("join", 1), ("test", 2)];
+
+type Signature<'a> = (&'a str, usize);
+
+struct Entry {
+    metered: Def<&'static str>,
+    calls: BTreeSet<Signature<'static>>,
+}
+
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let standard = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs());
+    let own = jaq_core::load::parse(OWN, |parser| parser.defs()).unwrap_or_default();
+    let definitions = standard.filter(|definition| !REPLACED.contains(&signature(definition))).chain(own);
+    let entry = |mut definition: Def<&'static str>| Entry {
+        calls: calls(&mut definition.body),
+        metered: Def { body: meter::rewrite(definition.body), ..definition },
+    };
+    definitions.map(entry).collect()
+});
+
+fn signature<'a>(definition: &Def<&'a str>) -> Signature<'a> {
+    (definition.name, definition.args.len())
+}
+
+fn calls<'a>(term: &mut Term<&'a str>) -> BTreeSet<Signature<'a>> {
+    let mut calls = BTreeSet::new();
+    syntax::walk(term, &mut |term| match term {
+        Term::Call(name, arguments) => _ = calls.insert((*name, arguments.len())),
+        Term::Str(Some(format), _) => _ = calls.insert((*format, 0)),
+        _ => {}
+    });
+    calls
+}
+
+/// The metered definitions that a term uses. Compiling only these keeps a job small and quick to add.
+pub fn needed_by<'a>(term: &mut Term<&'a str>) -> Vec<Def<&'a str>> {
+    let mut wanted = calls(term);
+    let mut needed = Vec::new();
+    // A definition calls only earlier ones.
+    for entry in ENTRIES.iter().rev() {
+        if wanted.contains(&signature(&entry.metered)) {
+            wanted.extend(&entry.calls);
+            needed.push(entry.metered.clone());
+        }
+    }
+    needed.reverse();
+    needed
+}

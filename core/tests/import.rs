@@ -1,0 +1,166 @@
+//! `load_jobs` on each system's documents.
+#![cfg(feature = "engine")]
+
+use kalends::ErrorCode::*;
+use kalends::import::load_jobs;
+use kalends::{Limits, Result, Value};
+use serde_json::{Value as Json, json};
+
+const WORKFLOW: &str = "\
+document:
+  dsl: '1.0.3'
+  namespace: library
+  name: overdue
+schedule:
+  cron: 15 7 * * 1-6 # not on Sundays
+  on:
+    events:
+      - with: {type: loan.lost, country: NO, branch: 007}
+do:
+  - remind: {call: http}
+";
+
+fn load_as(source: impl Into<Value>, id: Option<&str>) -> Result<Json> {
+    Ok(serde_json::to_value(load_jobs(source, id, &Limits::default())?).unwrap())
+}
+
+fn load(source: impl Into<Value>) -> Result<Json> {
+    load_as(source, Some("j"))
+}
+
+#[test]
+fn each_format_maps_to_its_job() {
+    let dst = json!({"gap": "skip", "fold": "first"});
+    let cases = [
+        (
+            WORKFLOW,
+            json!({"id": "library/overdue", "schedule": {"cron": "15 7 * * 1-6"}, "overlap": "allow",
+                "on": {"any": [{"with": {"type": "loan.lost", "country": "NO", "branch": "007"}}]}}),
+        ),
+        (
+            "schedule: {cron: '0 9 * * *', every: PT7H}",
+            json!({"id": "j", "schedule": {"union": [{"cron": "0 9 * * *"}, {"every": "PT7H"}]}, "overlap": "allow"}),
+        ),
+        (
+            "schedule: {after: {hours: 1}}\ndo: []",
+            json!({"id": "j", "after": {"hours": 1}, "overlap": "allow"}),
+        ),
+        (r#"{"schedule": {"true": {"any": []}}}"#, json!({"id": "j", "on": {"any": []}, "overlap": "allow"})),
+        (
+            "name: digest\ntrigger: {type: Scheduled, cronExpression: 0 0 7 L * *}",
+            json!({"id": "digest", "schedule": {"cron": "0 0 7 L * *", "dst": dst}, "overlap": "allow"}),
+        ),
+        (
+            "{\n\t\"cronExpression\": \"0 */5 * * * *\",\n\t\"timezone\": \"Asia/Tokyo\"  // the office\n}",
+            json!({"id": "j", "schedule": {"cron": "0 */5 * * * *", "timezone": "Asia/Tokyo", "dst": dst}, "overlap": "allow"}),
+        ),
+        (
+            "{id: 41, title: Stocktake, schedule_kind: RRULE, schedule_expr: FREQ=YEARLY;BYYEARDAY=2, payload: [1], created_by: x}",
+            json!({"id": "Stocktake", "schedule": {"rrule": "FREQ=YEARLY;BYYEARDAY=2"}, "payload": [1]}),
+        ),
+        (
+            "title: 2028\nschedule_kind: once\nschedule_expr: 2028-01-01T00:00:00\ntimezone: Europe/Oslo",
+            json!({"id": "2028", "schedule": {"at": "2028-01-01T00:00:00", "timezone": "Europe/Oslo"}}),
+        ),
+        ("id: own\nschedule: {cron: '0 9 * * *'}", json!({"id": "own", "schedule": {"cron": "0 9 * * *"}})),
+        (
+            "schedule: {cron: '0 9 * * *', timezone: UTC}",
+            json!({"id": "j", "schedule": {"cron": "0 9 * * *", "timezone": "UTC"}}),
+        ),
+        (r#"{"id": "\ud83d\udd70", "true": {"any": []}}"#, json!({"id": "🕰", "on": {"any": []}})),
+    ];
+    for (text, job) in cases {
+        assert_eq!(load(text).unwrap_or_else(|error| panic!("{text}: {error}")), json!([job]), "{text}");
+    }
+}
+
+#[test]
+fn text_reads_the_same_however_it_was_saved() {
+    let saved = [
+        format!("\u{feff}{WORKFLOW}"),
+        WORKFLOW.replace('\n', "\r\n"),
+        WORKFLOW.replace('\n', " \r"),
+        format!("%YAML 1.2\n---\n{}{WORKFLOW}...\n", "# note\n".repeat(100)),
+        format!("---\n{WORKFLOW}---\n"),
+    ];
+    for text in saved {
+        assert_eq!(load(text.as_str()).unwrap(), load(WORKFLOW).unwrap(), "{text:?}");
+    }
+}
+
+#[test]
+fn lists_streams_and_merge_keys_give_several_jobs() {
+    let expected = json!([{"id": "a", "after": "1h"}, {"id": "b", "after": "1h"}]);
+    assert_eq!(load("- &a {id: a, after: 1h}\n- {<<: *a, id: b}").unwrap(), expected);
+    assert_eq!(load("{id: a, after: 1h}\n---\n- {id: b, after: 1h}").unwrap(), expected);
+    assert_eq!(load("[]").unwrap(), json!([]));
+}
+
+#[test]
+fn an_unnamed_document_gets_an_id_from_its_content_alone() {
+    let id = |text: &str| load_as(text, None).unwrap()[0]["id"].clone();
+    let first = id("schedule: {every: {hours: 1}, on: {any: []}}\ndo: [a]");
+    // Ids are stored, so this one must never change.
+    assert_eq!(first, "job-d05ca9388093a416");
+    assert_eq!(id(r#"{"do": ["a"], "schedule": {"true": {"any": []}, "every": {"hours": 1.0}}}"#), first);
+    assert_ne!(id("schedule: {every: {hours: 1}, on: {any: []}}\ndo: [b]"), first);
+}
+
+#[test]
+fn errors_give_the_path_in_the_source() {
+    let cases = [
+        ("", Invalid, ""),
+        ("name: nothing", Invalid, ""),
+        ("schedule: [", Syntax, ""),
+        ("id: a\nid: b", Syntax, ""),
+        (r#"{"id": "a", "payload": {"k": 1, "k": 2}}"#, Invalid, "payload.k"),
+        ("[{id: a, after: 1h}, {id: a, after: 2h}]", Invalid, "[1]"),
+        ("document: {name: a}\nschedule:\ncron: 0 9 * * *", Invalid, "schedule"),
+        ("document: {name: a}\nschedule: {cron: 0 9 * * *, timezone: UTC}", UnknownKey, "schedule.timezone"),
+        ("schedule: {cron: 0 24 * * *, every: 1h}", OutOfRange, "schedule.cron"),
+        ("schedule: {every: '${ .period }'}", Unsupported, "schedule.every"),
+        ("schedule: {every: {minuts: 1}}", UnknownKey, "schedule.every.minuts"),
+        ("schedule: {every: 1h, after: 1h}", Invalid, "schedule.after"),
+        (
+            "- schedule: {on: {events: [{with: {data: '${ now }'}}]}}",
+            Unsupported,
+            "[0].schedule.on.events[0].with.data",
+        ),
+        ("trigger: {cronExpression: 0 0 24 * * *}", OutOfRange, "trigger.cronExpression"),
+        ("trigger: {type: WEBHOOK}", Unsupported, "trigger.type"),
+        ("{cronExpression: 0 0 9 * * *, timezone: Mars/Tharsis}", UnknownZone, "timezone"),
+        ("{cronExpression: 0 0 9 * * *, timeZone: Asia/Tokyo}", UnknownKey, "timeZone"),
+        ("{schedule_kind: event, schedule_expr: x}", Unsupported, "schedule_kind"),
+        ("{schedule_kind: once}", Invalid, "schedule_expr"),
+        ("{schedule_kind: once, schedule_expr: soon}", Syntax, "schedule_expr"),
+    ];
+    for (text, code, path) in cases {
+        let error = load(text).expect_err(text);
+        assert_eq!((error.code(), error.path().unwrap_or("")), (code, path), "{text}: {error}");
+    }
+    let error = load("trigger: {cronExpression: 0 0 24 * * *}").unwrap_err();
+    assert_eq!(&error.text().unwrap()[error.span().unwrap()], "24");
+    assert!(load("id: a\nafter: 1h\n  payload: 2").unwrap_err().message().contains("line 3"));
+}
+
+#[test]
+fn text_that_would_fill_memory_or_the_stack_is_refused() {
+    let doubling: String = (1..40).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}]\n", n - 1)).collect();
+    let merging: String =
+        (1..40).map(|n| format!("k{n}: &k{n} {{a: {{<<: *k{0}}}, b: {{<<: *k{0}}}}}\n", n - 1)).collect();
+    let texts = [
+        format!("k0: &k0 [x]\n{doubling}"),
+        format!("k0: &k0 {{x: 1}}\n{merging}"),
+        format!("a: &a {}\nb: [{}]", "x".repeat(50_000), "*a, ".repeat(50_000)),
+        "[".repeat(100_000),
+        "- ".repeat(100_000),
+        " ".repeat((1 << 20) + 1),
+    ];
+    let mut limits = Limits::default();
+    limits.document = 1 << 20;
+    for text in texts {
+        let error = load_jobs(text.as_str(), None, &limits).unwrap_err();
+        assert_eq!(error.code(), TooLarge, "{text:.30}: {error}");
+    }
+    assert_eq!(load("id: a\npayload: &p [*p]").unwrap_err().code(), Syntax);
+}
