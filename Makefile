@@ -17,7 +17,12 @@ help:
 	@echo "make bench  compare speed with other libraries, and report sizes"
 	@echo "make clean  remove everything that was built"
 
-test: lint
+demo: build/demo/js.txt build/demo/python.txt
+	@printf '\n== From JavaScript (the wasm package)\n'; cat build/demo/js.txt
+	@printf '\n== From Python (the wheel)\n'; cat build/demo/python.txt
+	@diff $^ && printf '\nBoth packages give the same runs.\n'
+
+test: lint demo
 
 clean:
 	rm -rf build dist target npm/dist

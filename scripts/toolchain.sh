@@ -10,7 +10,7 @@ at_least() { printf '%s\n' "$1" "$2" | sort --check=quiet --version-sort; }
 
 has_rust() {
   command -v rustc >/dev/null &&
-    at_least 1.88 "$(rustc --version | cut -d' ' -f2)" &&
+    at_least 1.89 "$(rustc --version | cut -d' ' -f2)" &&
     [ -d "$(rustc --print target-libdir --target $target)" ]
 }
 
@@ -31,7 +31,7 @@ elif command -v micromamba >/dev/null; then
 else
   if ! has_rust && command -v rustup >/dev/null; then rustup target add $target >&2; fi
   if ! has_rust || ! has_node 20; then
-    echo "Kalends needs Rust 1.88+ with the $target target, and Node 20+ (22.19+ for the tests)." >&2
+    echo "Kalends needs Rust 1.89+ with the $target target, and Node 20+ (22.19+ for the tests)." >&2
     echo "Install them, or install micromamba and this script will fetch them." >&2
     exit 1
   fi

@@ -1,0 +1,43 @@
+const ROUNDS = 9;
+const ROUND_NANOS = 40e6;
+
+/** Keeps results alive, so that the compiler cannot drop the work. */
+export let sink;
+
+/** `work` gets a number that differs from call to call, for varying its input. */
+function nanosEach(work, calls) {
+  const start = process.hrtime.bigint();
+  for (let call = 0; call < calls; call++) sink = work(call);
+  return Number(process.hrtime.bigint() - start) / calls;
+}
+
+function callsPerRound(work) {
+  let calls = 1;
+  while (nanosEach(work, calls) * calls < ROUND_NANOS || nanosEach(work, calls) * calls < ROUND_NANOS)
+    calls *= 2;
+  return calls;
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The median nanoseconds of each function. They take turns, so that a busy spell slows them all. */
+export function race(works) {
+  const calls = works.map(callsPerRound);
+  const rounds = Array.from({ length: ROUNDS }, () => works.map((work, at) => nanosEach(work, calls[at])));
+  return works.map((_, at) => median(rounds.map((round) => round[at])));
+}
+
+export function formatNanos(nanos) {
+  const [unit, size] = nanos >= 1e6 ? ["ms", 1e6] : nanos >= 1e3 ? ["µs", 1e3] : ["ns", 1];
+  return `${(nanos / size).toPrecision(3)} ${unit}`;
+}
+
+/** Prints a Markdown table. */
+export function printTable(rows) {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const rule = widths.map((width) => "-".repeat(width));
+  for (const row of rows.toSpliced(1, 0, rule)) {
+    console.log(`| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`);
+  }
+  console.log();
+}

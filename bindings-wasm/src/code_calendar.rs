@@ -1,0 +1,57 @@
+//! A JavaScript function as a calendar.
+
+use std::any::Any;
+use std::error::Error;
+use std::fmt;
+
+use kalends::chrono::NaiveDate;
+use kalends::{Calendar, CodeCalendar};
+use wasm_bindgen::JsValue;
+
+use crate::host;
+
+struct Function {
+    function: JsValue,
+    identity: usize,
+}
+
+impl CodeCalendar for Function {
+    fn dates(&self, year: i32) -> Result<Vec<NaiveDate>, Box<dyn Error + Send + Sync>> {
+        let dates = host::call_calendar(&self.function, year)
+            .map_err(|value| Thrown { message: host::message_of(&value), value })?;
+        dates.iter().map(|date| Ok(kalends::parse_date(&date.as_string().unwrap_or_default())?)).collect()
+    }
+
+    fn identity(&self) -> usize {
+        self.identity
+    }
+}
+
+pub fn from_function(function: JsValue) -> Calendar {
+    Calendar::from_code(Function { identity: host::identity_of(&function), function })
+}
+
+pub fn to_function(calendar: &Calendar) -> Option<JsValue> {
+    let code: &dyn Any = calendar.code()?;
+    Some(code.downcast_ref::<Function>()?.function.clone())
+}
+
+/// What a calendar function threw, kept so that it can be the `cause` of the query's error.
+pub struct Thrown {
+    pub value: JsValue,
+    message: String,
+}
+
+impl fmt::Display for Thrown {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl fmt::Debug for Thrown {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl Error for Thrown {}

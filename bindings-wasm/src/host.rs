@@ -1,0 +1,22 @@
+//! What `npm/src/host.ts` provides.
+
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "#host")]
+extern "C" {
+    #[wasm_bindgen(js_name = createError)]
+    pub fn create_error(fields: JsValue) -> JsValue;
+
+    #[wasm_bindgen(js_name = localZone)]
+    pub fn local_zone() -> Option<String>;
+
+    #[wasm_bindgen(js_name = identityOf)]
+    pub fn identity_of(function: &JsValue) -> usize;
+
+    #[wasm_bindgen(js_name = callCalendar, catch)]
+    pub fn call_calendar(function: &JsValue, year: i32) -> Result<Array, JsValue>;
+
+    #[wasm_bindgen(js_name = messageOf)]
+    pub fn message_of(thrown: &JsValue) -> String;
+}

@@ -1,0 +1,88 @@
+//! JavaScript values to core values. They have been through `npm/src/capture.ts` or `time.ts`, so they
+//! are plain, bounded, and run no user code when read.
+
+use js_sys::Array;
+use kalends::{Limits, Time, Value};
+use wasm_bindgen::prelude::*;
+
+use crate::code_calendar;
+use crate::handle::Handle;
+use crate::output::Answer;
+
+/// `Kind` in `capture.ts`.
+mod kind {
+    pub const LIST: u8 = 0;
+    pub const MAP: u8 = 1;
+    pub const INSTANT: u8 = 2;
+    pub const HELD: u8 = 3;
+    pub const CODE: u8 = 4;
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// Any captured value that is not a primitive.
+    type Tagged;
+
+    #[wasm_bindgen(method, getter)]
+    fn kind(this: &Tagged) -> u8;
+
+    #[wasm_bindgen(method, getter)]
+    fn value(this: &Tagged) -> JsValue;
+}
+
+pub fn to_value(captured: &JsValue) -> Answer<Value> {
+    if let Some(text) = captured.as_string() {
+        Ok(Value::Text(text))
+    } else if captured.is_object() {
+        from_tagged(captured.unchecked_ref())
+    } else if let Some(number) = captured.as_f64() {
+        let whole = number as i64;
+        Ok(if whole as f64 == number && whole != i64::MAX {
+            Value::Integer(whole)
+        } else {
+            Value::Float(number)
+        })
+    } else {
+        Ok(captured.as_bool().map_or(Value::Null, Value::Bool))
+    }
+}
+
+fn from_tagged(tagged: &Tagged) -> Answer<Value> {
+    let value = tagged.value();
+    Ok(match tagged.kind() {
+        kind::LIST => Value::List(
+            value.unchecked_ref::<Array>().iter().map(|item| to_value(&item)).collect::<Answer<_>>()?,
+        ),
+        kind::MAP => {
+            let items: &Array = value.unchecked_ref();
+            let entry =
+                |at| Ok((items.get(at).as_string().unwrap_or_default(), to_value(&items.get(at + 1))?));
+            Value::Map((0..items.length()).step_by(2).map(entry).collect::<Answer<_>>()?)
+        }
+        kind::INSTANT => Value::Time(to_time(&value)?),
+        kind::HELD => value.unchecked_ref::<Handle>().value(),
+        kind::CODE => Value::Calendar(code_calendar::from_function(value)),
+        _ => unreachable!("capture.ts makes no other kind"),
+    })
+}
+
+/// Reads epoch milliseconds or ISO text.
+pub fn to_time(time: &JsValue) -> Answer<Time> {
+    Ok(match time.as_f64() {
+        Some(millis) => Time::from_fractional_millis(millis)?,
+        None => time.as_string().unwrap_or_default().parse()?,
+    })
+}
+
+/// Reads the captured `limits` option, if there is one.
+pub fn to_limits(limits: &JsValue) -> Answer<Option<Limits>> {
+    Ok(if limits.is_null() { None } else { Some(Limits::from_value(&to_value(limits)?)?) })
+}
+
+/// Lets the capture of a host value stop as soon as it is past a limit.
+#[wasm_bindgen(js_name = checkBounds)]
+pub fn check_bounds(limits: &JsValue, depth: usize, size: f64) -> Answer<()> {
+    let limits = to_limits(limits)?.unwrap_or_default();
+    limits.check_value_depth(depth)?;
+    Ok(limits.check_document_size(size as usize)?)
+}

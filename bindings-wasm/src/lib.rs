@@ -1,0 +1,17 @@
+//! The WebAssembly side of the npm package. Its only caller is `npm/src`, which holds the public classes.
+
+mod calendar;
+mod code_calendar;
+mod handle;
+mod host;
+mod input;
+mod output;
+mod schedule;
+mod zone;
+
+/// Without this a panic shows only as "unreachable".
+#[cfg(debug_assertions)]
+#[wasm_bindgen::prelude::wasm_bindgen(start)]
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}

@@ -1,0 +1,88 @@
+//! Core values and errors to JavaScript values.
+
+use std::error::Error as _;
+use std::ops::Range;
+
+use js_sys::{Array, Date, Object};
+use kalends::{Error, Value};
+use wasm_bindgen::prelude::*;
+
+use crate::code_calendar::{self, Thrown};
+use crate::handle::Handle;
+use crate::host;
+
+/// The result of an exported function: an `Err` is thrown as a `KalendsError`.
+pub type Answer<T> = Result<T, Failure>;
+
+pub struct Failure(Error);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Failure(error)
+    }
+}
+
+impl From<Failure> for JsValue {
+    fn from(Failure(error): Failure) -> Self {
+        from_error(&error)
+    }
+}
+
+/// Makes a `KalendsError`.
+#[cold]
+pub fn from_error(error: &Error) -> JsValue {
+    let thrown = std::iter::successors(error.source(), |&source| source.source())
+        .find_map(|source| source.downcast_ref::<Thrown>());
+    host::create_error(object([
+        ("code", error.code().as_str().into()),
+        ("message", error.message().into()),
+        ("hint", error.hint().into()),
+        ("path", error.path().into()),
+        ("text", error.text().into()),
+        ("span", error.span_utf16().map(from_span).into()),
+        ("cause", thrown.map(|thrown| thrown.value.clone()).into()),
+    ]))
+}
+
+/// Makes a `Span` from a range of UTF-16 indices.
+pub fn from_span(span: Range<usize>) -> JsValue {
+    Array::of2(&span.start.into(), &span.end.into()).into()
+}
+
+pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
+    // Unlike assignment, `fromEntries` treats a key named `__proto__` as data.
+    let entries: Array = entries.into_iter().map(|(key, value)| Array::of2(&key.into(), &value)).collect();
+    Object::from_entries(&entries).unwrap_or_default().into()
+}
+
+pub fn date(epoch_millis: i64) -> JsValue {
+    Date::new(&(epoch_millis as f64).into()).into()
+}
+
+/// A missing field of a result is `null`, so that it survives `JSON.stringify`.
+pub fn nullable(value: Option<impl Into<JsValue>>) -> JsValue {
+    value.map_or(JsValue::NULL, Into::into)
+}
+
+pub fn from_value(value: &Value) -> JsValue {
+    match value {
+        Value::Bool(flag) => (*flag).into(),
+        Value::Integer(number) => (*number as f64).into(),
+        Value::Float(number) => (*number).into(),
+        Value::Text(text) => text.into(),
+        Value::List(items) => items.iter().map(from_value).collect::<Array>().into(),
+        Value::Map(entries) => object(entries.iter().map(|(key, value)| (key.as_str(), from_value(value)))),
+        Value::Time(time) => time.to_string().into(),
+        Value::Schedule(schedule) => from_value(&schedule.to_live_document()),
+        Value::Calendar(calendar) => {
+            code_calendar::to_function(calendar).unwrap_or_else(|| from_value(&calendar.to_live_document()))
+        }
+        _ => JsValue::NULL,
+    }
+}
+
+/// The document of a schedule or calendar, with its code calendars left in as functions.
+#[wasm_bindgen(js_name = liveDocument)]
+pub fn live_document(handle: &Handle) -> JsValue {
+    from_value(&handle.value())
+}

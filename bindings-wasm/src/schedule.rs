@@ -1,0 +1,90 @@
+//! The functions behind the `Schedule` class.
+
+use js_sys::Array;
+use kalends::{Preview, Schedule, Time, Value};
+use wasm_bindgen::prelude::*;
+
+use crate::handle::{Handle, held_schedule, hold};
+use crate::host;
+use crate::input::{to_limits, to_time, to_value};
+use crate::output::{Answer, date, from_value, nullable, object};
+
+#[wasm_bindgen(js_name = scheduleNew)]
+pub fn new(source: &JsValue, keys: &JsValue, limits: &JsValue) -> Answer<usize> {
+    let mut builder = Schedule::builder(to_value(source)?).local_zone(host::local_zone);
+    if let Value::Map(keys) = to_value(keys)? {
+        for (key, value) in keys {
+            builder = builder.key(key, value);
+        }
+    }
+    if let Some(limits) = to_limits(limits)? {
+        builder = builder.limits(limits);
+    }
+    Ok(hold(builder.build()?))
+}
+
+/// The nearest occurrence in one direction, or NaN.
+#[wasm_bindgen(js_name = scheduleSeek)]
+pub fn seek(schedule: &Handle, time: &JsValue, forward: bool) -> Answer<f64> {
+    nearest(&schedule.schedule(), to_time(time)?, forward)
+}
+
+/// [`seek`] for the commonest call. With only numbers to pass, it takes a fraction of the time.
+#[wasm_bindgen(js_name = scheduleSeekMillis)]
+pub fn seek_millis(id: usize, millis: f64, forward: bool) -> Answer<f64> {
+    nearest(&held_schedule(id), Time::from_fractional_millis(millis)?, forward)
+}
+
+fn nearest(schedule: &Schedule, time: Time, forward: bool) -> Answer<f64> {
+    let found = if forward { schedule.next_epoch(time)? } else { schedule.prev_epoch(time)? };
+    Ok(found.map_or(f64::NAN, |epoch| epoch as f64))
+}
+
+#[wasm_bindgen(js_name = scheduleTake)]
+pub fn take(schedule: &Handle, count: f64, after: &JsValue) -> Answer<Vec<f64>> {
+    Ok(to_floats(schedule.schedule().take_epochs(count as usize, to_time(after)?)?))
+}
+
+#[wasm_bindgen(js_name = scheduleEpochs)]
+pub fn epochs(schedule: &Handle, start: &JsValue, end: &JsValue) -> Answer<Vec<f64>> {
+    Ok(to_floats(schedule.schedule().epochs(to_time(start)?, to_time(end)?)?))
+}
+
+fn to_floats(epochs: Vec<i64>) -> Vec<f64> {
+    epochs.into_iter().map(|epoch| epoch as f64).collect()
+}
+
+#[wasm_bindgen(js_name = scheduleCount)]
+pub fn count(schedule: &Handle, start: &JsValue, end: &JsValue) -> Answer<f64> {
+    Ok(schedule.schedule().count(to_time(start)?, to_time(end)?)? as f64)
+}
+
+#[wasm_bindgen(js_name = scheduleMatches)]
+pub fn matches(schedule: &Handle, time: &JsValue) -> Answer<bool> {
+    Ok(schedule.schedule().matches(to_time(time)?)?)
+}
+
+#[wasm_bindgen(js_name = schedulePreview)]
+pub fn preview(schedule: &Handle, count: f64, after: &JsValue) -> Answer<Array> {
+    let previews = schedule.schedule().preview(count as usize, to_time(after)?)?;
+    Ok(previews.into_iter().map(from_preview).collect())
+}
+
+fn from_preview(preview: Preview) -> JsValue {
+    object([
+        ("time", date(preview.time.timestamp_millis())),
+        ("local", preview.local.into()),
+        ("origin", nullable(preview.origin.map(|origin| origin.to_string()))),
+        ("note", nullable(preview.note)),
+    ])
+}
+
+#[wasm_bindgen(js_name = scheduleZone)]
+pub fn zone(schedule: &Handle) -> String {
+    schedule.schedule().zone().to_string()
+}
+
+#[wasm_bindgen(js_name = scheduleDocument)]
+pub fn document(schedule: &Handle) -> Answer<JsValue> {
+    Ok(from_value(&schedule.schedule().to_document()?))
+}

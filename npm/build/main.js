@@ -1,0 +1,23 @@
+// Builds the npm package in npm/dist.
+// With KALENDS_BUILD=dev it is quick: one unoptimised full wasm, with panic messages, serves every entry.
+// With KALENDS_WASM naming a folder such as build/wasm/wasm-dev, that wasm does, and Rust is not needed.
+
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { bundle, dist } from "./bundle.js";
+import { root, runInstalled } from "./tools.js";
+import { buildWasm, wasmFiles } from "./wasm.js";
+
+const { KALENDS_BUILD, KALENDS_WASM } = process.env;
+const quick = KALENDS_BUILD === "dev";
+const full = wasmFiles(KALENDS_WASM || buildWasm(quick ? "wasm-dev" : "wasm-full"));
+const preview = quick || KALENDS_WASM ? full : wasmFiles(buildWasm("wasm-preview"));
+
+rmSync(dist, { recursive: true, force: true });
+await bundle({ preview, full });
+
+cpSync(full.types, join(root, "build/wasm/glue.d.ts"));
+runInstalled("tsc", "--project", "npm");
+// TypeScript takes a declaration's module format from the nearest package.json.
+cpSync(join(dist, "types"), join(dist, "types-cjs"), { recursive: true });
+writeFileSync(join(dist, "types-cjs/package.json"), '{ "type": "commonjs" }\n');

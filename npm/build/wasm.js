@@ -1,0 +1,81 @@
+// Rust to wasm and its JavaScript glue, in build/wasm/PROFILE.
+
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { root, run, runInstalled } from "./tools.js";
+
+const TARGET = "wasm32-unknown-unknown";
+
+/** By Cargo profile. */
+const PROFILES = {
+  "wasm-preview": { features: "", optimise: "-Oz" },
+  "wasm-full": { features: "engine", optimise: "-O2" },
+  "wasm-dev": { features: "engine" },
+};
+
+/** What rustc's wasm32 target may emit. Node 20 and browsers from 2022 on run them all. */
+const WASM_FEATURES = [
+  "bulk-memory",
+  "multivalue",
+  "mutable-globals",
+  "nontrapping-float-to-int",
+  "reference-types",
+  "sign-ext",
+];
+
+const cargoLine = (...args) =>
+  execFileSync("cargo", args, { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
+const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** Each version of the tool is built once, in the user's cache folder, which clones and git installs share. */
+function bindgen(wasm, folder) {
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kalends/bindgen");
+  const version = createHash("sha256")
+    .update(cargoLine("tree", "-p", "wasm-bindgen-cli-support", "--depth=0"))
+    .update(readFileSync(join(root, "bindings-wasm/bindgen/src/main.rs")))
+    .digest("hex");
+  const tool = join(cache, `kalends-bindgen-${version.slice(0, 16)}`);
+  if (!existsSync(tool)) {
+    run("cargo", "build", "-p", "kalends-bindgen", "--target-dir", cache);
+    renameSync(join(cache, "debug/kalends-bindgen"), tool);
+  }
+  run(tool, wasm, folder);
+}
+
+/** Builds one wasm, and returns its folder. */
+export function buildWasm(profile) {
+  const { features, optimise } = PROFILES[profile];
+  run(
+    "cargo",
+    "build",
+    "-p",
+    "kalends-wasm",
+    "--target",
+    TARGET,
+    "--profile",
+    profile,
+    `--features=${features}`,
+  );
+
+  const { target_directory } = JSON.parse(cargoLine("metadata", "--format-version=1", "--no-deps"));
+  const compiled = join(target_directory, TARGET, profile, "kalends_wasm.wasm");
+  const folder = join(root, "build/wasm", profile);
+  const { wasm } = wasmFiles(folder);
+  const finished = join(folder, "finished");
+
+  if (modified(finished) <= Math.max(modified(compiled), modified(new URL(import.meta.url)))) {
+    bindgen(compiled, folder);
+    const enabled = WASM_FEATURES.map((feature) => `--enable-${feature}`);
+    if (optimise) runInstalled("wasm-opt", optimise, ...enabled, wasm, "-o", wasm);
+    writeFileSync(finished, "");
+  }
+  return folder;
+}
+
+export function wasmFiles(folder) {
+  const file = (name) => resolve(folder, name);
+  return { wasm: file("kalends_bg.wasm"), glue: file("kalends.js"), types: file("kalends.d.ts") };
+}

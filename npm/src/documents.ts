@@ -1,0 +1,131 @@
+/** The shapes of schedule and calendar documents. A key that is null or undefined counts as absent. */
+
+import type { Calendar } from "./calendar.js";
+import type { Schedule } from "./schedule.js";
+
+type Optional<Keys> = { readonly [Key in keyof Keys]?: Keys[Key] | null | undefined };
+/** Any text is accepted, as it may come from a form or a file; editors suggest the known words. */
+type Word<Known extends string> = Known | (string & {});
+/** A Temporal value, native or polyfilled. */
+type Temporal<Name extends string> = { readonly [Symbol.toStringTag]: `Temporal.${Name}` };
+
+/** A time in a document. Text with no offset is wall time in the schedule's zone. */
+export type DocumentTime =
+  Date | string | Temporal<"Instant" | "ZonedDateTime" | "PlainDateTime" | "PlainDate">;
+
+/** A time in a query, which may also be epoch milliseconds. */
+export type TimeLike = DocumentTime | number;
+
+/** A date as `YYYY-MM-DD`. */
+export type DateLike = string | Temporal<"PlainDate">;
+
+type Unit = "years" | "months" | "weeks" | "days" | "hours" | "minutes" | "seconds" | "milliseconds";
+
+/** ISO 8601 (`PT2H30M`), short text (`2h30m`, `2 days`) or amounts by unit. */
+export type DurationLike = string | Temporal<"Duration"> | Optional<Record<Unit, number>>;
+
+export type Dialect = Word<
+  "unix" | "quartz" | "aws" | "cloudflare" | "spring" | "kubernetes" | "node-cron" | "croniter"
+>;
+
+/** What becomes of a wall time that a clock change leaves out (`gap`) or repeats (`fold`). */
+export type DstPolicy = Optional<{
+  gap: Word<"skip" | "next" | "shift">;
+  fold: Word<"first" | "last" | "both">;
+}>;
+
+/** Moves what falls on a `skip` date, by a convention or by a number of days until the date is clear. */
+export interface Reschedule {
+  readonly skip: CalendarLike;
+  readonly by:
+    | number
+    | Word<"following" | "preceding" | "modified-following" | "modified-preceding" | "nearest">;
+}
+
+/** Exactly one source (`cron`, `rrule`, `every`, `at`, `times` or `union`), and any of the other keys. */
+export type ScheduleDocument = Optional<{
+  cron: string;
+  dialect: Dialect;
+  /** What `H` in a cron expression is hashed from. */
+  seed: string | number;
+  /** A bare rule, or iCalendar lines. */
+  rrule: string;
+  every: DurationLike;
+  at: DocumentTime | readonly DocumentTime[];
+  /** Times of day, such as `"09:00"` or `"6:30 PM"`. */
+  times: string | readonly (string | Temporal<"PlainTime">)[];
+  union: readonly ScheduleLike[];
+  /** An IANA or Windows name, a fixed offset, or `"local"`. The default is UTC. */
+  timezone: string;
+  /** Named calendars, for this document and those nested in it. */
+  calendars: Readonly<Record<string, CalendarLike>>;
+  /** Keeps only the occurrences whose local date is in this calendar. */
+  calendar: CalendarLike;
+  reschedule: Reschedule;
+  dst: DstPolicy;
+  /** Schedules whose instants, or with `lasting` whose windows, are removed. */
+  except: readonly (ScheduleLike | (ScheduleDocument & { readonly lasting: DurationLike }))[];
+  /** Inclusive. */
+  start: DocumentTime;
+  /** Inclusive; a date alone means its last moment. */
+  end: DocumentTime;
+  /** At most this many occurrences from `start`. */
+  limit: number;
+}>;
+
+/** Text in any recognised form, a document, or a schedule. */
+export type ScheduleLike = string | ScheduleDocument | Schedule;
+
+/** A function from a year to its dates. Its answers are cached, and dates of other years are ignored. */
+export type CodeCalendar = (year: number) => Iterable<DateLike>;
+
+export type CalendarDocument = Optional<{
+  /** Dates, and inclusive ranges such as `"2026-12-28/2026-12-31"`. */
+  dates: readonly DateLike[];
+  weekdays: readonly Word<"mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun">[];
+  rrule: string;
+  /** Days from Western Easter Sunday. */
+  easter: number;
+  /** The text of an iCalendar file. */
+  ics: string;
+  union: readonly CalendarLike[];
+  intersection: readonly CalendarLike[];
+  difference: readonly CalendarLike[];
+  xor: readonly CalendarLike[];
+  /** The calendar that `reschedule`, `offset` or `nth` works on. */
+  source: CalendarLike;
+  reschedule: Reschedule;
+  offset: number;
+  along: CalendarLike;
+  nth: number;
+  per: Word<"week" | "month" | "quarter" | "year">;
+  /** Inclusive. */
+  start: DateLike;
+  /** Inclusive. */
+  end: DateLike;
+}>;
+
+/** A built-in or named calendar, a document, a function, or a calendar. */
+export type CalendarLike = Word<"all" | "weekdays" | "weekends"> | CalendarDocument | CodeCalendar | Calendar;
+
+/** Bounds on input and work, for services that take schedules from their customers. */
+export type Limits = Optional<{
+  /** Bytes in a cron expression or one rule. */
+  expression: number;
+  /** Bytes in a document or `.ics` text. */
+  document: number;
+  /** Levels of nested schedules and calendars. */
+  depth: number;
+  /** Occurrences in one listed result. */
+  results: number;
+  /** Bytes in an event. */
+  event: number;
+  /** Event, manual and backfill requests waiting, per job. */
+  requests: number;
+  /** Undrained notices, before they are merged into counts. */
+  notices: number;
+  /** Work for one search. */
+  steps: number;
+  /** The shortest time allowed between two occurrences. */
+  interval: DurationLike;
+}>;

@@ -1,0 +1,65 @@
+import { brand } from "./brand.js";
+
+export type ErrorCode =
+  | "syntax"
+  | "out_of_range"
+  | "invalid"
+  | "unsupported"
+  | "unknown_key"
+  | "unknown_zone"
+  | "unknown_calendar"
+  | "calendar_failed"
+  | "too_large"
+  | "queue_full"
+  | "search_limit"
+  | "wasm_blocked";
+
+/** A half-open range of string indices: `text.slice(...span)` is the part it points at. */
+export type Span = readonly [start: number, end: number];
+
+export interface ErrorDetails {
+  hint?: string | undefined;
+  path?: string | undefined;
+  text?: string | undefined;
+  span?: Span | undefined;
+  cause?: unknown;
+}
+
+/** The one error that Kalends throws. `instanceof` holds across entry points, ESM and CommonJS. */
+export class KalendsError extends Error {
+  /** A stable name for the kind of fault. */
+  readonly code: ErrorCode;
+  /** What to try instead. */
+  readonly hint: string | undefined;
+  /** Where in the document the fault is, such as `union[0].cron`. */
+  readonly path: string | undefined;
+  /** The text that `span` points into. */
+  readonly text: string | undefined;
+  readonly span: Span | undefined;
+
+  constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
+    super(message, details.cause === undefined ? undefined : { cause: details.cause });
+    this.code = code;
+    this.hint = details.hint;
+    this.path = details.path;
+    this.text = details.text;
+    this.span = details.span;
+  }
+
+  static {
+    brand(KalendsError, "KalendsError");
+    KalendsError.prototype.name = "KalendsError";
+  }
+}
+
+/** Names a value's type for a message: "a Promise", "an Array", "null". @internal */
+export function kindOf(value: unknown): string {
+  if (value === null || value === undefined) return String(value);
+  const name = typeof value === "object" ? tagOf(value) : typeof value;
+  return `${/^[aeiou]/i.test(name) ? "an" : "a"} ${name}`;
+}
+
+/** The built-in class of an object. Unlike `instanceof`, it sees through realms and polyfills. @internal */
+export function tagOf(value: object): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}

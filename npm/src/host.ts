@@ -1,0 +1,70 @@
+/** What the wasm imports: see `bindings-wasm/src/host.rs`. Only `callCalendar` may throw. */
+
+import { toDate } from "./arguments.js";
+import type { CodeCalendar } from "./documents.js";
+import { type ErrorCode, type ErrorDetails, KalendsError, kindOf } from "./error.js";
+
+export function createError(fields: { code: ErrorCode; message: string } & ErrorDetails): KalendsError {
+  return new KalendsError(fields.code, fields.message, fields);
+}
+
+/** Grows whenever a build depends on the host's zone, and so could not be repeated exactly. */
+export let localZoneReads = 0;
+
+export function localZone(): string | undefined {
+  localZoneReads++;
+  return globalThis.Intl?.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+const identities = new WeakMap<CodeCalendar, number>();
+let lastIdentity = 0;
+
+export function identityOf(calendar: CodeCalendar): number {
+  if (!identities.has(calendar)) identities.set(calendar, ++lastIdentity);
+  return identities.get(calendar) as number;
+}
+
+/** A stack overflow inside the wasm would leave it unusable, so recursion is stopped well before one. */
+const MOST_NESTED_CALLS = 32;
+/** More than there are days in years 1 to 9999; it stops a generator that never ends. */
+const MOST_DATES = 4_000_000;
+let nestedCalls = 0;
+
+export function callCalendar(calendar: CodeCalendar, year: number): string[] {
+  if (nestedCalls >= MOST_NESTED_CALLS) {
+    throw new KalendsError(
+      "too_large",
+      `code calendars call each other over ${MOST_NESTED_CALLS} levels deep`,
+      {
+        hint: "a code calendar must not query itself",
+      },
+    );
+  }
+  nestedCalls++;
+  try {
+    return listDates(calendar(year));
+  } finally {
+    nestedCalls--;
+  }
+}
+
+function listDates(found: ReturnType<CodeCalendar>): string[] {
+  if (typeof found !== "object" || typeof found?.[Symbol.iterator] !== "function") {
+    throw new KalendsError("invalid", `a code calendar must return a list of dates, not ${kindOf(found)}`);
+  }
+  const dates: string[] = [];
+  for (const date of found) {
+    if (dates.push(toDate(date)) > MOST_DATES) {
+      throw new KalendsError("too_large", `a code calendar gave over ${MOST_DATES} dates for one year`);
+    }
+  }
+  return dates;
+}
+
+export function messageOf(thrown: unknown): string {
+  try {
+    return String(thrown instanceof Error ? thrown.message : thrown);
+  } catch {
+    return "a value that cannot be printed";
+  }
+}

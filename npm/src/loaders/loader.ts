@@ -1,0 +1,6 @@
+/** How one build gets its wasm. The build script points `#loader` at one of the files beside this. */
+export interface Loader {
+  load(): BufferSource | WebAssembly.Module;
+  /** Present where the wasm must be fetched before `load`. */
+  fetch?(source?: string | object): Promise<void>;
+}

@@ -1,0 +1,134 @@
+import { toCount, toOptions, toTime } from "./arguments.js";
+import { brand } from "./brand.js";
+import { adopt, buildSchedule } from "./capture.js";
+import { Compiled } from "./compiled.js";
+import type { Limits, ScheduleDocument, ScheduleLike, TimeLike } from "./documents.js";
+import type { Handle } from "./handle.js";
+import { wasm } from "./wasm.js";
+
+/** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
+export type ScheduleOptions = ScheduleDocument & { readonly limits?: Limits | undefined };
+
+/** An occurrence, ready for display. */
+export interface Preview {
+  readonly time: Date;
+  /** ISO text in the schedule's zone, from the bundled zone data. */
+  readonly local: string;
+  /** The date that a rescheduled occurrence came from. */
+  readonly origin: string | null;
+  /** Tells of a move by a clock change or a calendar. */
+  readonly note: string | null;
+}
+
+/**
+ * An immutable set of instants: a cron expression, a recurrence rule, an interval, or a composition of them.
+ *
+ * @example
+ * new Schedule("0 9 * * 1-5", { timezone: "America/New_York" }).next();
+ */
+export class Schedule extends Compiled {
+  readonly #handle: Handle;
+
+  /** @throws KalendsError if the text or document is not a valid schedule. */
+  constructor(source: ScheduleLike, options?: ScheduleOptions) {
+    const { limits, ...keys } = toOptions(options, '{ timezone: "Europe/London" }');
+    const handle = buildSchedule(source, keys, limits);
+    super(handle, limits && { ...limits });
+    this.#handle = handle;
+  }
+
+  /** The name of the schedule's zone. */
+  get timezone(): string {
+    return wasm().scheduleZone(this.#handle);
+  }
+
+  /** The first occurrence strictly after `after` (default: now), or null if there is none. */
+  next(after: TimeLike = Date.now()): Date | null {
+    return this.#seek(toTime(after), true);
+  }
+
+  /** The last occurrence strictly before `before` (default: now), or null if there is none. */
+  prev(before: TimeLike = Date.now()): Date | null {
+    return this.#seek(toTime(before), false);
+  }
+
+  /** The next `n` occurrences strictly after `after` (default: now); fewer if the schedule ends. */
+  take(n: number, after: TimeLike = Date.now()): Date[] {
+    return toDates(wasm().scheduleTake(this.#handle, toCount(n), toTime(after)));
+  }
+
+  /** The occurrences strictly after `after` (default: now), each found when it is asked for. */
+  iter(after: TimeLike = Date.now()): Generator<Date, undefined> {
+    return this.#walk(toTime(after));
+  }
+
+  /** The occurrences from `start` up to, not including, `end`. */
+  between(start: TimeLike, end: TimeLike): Date[] {
+    return toDates(this.epochs(start, end));
+  }
+
+  /** `between` as epoch milliseconds. */
+  epochs(start: TimeLike, end: TimeLike): Float64Array {
+    return wasm().scheduleEpochs(this.#handle, toTime(start), toTime(end));
+  }
+
+  /** The number of occurrences from `start` up to, not including, `end`, found without listing them. */
+  count(start: TimeLike, end: TimeLike): number {
+    return wasm().scheduleCount(this.#handle, toTime(start), toTime(end));
+  }
+
+  /** Whether that exact instant is an occurrence. */
+  matches(time: TimeLike): boolean {
+    return wasm().scheduleMatches(this.#handle, toTime(time));
+  }
+
+  /** `take` for display: each occurrence with its local time and what moved it. */
+  preview(n: number, after: TimeLike = Date.now()): Preview[] {
+    return wasm().schedulePreview(this.#handle, toCount(n), toTime(after)) as Preview[];
+  }
+
+  /** Whether `other` is a schedule with the same document. Code calendars compare by identity. */
+  equals(other: unknown): boolean {
+    return other instanceof Schedule && wasm().equal(this.#handle, adopt(other));
+  }
+
+  /**
+   * The document, which rebuilds an equal schedule. A code calendar named under `calendars` is left as its name.
+   *
+   * @throws KalendsError if the schedule uses a code calendar that has no name.
+   */
+  toJSON(): ScheduleDocument {
+    return wasm().scheduleDocument(this.#handle);
+  }
+
+  get [Symbol.toStringTag](): "Schedule" {
+    return "Schedule";
+  }
+
+  #seek(time: number | string, forward: boolean): Date | null {
+    const epoch =
+      typeof time === "number"
+        ? wasm().scheduleSeekMillis(this.#handle.id, time, forward)
+        : wasm().scheduleSeek(this.#handle, time, forward);
+    return Number.isNaN(epoch) ? null : new Date(epoch);
+  }
+
+  *#walk(after: number | string): Generator<Date, undefined> {
+    for (let next = this.#seek(after, true); next; ) {
+      // The caller may change the Date that it is given.
+      const epoch = next.getTime();
+      yield next;
+      next = this.#seek(epoch, true);
+    }
+  }
+
+  static {
+    brand(Schedule, "Schedule");
+  }
+}
+
+function toDates(epochs: Float64Array): Date[] {
+  const dates = new Array<Date>(epochs.length);
+  for (let at = 0; at < epochs.length; at++) dates[at] = new Date(epochs[at] as number);
+  return dates;
+}

@@ -1,0 +1,3 @@
+const kalends = require("kalends");
+
+import("./answer.js").then(({ answer }) => console.log(JSON.stringify(answer(kalends))));

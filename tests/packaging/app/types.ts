@@ -1,0 +1,29 @@
+// Checked as ESM, as CommonJS and for a bundler. It is never run.
+
+import { Calendar, KalendsError, type Preview, Schedule, type ScheduleDocument, zones } from "kalends";
+import { Schedule as FullSchedule } from "kalends/scheduler";
+import { init } from "kalends/slim";
+
+const working: Calendar = new Calendar("weekdays").difference((year) => [`${year}-12-25`]);
+const stored = { cron: "0 17 L * *", reschedule: { skip: "weekends", by: "preceding" } };
+const schedule = new Schedule(stored, {
+  timezone: zones()[0],
+  calendar: working,
+  except: [{ cron: "0 0 1 1 *", lasting: { days: 2 } }],
+  limits: { interval: "5m" },
+});
+
+export const next: Date | null = new FullSchedule(schedule).next(Date.now());
+export const previews: Preview[] = schedule.preview(3, "2027-01-01");
+export const epochs: Float64Array = schedule.epochs(new Date(), "2028-01-01");
+export const document: ScheduleDocument = schedule.toJSON();
+export const [first]: Iterable<Date> = schedule.iter();
+export const ready: Promise<void> = init(new Uint8Array());
+export const span = (error: unknown) => error instanceof KalendsError && error.span?.[0];
+
+// @ts-expect-error The key is `timezone`.
+new Schedule("@daily", { timeZone: "UTC" });
+// @ts-expect-error There may be no next occurrence.
+schedule.next().getTime();
+// @ts-expect-error A calendar's dates are text.
+working.contains(new Date());

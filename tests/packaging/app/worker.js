@@ -1,0 +1,8 @@
+import * as kalends from "kalends";
+import { Schedule } from "kalends/scheduler";
+import { answer } from "./answer.js";
+
+// Users build schedules at the top level, where Workers restrict what code may do.
+const shared = new Schedule("@daily").constructor === kalends.Schedule;
+
+export default { fetch: () => Response.json({ ...answer(kalends), shared }) };
