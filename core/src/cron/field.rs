@@ -52,6 +52,10 @@ impl<'a> Field<'a> {
     pub(crate) fn terms(&self, visit: &mut dyn FnMut(&'a str, Term)) -> Result<()> {
         for item in self.text.split(',') {
             let item = trim(item);
+            if let Some((span, nth)) = self.nth_of_range(item) {
+                self.each_nth(item, span, nth, visit).map_err(|error| error.at(self.text, item))?;
+                continue;
+            }
             let term = self.term(item).map_err(|error| error.at(self.text, item))?;
             if item.len() < self.text.len() && !matches!(term, Term::Range { .. }) {
                 self.allow_in_list(term).map_err(|error| error.at(self.text, item))?;
@@ -73,6 +77,35 @@ impl<'a> Field<'a> {
     /// A written weekday, counted from Monday.
     pub(crate) fn weekday(&self, value: u32) -> u32 {
         (value + 6 - u32::from(self.dialect.sunday_is_one())) % 7
+    }
+
+    /// The two sides of croniter's `MON-FRI#2`.
+    fn nth_of_range(&self, item: &'a str) -> Option<((&'a str, &'a str), &'a str)> {
+        if self.dialect != Dialect::Croniter || self.unit != Unit::Weekday {
+            return None;
+        }
+        let (span, nth) = item.split_once('#')?;
+        let (first, last) = span.split_once('-')?;
+        (digits(first).is_some() == digits(last).is_some()).then_some(((first, last), nth))
+    }
+
+    /// Visits the second Monday, the second Tuesday and so on.
+    fn each_nth(
+        &self,
+        item: &'a str,
+        (first, last): (&str, &str),
+        nth: &str,
+        visit: &mut dyn FnMut(&'a str, Term),
+    ) -> Result<()> {
+        let nth = self.nth(item, nth)?;
+        if let Term::Range { from, to, step } = self.between(item, first, last, None)? {
+            self.values(from, to, step).for_each(|weekday| visit(item, Term::NthOfWeekday { weekday, nth }));
+        }
+        Ok(())
+    }
+
+    fn nth(&self, item: &str, text: &str) -> Result<u32> {
+        self.number("the number after #", text, 1, 5).map_err(|error| error.at(item, text))
     }
 
     fn allow_in_list(&self, term: Term) -> Result<()> {
@@ -128,8 +161,7 @@ impl<'a> Field<'a> {
     fn special_weekday(&self, item: &str) -> Result<Option<Term>> {
         let croniter = self.dialect == Dialect::Croniter;
         let term = if let Some((weekday, nth)) = item.split_once('#') {
-            let nth = self.number("the number after #", nth, 1, 5).map_err(|error| error.at(item, nth))?;
-            Term::NthOfWeekday { weekday: self.value(item, weekday)?, nth }
+            Term::NthOfWeekday { nth: self.nth(item, nth)?, weekday: self.value(item, weekday)? }
         } else if item.eq_ignore_ascii_case("L") {
             let alone = self.dialect.require(Feature::BareLastWeekday, "L alone as the day of week");
             alone.map_err(|error| {
@@ -138,10 +170,16 @@ impl<'a> Field<'a> {
                 )
             })?;
             Term::Range { from: 7, to: 7, step: 1 }
-        } else if let Some(weekday) = if croniter { strip_prefix(item, "L") } else { strip_suffix(item, "L") }
-        {
+        } else if let Some(weekday) = if croniter {
+            strip_prefix(item, "L").filter(|weekday| digits(weekday).is_some())
+        } else {
+            strip_suffix(item, "L")
+        } {
             Term::LastOfWeekday(self.value(item, weekday)?)
-        } else if strip_prefix(item, "L").or(strip_suffix(item, "L")).and_then(digits).is_some() {
+        } else if strip_prefix(item, "L")
+            .or(strip_suffix(item, "L"))
+            .is_some_and(|weekday| digits(weekday).is_some() || self.named(weekday).is_some())
+        {
             let hint = if croniter { "the last Friday is L5" } else { "the last Friday is FRIL" };
             return Err(self.dialect.refuses(item).with_hint(hint));
         } else {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use days::{CronDays, FIRST_YEAR, Specials};
 pub(crate) use dialect::Dialect;
 pub(crate) use envelope::{Expression, parse};
-use field::{Field, Term, Unit};
+pub(crate) use field::{Field, Term, Unit};
 
 use crate::error::{Error, Result, error};
 use crate::points::{Bounded, Daily, Grid, Set};
@@ -137,14 +137,11 @@ impl<'a> Cron<'a> {
         if counts_weekdays && self.days.weekdays != 0 {
             return Err(self.dialect.refuses("plain weekdays in a list with # or L"));
         }
-        // A field that spells out every value counts as `*` only if the other has a `*` too.
-        let is_open = |field: &str, is_full: bool, other: &str| {
-            field.split(',').any(|item| item == "*" || item == "?") || (is_full && other.contains('*'))
-        };
+        let is_open = |field: &str| field.split(',').any(|item| item == "*" || item == "?");
         Ok(!counts_weekdays
             && specials.is_none_or(|specials| specials.nearest_weekday == 0)
-            && !is_open(day, self.days.days.count_ones() == 31, weekday)
-            && !is_open(weekday, self.days.weekdays.count_ones() == 7, day))
+            && !is_open(day)
+            && !is_open(weekday))
     }
 
     pub(crate) fn default_dst(&self) -> Policy {
