@@ -2,6 +2,7 @@
 
 mod calendar;
 mod code_calendar;
+mod crontab;
 mod epochs;
 mod error;
 mod read;
@@ -18,9 +19,11 @@ mod native {
     #[pymodule_export]
     use crate::calendar::Calendar;
     #[pymodule_export]
+    use crate::crontab::crontab_lines;
+    #[pymodule_export]
     use crate::schedule::Schedule;
     #[pymodule_export]
-    use crate::zone::{zone_info, zones};
+    use crate::zone::{local_time, next_transition, zone_info, zones};
 
     #[pymodule_export]
     const TZDB_VERSION: &str = kalends::TZDB_VERSION;

@@ -13,6 +13,8 @@ use crate::{read, zone};
 const MILLIS_PER_DAY: i64 = 86_400_000;
 /// The ordinal of 1970-01-01, counting 0001-01-01 as 1.
 const EPOCH_ORDINAL: i64 = 719_163;
+/// A long list lets other threads and Ctrl-C in after this many, which take about Python's switch interval.
+const DATETIMES_PER_TURN: usize = 1 << 18;
 
 /// Reads a time argument: a `datetime`, a `date` or ISO text.
 pub fn time(object: &Bound<'_, PyAny>) -> Result<Time> {
@@ -127,10 +129,17 @@ impl<'py> Datetimes<'py> {
     }
 
     pub fn list(mut self, epochs: &[i64]) -> Result<Bound<'py, PyList>> {
+        let py = self.tzinfo.py();
         let mut datetimes = Vec::with_capacity(epochs.len());
-        for &epoch_ms in epochs {
-            datetimes.push(self.at(epoch_ms)?);
+        for turn in epochs.chunks(DATETIMES_PER_TURN) {
+            if !datetimes.is_empty() {
+                py.detach(|| ());
+                py.check_signals()?;
+            }
+            for &epoch_ms in turn {
+                datetimes.push(self.at(epoch_ms)?);
+            }
         }
-        Ok(PyList::new(self.tzinfo.py(), datetimes)?)
+        Ok(PyList::new(py, datetimes)?)
     }
 }

@@ -5,10 +5,11 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 
 use kalends::Zone;
 use pyo3::prelude::*;
-use pyo3::types::{PyDelta, PyTzInfo};
+use pyo3::types::{PyDateTime, PyDelta, PyTzInfo};
 
 use crate::error::Result;
 use crate::read;
+use crate::time::{Datetimes, time, time_or_now};
 
 /// The names of the bundled IANA zones.
 #[pyfunction]
@@ -20,6 +21,25 @@ pub fn zones() -> Vec<&'static str> {
 #[pyfunction]
 pub fn zone_info<'py>(name: &Bound<'py, PyAny>) -> Result<Bound<'py, PyTzInfo>> {
     Ok(tzinfo(name.py(), Zone::named(read::text(name)?)?)?)
+}
+
+/// A time as ISO text with the zone's offset, such as `2027-01-04T09:00:00-05:00`, from the bundled data.
+#[pyfunction]
+pub fn local_time(time: &Bound<'_, PyAny>, zone: &Bound<'_, PyAny>) -> Result<String> {
+    let zone = Zone::named(read::text(zone)?)?;
+    Ok(zone.format(self::time(time)?.epoch_millis(&zone)?))
+}
+
+/// The zone's first change of offset strictly after `after` (by default, now), or None.
+#[pyfunction]
+#[pyo3(signature = (zone, after=None))]
+pub fn next_transition<'py>(
+    zone: &Bound<'py, PyAny>,
+    after: Option<&Bound<'py, PyAny>>,
+) -> Result<Option<Bound<'py, PyDateTime>>> {
+    let (py, zone) = (zone.py(), Zone::named(read::text(zone)?)?);
+    let found = zone.next_transition(time_or_now(py, after)?.epoch_millis(&zone)?);
+    found.map(|epoch_ms| Datetimes::new(py, zone)?.at(epoch_ms)).transpose()
 }
 
 /// One `tzinfo` for each zone, since Python treats datetimes differently when theirs differ.

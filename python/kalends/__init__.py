@@ -1,7 +1,7 @@
 """Cron, recurrence rules, intervals and calendar algebra, right across DST."""
 
 from kalends._errors import KalendsError
-from kalends._native import TZDB_VERSION, Calendar, Schedule, zone_info, zones
+from kalends._native import TZDB_VERSION, Calendar, Schedule, local_time, next_transition, zone_info, zones
 from kalends._native import VERSION as _VERSION
 from kalends._results import Preview
 from kalends._types import CalendarLike, DateLike, DurationLike, Limits, ScheduleLike, TimeLike
@@ -20,6 +20,8 @@ __all__ = [
     "Schedule",
     "ScheduleLike",
     "TimeLike",
+    "local_time",
+    "next_transition",
     "zone_info",
     "zones",
 ]

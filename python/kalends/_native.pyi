@@ -5,10 +5,21 @@ from typing import Any, Final, final
 from numpy import datetime64
 from numpy.typing import NDArray
 
+from kalends._errors import KalendsError
 from kalends._results import Preview
 from kalends._types import CalendarLike, DateLike, DurationLike, Limits, Recurrence, ScheduleLike, TimeLike
 
-__all__ = ["TZDB_VERSION", "VERSION", "Calendar", "Schedule", "zone_info", "zones"]
+__all__ = [
+    "TZDB_VERSION",
+    "VERSION",
+    "Calendar",
+    "Schedule",
+    "crontab_lines",
+    "local_time",
+    "next_transition",
+    "zone_info",
+    "zones",
+]
 
 TZDB_VERSION: Final[str]
 VERSION: Final[str]
@@ -18,6 +29,17 @@ def zones() -> list[str]:
 
 def zone_info(name: str) -> tzinfo:
     """The `tzinfo` that answers in this zone carry. It reads the bundled zone data, not the host's."""
+
+def local_time(time: TimeLike, zone: str) -> str:
+    """A time as ISO text with the zone's offset, from the bundled data."""
+
+def next_transition(zone: str, after: TimeLike | None = None) -> datetime | None:
+    """The zone's first change of offset strictly after `after` (by default, now)."""
+
+def crontab_lines(
+    text: str,
+) -> list[tuple[int, dict[str, str] | KalendsError | None, KalendsError | None]] | None:
+    """Each line's number, schedule or error, and caveat; None if the text is not a crontab."""
 
 @final
 class Schedule:

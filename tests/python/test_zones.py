@@ -88,6 +88,15 @@ def test_a_posix_rule_is_not_taken_for_an_offset(monkeypatch):
     assert caught.value.code == "unknown_zone"
 
 
+def test_local_time_and_next_transition():
+    assert kalends.local_time("2027-01-04T16:00Z", "America/Vancouver") == "2027-01-04T09:00:00-07:00"
+    assert kalends.local_time(datetime(2027, 3, 28, 2, 30), "Europe/Berlin") == "2027-03-28T03:30:00+02:00"
+    change = kalends.next_transition("Europe/Berlin", "2027-06-01")
+    assert (change.isoformat(), change.fold) == ("2027-10-31T02:00:00+01:00", 1)
+    assert kalends.next_transition("Europe/Berlin", change).isoformat() == "2028-03-26T03:00:00+02:00"
+    assert kalends.next_transition("Asia/Tokyo") is None
+
+
 def test_the_bundled_release_is_named():
     assert re.fullmatch(r"20\d\d[a-z]", kalends.TZDB_VERSION)
     assert {"UTC", "Europe/Kyiv", "America/Coyhaique"} <= set(kalends.zones())

@@ -1,16 +1,19 @@
 //! Job documents from other systems' scheduling documents.
 
+mod crontab;
 mod formats;
 mod text;
 
 use std::collections::BTreeSet;
+
+pub use crontab::{CrontabLine, read_crontab};
 
 use crate::engine::events::{Digest, field, scalar_text};
 use crate::error::error;
 use crate::text::quoted;
 use crate::{Limits, Result, Value};
 
-/// Reads jobs from JSON or YAML text, or from a parsed value.
+/// Reads jobs from JSON or YAML text, a parsed value or a crontab.
 ///
 /// The source is a Serverless Workflow, a scheduled trigger, an Ordinaut task or a Kalends job; or a
 /// list or YAML stream of them. A document with no name takes `id`, or else an id made from its content.
@@ -30,11 +33,15 @@ use crate::{Limits, Result, Value};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn load_jobs(source: impl Into<Value>, id: Option<&str>, limits: &Limits) -> Result<Vec<Value>> {
+    let mut loader = Loader { id, limits, jobs: Vec::new(), taken: BTreeSet::new() };
     let mut source = match source.into() {
+        Value::Text(text) if crontab::is_crontab(&text) => {
+            crontab::each_job(&text, limits, &mut |mut job| loader.load(&mut job))?;
+            return Ok(loader.jobs);
+        }
         Value::Text(text) => text::parse(&text, limits)?,
         parsed => parsed,
     };
-    let mut loader = Loader { id, limits, jobs: Vec::new(), taken: BTreeSet::new() };
     source.measure(limits, 0, &mut 0)?;
     refuse_repeated_keys(&source)?;
     loader.load(&mut source)?;

@@ -1,0 +1,116 @@
+//! Crontabs: `load_jobs` on a whole file, and `read_crontab` line by line.
+#![cfg(feature = "engine")]
+
+use kalends::import::{load_jobs, read_crontab};
+use kalends::{Error, ErrorCode, Limits};
+use serde_json::{Value as Json, json};
+
+const CRONTAB: &str = "\
+# m h dom mon dow command
+MAILTO = \"ops@example.com\"
+17 * * * * root cd / && run-parts /etc/cron.hourly
+
+CRON_TZ='Asia/Tokyo'
+TZ=UTC
+-*/5 9-17 * * MON-FRI mon A=1 poll # as it is
+CRON_TZ=
+@daily rotate
+";
+
+fn load(text: &str) -> Result<Json, Error> {
+    Ok(serde_json::to_value(load_jobs(text, None, &Limits::default())?).unwrap())
+}
+
+fn underlined(error: &Error) -> &str {
+    &error.text().unwrap()[error.span().unwrap()]
+}
+
+#[test]
+fn each_line_is_a_job_with_the_settings_above_it() {
+    let jobs = load(CRONTAB).unwrap();
+    let each = |key: &str| jobs.as_array().unwrap().iter().map(|job| job[key].clone()).collect::<Json>();
+    assert_eq!(
+        each("schedule"),
+        json!([{"cron": "17 * * * *"}, {"cron": "*/5 9-17 * * MON-FRI", "timezone": "Asia/Tokyo"}, {"cron": "@daily"}])
+    );
+    let later = json!({"MAILTO": "ops@example.com", "TZ": "UTC"});
+    assert_eq!(
+        each("payload"),
+        json!([
+            {"command": "root cd / && run-parts /etc/cron.hourly", "environment": {"MAILTO": "ops@example.com"}},
+            {"command": "mon A=1 poll # as it is", "environment": later},
+            {"command": "rotate", "environment": later},
+        ])
+    );
+    assert_eq!(each("handler"), json!(["crontab", "crontab", "crontab"]));
+}
+
+#[test]
+fn how_the_file_was_saved_makes_no_difference() {
+    for saved in [
+        format!("\u{feff}{CRONTAB}"),
+        CRONTAB.replace('\n', "\r\n"),
+        CRONTAB.replace('\n', "\r"),
+        CRONTAB.replace('\n', " \n\t"),
+        CRONTAB.replace("17 * * * * ", "17\t*  *\u{a0}* *\t"),
+        CRONTAB.trim_end().to_owned(),
+    ] {
+        assert_eq!(load(&saved).unwrap(), load(CRONTAB).unwrap(), "{saved:?}");
+    }
+}
+
+#[test]
+fn a_faulty_line_is_pointed_at() {
+    for (line, message, part) in [
+        ("  0 24 * * * backup", "hour 24", "24"),
+        ("0 9 * * /bin/backup now", "has fewer", "0 9 * *"),
+        ("0 9", "has fewer", "0 9"),
+        ("-", "has fewer", ""),
+        ("0 0 9 * * * backup", "has more", "0 0 9 * * *"),
+        ("0 0 9 * * MON-FRI backup", "has more", "0 0 9 * * MON-FRI"),
+        ("0 9 * * ? 2027 backup", "has more", "0 9 * * ? 2027"),
+        ("0 9 * * *", "no command", "0 9 * * *"),
+        ("@dayly backup", "unknown macro", "@dayly"),
+        ("@reboot warm", "an event", "@reboot warm"),
+        ("CRON_TZ=\"Europe/Berln\"", "unknown time zone", "Europe/Berln"),
+    ] {
+        let error = load(&format!("A=1\r\n\r\n{line}\r\n")).unwrap_err();
+        assert!(error.message().contains(message), "{line}: {error}");
+        assert_eq!((error.path(), underlined(&error)), (Some("line 3"), part), "{line}");
+    }
+}
+
+#[test]
+fn what_only_kalends_reads_has_a_caveat() {
+    for (times, part) in [
+        ("0 9 1,L * *", Some("L")),
+        ("0 9 * * FRI#3", Some("FRI#3")),
+        ("0 22-2 * * *", Some("22-2")),
+        ("5/20 * * * *", Some("5/20")),
+        ("0 9 ? * 1", Some("?")),
+        ("*/5 0-23/2 1,15 jan 1-7", None),
+        ("@weekly", None),
+        ("@reboot", None),
+    ] {
+        let text = format!("{times} backup");
+        let lines = read_crontab(&text, &Limits::default()).unwrap().unwrap();
+        assert!(lines[0].schedule.is_ok(), "{times}");
+        assert_eq!(lines[0].caveat.as_ref().map(underlined), part);
+    }
+}
+
+#[test]
+fn json_and_yaml_are_not_crontabs() {
+    let count = |text| read_crontab(text, &Limits::default()).unwrap().map(|lines| lines.len());
+    for text in ["", "id: a\nrun: |\n  A=1", "# jobs\n- id: a", "---\nid: a", "// jobs\n[]", "{}"] {
+        assert_eq!(count(text), None, "{text:?}");
+    }
+    assert_eq!(count("# m h dom mon dow command\n"), Some(0));
+}
+
+#[test]
+fn settings_repeated_in_every_job_count_towards_the_limit() {
+    let jobs: String = (0..100).map(|index| format!("@daily task {index}\n")).collect();
+    let error = load(&format!("A={}\n{jobs}", "x".repeat(1 << 20))).unwrap_err();
+    assert_eq!(error.code(), ErrorCode::TooLarge);
+}
