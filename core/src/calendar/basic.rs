@@ -1,6 +1,6 @@
 //! Calendars that depend on no other: weekdays, listed dates, Easter, and the dates of wall times.
 
-use super::dates::{Dates, Year, YearSource};
+use super::dates::{Dates, Edge, Year, YearSource};
 use crate::error::Result;
 use crate::points::{Budget, Set, Spans};
 use crate::time::YearSet;
@@ -87,5 +87,10 @@ impl YearSource for OfWalls {
             day = day_of(wall) + 1;
         }
         Ok(dates)
+    }
+
+    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        let (from, to) = edge.beyond();
+        Ok(self.0.first(start_of(from), start_of(to), budget)?.is_none())
     }
 }

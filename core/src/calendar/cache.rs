@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::dates::{Year, YearSource};
+use super::dates::{Edge, Year, YearSource};
 use crate::error::Result;
 use crate::points::Budget;
 use crate::time::YearSet;
@@ -72,5 +72,9 @@ impl YearSource for Cached {
 
     fn is_quick(&self) -> bool {
         true
+    }
+
+    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        self.source.ends_by(edge, budget)
     }
 }

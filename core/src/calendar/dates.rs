@@ -36,9 +36,40 @@ impl Year {
     }
 }
 
+/// How far a search has come: the start of a day.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    day: Day,
+    /// The days just behind the edge that may be looked at; negative if the search runs backwards.
+    reach: i32,
+}
+
+impl Edge {
+    /// The half-open span that the search has yet to see.
+    pub(super) fn beyond(self) -> (Day, Day) {
+        if self.reach >= 0 { (self.day, END_DAY) } else { (FIRST_DAY, self.day) }
+    }
+
+    /// The half-open span between this edge and the [`earlier`](Self::earlier) one.
+    pub(super) fn behind(self) -> (Day, Day) {
+        (self.day.min(self.day - self.reach), self.day.max(self.day - self.reach))
+    }
+
+    /// The edge for a source whose dates may move across [`behind`](Self::behind).
+    pub(super) fn earlier(self) -> Self {
+        Self { day: self.day - self.reach, reach: self.reach / 2 + self.reach % 2 }
+    }
+}
+
 pub(crate) trait YearSource: Send + Sync {
     /// The dates in `year`, numbered from 1 January, with none past its end.
     fn year(&self, year: Year, budget: &mut Budget) -> Result<YearSet>;
+
+    /// True only if there are no dates beyond `edge`. It spares a search the empty years up to 9999, and a
+    /// code calendar the calls for them.
+    fn ends_by(&self, _edge: Edge, _budget: &mut Budget) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Whether the years are cached, or cost less to work out than to look up.
     fn is_quick(&self) -> bool {
@@ -87,11 +118,28 @@ impl Dates {
         (from.max(self.extent.0), to.min(self.extent.1))
     }
 
+    pub(super) fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        budget.spend(1)?;
+        let (from, to) = edge.beyond();
+        let (from, to) = self.clip(from, to);
+        Ok(from >= to || self.source.ends_by(edge, budget)?)
+    }
+
+    /// Whether a search that began at `origin` and has come to `day` can stop short of `goal`. Asking may be
+    /// as costly as searching on, so it is done only on long searches, and ever more rarely.
+    #[inline]
+    fn can_stop(&self, origin: Day, day: Day, goal: Day, budget: &mut Budget) -> Result<bool> {
+        let years = (day - origin).unsigned_abs() / 365;
+        let is_worth_asking = years > 1 && years.is_power_of_two() && (goal - day).abs() > 20 * 365;
+        Ok(is_worth_asking && self.ends_by(Edge { day, reach: (day - origin) / 2 }, budget)?)
+    }
+
     /// The first date from `from` up to, not including, `to`.
     #[inline]
     pub(crate) fn first(&self, from: Day, to: Day, budget: &mut Budget) -> Result<Option<Day>> {
         let (mut from, to) = self.clip(from, to);
-        while from < to {
+        let origin = from;
+        while from < to && !self.can_stop(origin, from, to, budget)? {
             let year = Year::of(from);
             if let Some(index) = self.year(year, budget)?.first_from(from - year.first) {
                 return Ok(Some(year.first + index).filter(|day| *day < to));
@@ -113,7 +161,8 @@ impl Dates {
     pub(super) fn nth(&self, from: Day, to: Day, nth: i64, budget: &mut Budget) -> Result<Option<Day>> {
         let (mut from, mut to) = self.clip(from, to);
         let mut wanted = nth.unsigned_abs();
-        while from < to {
+        let (origin, goal) = if nth > 0 { (from, to) } else { (to, from) };
+        while from < to && !self.can_stop(origin, if nth > 0 { from } else { to }, goal, budget)? {
             let year = Year::of(if nth > 0 { from } else { to - 1 });
             let days = self.year(year, budget)? & year.between(from, to);
             let count = u64::from(days.len());
@@ -145,7 +194,8 @@ impl Dates {
         visit: &mut dyn FnMut(Year, YearSet),
     ) -> Result<()> {
         let (mut from, to) = self.clip(from, to);
-        while from < to {
+        let origin = from;
+        while from < to && !self.can_stop(origin, from, to, budget)? {
             let year = Year::of(from);
             visit(year, self.year(year, budget)? & year.between(from, to));
             from = year.end;

@@ -1,6 +1,6 @@
 //! Calendars made from others: set algebra, offsets along a calendar, and the nth date of each period.
 
-use super::dates::{Dates, Year, YearSource};
+use super::dates::{Dates, Edge, Year, YearSource};
 use crate::error::Result;
 use crate::points::Budget;
 use crate::time::YearSet;
@@ -75,6 +75,17 @@ impl YearSource for Combined {
         }
         Ok(dates)
     }
+
+    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        let needs_all = matches!(self.operator, Operator::Union | Operator::Xor);
+        let deciding = if self.operator == Operator::Difference { &self.members[..1] } else { &self.members };
+        for member in deciding {
+            if member.ends_by(edge, budget)? != needs_all {
+                return Ok(!needs_all);
+            }
+        }
+        Ok(needs_all)
+    }
 }
 
 struct Offset {
@@ -125,6 +136,12 @@ impl YearSource for Offset {
         }
         Ok(dates)
     }
+
+    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        let (from, to) = edge.behind();
+        Ok(self.source.ends_by(edge.earlier(), budget)?
+            && self.along.count(from, to, budget)? > self.nth.unsigned_abs())
+    }
 }
 
 struct Nth {
@@ -152,5 +169,9 @@ impl YearSource for Nth {
             start = end;
         }
         Ok(dates & year.all())
+    }
+
+    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        self.source.ends_by(edge, budget)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::dates::{Dates, Year, YearSource};
+use super::dates::{Dates, Edge, Year, YearSource};
 use super::derived::Operator;
 use crate::Limits;
 use crate::error::{Result, error};
@@ -197,5 +197,10 @@ impl YearSource for Series {
             cover(start, start_of(day), budget)?;
         }
         Ok(dates)
+    }
+
+    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        let (from, to) = edge.beyond();
+        Ok(self.starts.first(start_of(from - 2) - self.length.length(31), start_of(to), budget)?.is_none())
     }
 }

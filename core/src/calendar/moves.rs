@@ -3,7 +3,7 @@
 //! Everything is worked out backwards, from a landing date to the dates that move onto it. That needs only
 //! the run of skipped dates beside it, so a move with nowhere to land costs nothing.
 
-use super::dates::{Dates, Year, YearSource};
+use super::dates::{Dates, Edge, Year, YearSource};
 use crate::document::Value;
 use crate::error::{Result, error};
 use crate::points::Budget;
@@ -147,6 +147,20 @@ impl Mover {
         Ok([Origins { from, to: landing, step: 1 }, Origins { from: landing + 1, to, step: 1 }])
     }
 
+    /// Whether no move can pass over all of a half-open span of days.
+    fn stops_within(&self, from: Day, to: Day, budget: &mut Budget) -> Result<bool> {
+        let step = if let By::Days(days) = self.by { days.abs() } else { 1 };
+        for mut day in from..from + step {
+            while day < to && self.skip.contains(day, budget)? {
+                day += step;
+            }
+            if day >= to {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// The clear dates of a year that something could move onto.
     fn candidates(&self, year: Year, clear: YearSet, budget: &mut Budget) -> Result<YearSet> {
         let mut after_skip = |days| self.skip.shifted_into(year, days, budget);
@@ -194,5 +208,10 @@ impl YearSource for Landings {
             })?;
         }
         Ok(dates)
+    }
+
+    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
+        let (from, to) = edge.behind();
+        Ok(self.source.ends_by(edge.earlier(), budget)? && self.mover.stops_within(from, to, budget)?)
     }
 }

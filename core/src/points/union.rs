@@ -6,6 +6,10 @@ use std::sync::Arc;
 
 use super::{Budget, List, Points, Set, Trace};
 use crate::error::Result;
+use crate::time::{DAY, FOREVER, YEAR};
+
+/// Searches widen by these stages, so that a member with nothing left need not prove it for every answer.
+const REACHES: [i64; 4] = [40 * DAY, 2 * YEAR, 50 * YEAR, 4 * FOREVER];
 
 pub(crate) struct Union(Vec<Set>);
 
@@ -32,19 +36,33 @@ impl Union {
 
 impl Points for Union {
     fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
-        let mut found = None;
-        for member in &self.0 {
-            budget.spend(1)?;
-            found = member.first(from, found.unwrap_or(to), budget)?.or(found);
+        let (mut start, mut found) = (from, None);
+        for reach in REACHES {
+            let end = to.min(from.saturating_add(reach));
+            for member in &self.0 {
+                budget.spend(1)?;
+                found = member.first(start, found.unwrap_or(end), budget)?.or(found);
+            }
+            if found.is_some() || end == to {
+                break;
+            }
+            start = end;
         }
         Ok(found)
     }
 
     fn last(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
-        let mut found = None;
-        for member in &self.0 {
-            budget.spend(1)?;
-            found = member.last(found.map_or(from, |point| point + 1), to, budget)?.or(found);
+        let (mut end, mut found) = (to, None);
+        for reach in REACHES {
+            let start = from.max(to.saturating_sub(reach));
+            for member in &self.0 {
+                budget.spend(1)?;
+                found = member.last(found.map_or(start, |point| point + 1), end, budget)?.or(found);
+            }
+            if found.is_some() || start == from {
+                break;
+            }
+            end = start;
         }
         Ok(found)
     }
@@ -65,7 +83,7 @@ impl Points for Union {
         while out.len() < most
             && let Some(first) = self.first(from, to, budget)?
         {
-            from = to.min(first + crate::time::YEAR);
+            from = to.min(first + YEAR);
             list_merged(&self.0, first, from, out, most, budget)?;
         }
         Ok(())
