@@ -25,6 +25,8 @@ pub enum ErrorCode {
     UnknownZone,
     /// A name that no `calendars` key defines.
     UnknownCalendar,
+    /// An id that no job has.
+    UnknownJob,
     /// A code calendar failed; [`std::error::Error::source`] gives its error.
     CalendarFailed,
     /// Input or an answer past one of the [`Limits`](crate::Limits).
@@ -46,6 +48,7 @@ impl ErrorCode {
             Self::UnknownKey => "unknown_key",
             Self::UnknownZone => "unknown_zone",
             Self::UnknownCalendar => "unknown_calendar",
+            Self::UnknownJob => "unknown_job",
             Self::CalendarFailed => "calendar_failed",
             Self::TooLarge => "too_large",
             Self::QueueFull => "queue_full",

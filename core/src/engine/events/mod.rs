@@ -25,5 +25,5 @@ pub use event::Event;
 pub(crate) use index::Index;
 pub(crate) use json::{field, make_plain, scalar_text};
 pub(crate) use listener::Listener;
-pub(crate) use stored::{KEY_PREFIX, Stored};
+pub(crate) use stored::KEY_PREFIX;
 pub(crate) use trigger::Trigger;

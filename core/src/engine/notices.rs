@@ -1,0 +1,223 @@
+//! Reports of what was dropped or ended, held within a bound until the host drains them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+
+use super::run::Ticket;
+use super::status::Outcome;
+use crate::Time;
+
+/// What a [`Notice`] reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum NoticeKind {
+    /// Occurrences were skipped because a run was in progress.
+    Overlap,
+    /// Occurrences gave way to a later one.
+    Catchup,
+    /// Occurrences were found too late.
+    Grace,
+    /// An attempt passed its deadline.
+    Timeout,
+    /// A run gave way to a later one.
+    Replaced,
+    /// A run failed for the last time.
+    Failed,
+    /// Occurrences fell in paused time.
+    Paused,
+    /// The job was removed; the count is of what it had waiting.
+    Removed,
+    /// The job was added, but nothing will ever start it.
+    Never,
+    /// The clock is behind a time that the job has already seen.
+    Clock,
+    /// Events were dropped from incomplete sets.
+    Expired,
+    /// A filter or a calendar failed.
+    Error,
+    /// The job is due, and waits for its handler.
+    Unhandled,
+}
+
+impl NoticeKind {
+    /// The lower-case name that every language uses.
+    pub fn as_str(self) -> &'static str {
+        self.words().0
+    }
+
+    /// The name, what the count counts, and what became of those.
+    fn words(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Overlap => ("overlap", "occurrence", "skipped while a run was in progress"),
+            Self::Catchup => ("catchup", "occurrence", "dropped for a later one"),
+            Self::Grace => ("grace", "occurrence", "dropped as too late"),
+            Self::Timeout => ("timeout", "attempt", "timed out"),
+            Self::Replaced => ("replaced", "run", "replaced by a later one"),
+            Self::Failed => ("failed", "run", "failed"),
+            Self::Paused => ("paused", "occurrence", "dropped while paused"),
+            Self::Removed => ("removed", "waiting run", "dropped on removal"),
+            Self::Never => ("never", "job", "will never fire"),
+            Self::Clock => ("clock", "job", "ahead of the clock; rebase if the clock is right now"),
+            Self::Expired => ("expired", "event", "dropped from an incomplete set"),
+            Self::Error => ("error", "error", "met"),
+            Self::Unhandled => ("unhandled", "job", "waiting for a handler"),
+        }
+    }
+}
+
+/// Something that the engine dropped or ended. `Display` gives one line for a log.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Notice {
+    /// What happened.
+    pub kind: NoticeKind,
+    /// The job, unless notices of several jobs were merged.
+    pub job: Option<String>,
+    /// When the engine found it.
+    pub time: i64,
+    /// How many occurrences, runs or events it covers, unless counting them passed the search limit.
+    pub count: Option<u64>,
+    /// The earliest nominal time that it covers.
+    pub first: Option<i64>,
+    /// The latest nominal time that it covers.
+    pub last: Option<i64>,
+    /// The attempt, if it is about exactly one.
+    pub run: Option<Ticket>,
+    /// The text of the error behind it.
+    pub error: Option<String>,
+}
+
+impl Notice {
+    pub(super) fn counting(&mut self, count: Option<u64>) -> &mut Self {
+        self.count = count;
+        self
+    }
+
+    pub(super) fn covering(&mut self, first: i64, last: i64) -> &mut Self {
+        (self.first, self.last) = (Some(first), Some(last));
+        self
+    }
+
+    pub(super) fn because(&mut self, error: impl ToString) -> &mut Self {
+        self.error = Some(error.to_string());
+        self
+    }
+
+    fn absorb(&mut self, other: Self) {
+        if self.job != other.job {
+            self.job = None;
+        }
+        self.time = self.time.max(other.time);
+        self.count = self.count.zip(other.count).map(|(ours, theirs)| ours.saturating_add(theirs));
+        self.first = super::earliest(self.first, other.first);
+        self.last = self.last.max(other.last);
+        self.run = None;
+        self.error = other.error.or(self.error.take());
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (_, noun, fate) = self.kind.words();
+        let job = self.job.as_deref().unwrap_or("several jobs");
+        match (&self.run, self.count) {
+            (Some(run), _) => write!(f, "{} (attempt {}) {fate}", run.id(), run.attempt)?,
+            (None, Some(1)) if noun == "job" => write!(f, "{job}: {fate}")?,
+            (None, Some(1)) => write!(f, "{job}: 1 {noun} {fate}")?,
+            (None, Some(count)) => write!(f, "{job}: {count} {noun}s {fate}")?,
+            (None, None) => write!(f, "{job}: many {noun}s {fate}")?,
+        }
+        if let (None, Some(first), Some(last)) = (&self.run, self.first, self.last) {
+            write!(f, " ({}", Time::from_epoch_millis(first))?;
+            if last != first {
+                write!(f, " to {}", Time::from_epoch_millis(last))?;
+            }
+            write!(f, ")")?;
+        }
+        match self.error.as_deref().and_then(|error| error.lines().next()) {
+            Some(error) => write!(f, ": {error}"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// An attempt that the engine ended while the host may still be running it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Abort {
+    /// The attempt to stop.
+    pub ticket: Ticket,
+    /// [`Outcome::Timeout`] or [`Outcome::Replaced`].
+    pub reason: Outcome,
+}
+
+/// What one operation on one job knows and has to tell.
+pub(super) struct Context {
+    pub now: i64,
+    pub notices: Vec<Notice>,
+    pub aborts: Vec<Abort>,
+}
+
+impl Context {
+    pub fn at(now: i64) -> Self {
+        Self { now, notices: Vec::new(), aborts: Vec::new() }
+    }
+
+    /// Files a notice with a count of one, and returns it for the caller to fill in.
+    pub fn report(&mut self, kind: NoticeKind, job: &str) -> &mut Notice {
+        let index = self.notices.len();
+        self.notices.push(Notice {
+            kind,
+            job: Some(job.to_owned()),
+            time: self.now,
+            count: Some(1),
+            first: None,
+            last: None,
+            run: None,
+            error: None,
+        });
+        &mut self.notices[index]
+    }
+}
+
+/// Undrained notices. Past the limit a new one joins the last of its job and kind, or else a total for its kind.
+#[derive(Default)]
+pub(super) struct Notices {
+    listed: Vec<Notice>,
+    /// Filled only once the list is full.
+    positions: HashMap<(NoticeKind, Option<String>), usize>,
+    totals: BTreeMap<NoticeKind, Notice>,
+}
+
+impl Notices {
+    pub fn push(&mut self, notice: Notice, limit: usize) {
+        if self.listed.len() < limit {
+            return self.listed.push(notice);
+        }
+        if self.positions.is_empty() {
+            self.positions = self.listed.iter().map(|old| (old.kind, old.job.clone())).zip(0..).collect();
+        }
+        match self.positions.get(&(notice.kind, notice.job.clone())) {
+            Some(&position) => self.listed[position].absorb(notice),
+            None => self.add_to_totals(notice),
+        }
+    }
+
+    pub fn drain(&mut self, limit: usize) -> Vec<Notice> {
+        while self.listed.len() + self.totals.len() > limit
+            && let Some(notice) = self.listed.pop()
+        {
+            self.add_to_totals(notice);
+        }
+        let Self { mut listed, totals, .. } = std::mem::take(self);
+        listed.extend(totals.into_values());
+        listed
+    }
+
+    fn add_to_totals(&mut self, notice: Notice) {
+        match self.totals.get_mut(&notice.kind) {
+            Some(total) => total.absorb(notice),
+            None => drop(self.totals.insert(notice.kind, notice)),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! How an engine is set up.
+
+use super::reader::by_name;
+use crate::{Calendar, Limits};
+
+/// What an [`Engine`](super::Engine) is built with. None of it is stored.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(super) limits: Limits,
+    pub(super) calendars: Vec<(String, Calendar)>,
+    pub(super) handlers: Option<Vec<String>>,
+    pub(super) durable: bool,
+    pub(super) local_zone: Option<fn() -> Option<String>>,
+}
+
+impl Options {
+    /// Replaces the default limits.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Names a calendar that any job's schedule may use. Jobs store only the name, so give it again when
+    /// restoring or loading them.
+    pub fn calendar(mut self, name: impl Into<String>, calendar: Calendar) -> Self {
+        self.calendars.push((name.into(), by_name(calendar)));
+        self
+    }
+
+    /// Starts only the jobs whose handler is named here or added later; the others wait. It also has
+    /// [`aborts`](super::Engine::aborts) kept.
+    pub fn handlers(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { handlers: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Refuses at once a job that could not be stored, because it uses a code calendar with no name.
+    pub fn durable(self, durable: bool) -> Self {
+        Self { durable, ..self }
+    }
+
+    /// Supplies the zone that `"local"` stands for.
+    pub fn local_zone(self, lookup: fn() -> Option<String>) -> Self {
+        Self { local_zone: Some(lookup), ..self }
+    }
+}

@@ -1,0 +1,150 @@
+//! What the engine tells about a job. Times are epoch milliseconds.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::definition::Definition;
+use super::job::Job;
+use super::run::{Run, Ticket};
+use crate::{Value, Zone};
+
+/// How an attempt ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The host finished it without an error.
+    Succeeded,
+    /// The host finished it with an error, or it crashed for the fifth time.
+    Failed,
+    /// It passed its deadline.
+    Timeout,
+    /// A later occurrence took its place.
+    Replaced,
+}
+
+impl Outcome {
+    /// The lower-case name that every language uses.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Timeout => "timeout",
+            Self::Replaced => "replaced",
+        }
+    }
+}
+
+/// The attempt of a job that ended last.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LastRun {
+    /// Its run id and attempt.
+    pub ticket: Ticket,
+    /// Its nominal time.
+    pub time: i64,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// When it ended.
+    pub end: i64,
+    /// The start of its error's text.
+    pub error: Option<String>,
+}
+
+/// A job as it stood when asked.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Status {
+    /// The oldest owed or next coming scheduled run. `None` if there will be none, while the job is
+    /// paused, and while an `after` run is in progress.
+    pub next: Option<i64>,
+    /// Whether it is paused.
+    pub paused: bool,
+    /// The attempts in progress.
+    pub running: Vec<Run>,
+    /// How many requests, retries and redeliveries wait.
+    pub waiting: usize,
+    /// The attempt that ended last.
+    pub last: Option<LastRun>,
+    /// Why its schedule cannot be read at present.
+    pub error: Option<String>,
+    definition: Arc<Definition>,
+}
+
+impl Status {
+    pub(super) fn of(job: &Job) -> Self {
+        let work = &*job.work;
+        let last = job.last.as_ref().map(|last| LastRun {
+            ticket: Ticket { job: job.definition.id.clone(), key: last.key, attempt: last.attempt },
+            time: last.time,
+            outcome: last.outcome,
+            end: last.end,
+            error: last.error.as_deref().map(str::to_owned),
+        });
+        Self {
+            next: work
+                .backlog
+                .front()
+                .map(|span| span.first)
+                .or(job.next.time())
+                .filter(|_| job.paused.is_none()),
+            paused: job.paused.is_some(),
+            running: work.tasks.running().map(|task| Run::new(&job.definition, task)).collect(),
+            waiting: work.tasks.waiting_count(),
+            last,
+            error: work
+                .cursor_stall
+                .as_ref()
+                .or(work.backlog_stall.as_ref())
+                .map(|stall| stall.error.clone()),
+            definition: Arc::clone(&job.definition),
+        }
+    }
+
+    /// The job's id.
+    pub fn id(&self) -> &str {
+        &self.definition.id
+    }
+
+    /// The name of the job's handler.
+    pub fn handler(&self) -> &str {
+        self.definition.handler()
+    }
+
+    /// The zone of the job's schedule, or UTC.
+    pub fn zone(&self) -> Zone {
+        self.definition.zone()
+    }
+
+    /// The job's canonical document, without the keys that have their default. Adding it changes nothing.
+    pub fn document(&self) -> Value {
+        self.definition.to_live_document()
+    }
+}
+
+/// What a store that several workers share needs in order to find a job without reading its records.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Routing {
+    /// The handler that a worker needs; `None` once the job is removed.
+    pub handler: Option<String>,
+    /// Whether an attempt is in progress, so that the job needs [`recover`](super::Engine::recover) if
+    /// its worker dies.
+    pub running: bool,
+    /// The event types that can matter to it; `None` if any type can.
+    pub types: Option<Vec<String>>,
+    /// When the records of a removed or exhausted job may be deleted.
+    pub expires: Option<i64>,
+}
+
+impl Routing {
+    pub(super) fn of(job: &Job) -> Self {
+        Self {
+            handler: (!job.removed).then(|| job.definition.handler().to_owned()),
+            running: job.work.tasks.is_running(),
+            types: job.definition.on.as_ref().map_or(Some(Vec::new()), |trigger| trigger.types()),
+            expires: job.expiry(),
+        }
+    }
+}
