@@ -3,6 +3,7 @@
 mod calendar;
 mod code_calendar;
 mod crontab;
+mod engine;
 mod epochs;
 mod error;
 mod read;
@@ -20,6 +21,8 @@ mod native {
     use crate::calendar::Calendar;
     #[pymodule_export]
     use crate::crontab::crontab_lines;
+    #[pymodule_export]
+    use crate::engine::{Engine, Run, Status, add_duration, load_jobs};
     #[pymodule_export]
     use crate::schedule::Schedule;
     #[pymodule_export]

@@ -2,6 +2,8 @@
 
 mod calendar;
 mod code_calendar;
+#[cfg(feature = "engine")]
+mod engine;
 mod handle;
 mod host;
 mod input;

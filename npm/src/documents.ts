@@ -2,10 +2,8 @@
 
 import type { Calendar } from "./calendar.js";
 import type { Schedule } from "./schedule.js";
+import type { Optional, Word } from "./shapes.js";
 
-type Optional<Keys> = { readonly [Key in keyof Keys]?: Keys[Key] | null | undefined };
-/** Any text is accepted, as it may come from a form or a file; editors suggest the known words. */
-type Word<Known extends string> = Known | (string & {});
 /** A Temporal value, native or polyfilled. */
 type Temporal<Name extends string> = { readonly [Symbol.toStringTag]: `Temporal.${Name}` };
 

@@ -8,6 +8,7 @@ export type ErrorCode =
   | "unknown_key"
   | "unknown_zone"
   | "unknown_calendar"
+  | "unknown_job"
   | "calendar_failed"
   | "too_large"
   | "queue_full"

@@ -1,10 +1,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, time, tzinfo
-from typing import Any, Final, final
+from threading import Event
+from typing import Any, Final, Literal, final
 
 from numpy import datetime64
 from numpy.typing import NDArray
 
+from kalends._engine import Abort, LastRun, Notice, Record, Routing
 from kalends._errors import KalendsError
 from kalends._results import Preview
 from kalends._types import CalendarLike, DateLike, DurationLike, Limits, Recurrence, ScheduleLike, TimeLike
@@ -13,8 +15,13 @@ __all__ = [
     "TZDB_VERSION",
     "VERSION",
     "Calendar",
+    "Engine",
+    "Run",
     "Schedule",
+    "Status",
+    "add_duration",
     "crontab_lines",
+    "load_jobs",
     "local_time",
     "next_transition",
     "zone_info",
@@ -156,3 +163,192 @@ class Calendar:
     def __hash__(self) -> int: ...
     def __copy__(self) -> Calendar: ...
     def __deepcopy__(self, memo: object, /) -> Calendar: ...
+
+@final
+class Run:
+    """One attempt to start. A retry or redelivery has the same `id` and a higher `attempt`."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def job(self) -> str: ...
+    @property
+    def handler(self) -> str: ...
+    @property
+    def time(self) -> datetime:
+        """The nominal time, in the job's zone."""
+
+    @property
+    def local(self) -> str:
+        """The nominal time as ISO text."""
+
+    @property
+    def previous(self) -> datetime | None:
+        """The occurrence before it: the start of its data interval."""
+
+    @property
+    def origin(self) -> date | None:
+        """The date that a rescheduled occurrence came from."""
+
+    @property
+    def cause(self) -> Literal["schedule", "after", "event", "manual", "backfill"]: ...
+    @property
+    def attempt(self) -> int: ...
+    @property
+    def input(self) -> list[dict[str, Any]]:
+        """The events that started it."""
+
+    @property
+    def payload(self) -> Any:
+        """A fresh copy of the job's payload, or None."""
+
+    @property
+    def start(self) -> datetime:
+        """When it was handed out; for an announced run, when it will be."""
+
+    @property
+    def deadline(self) -> datetime | None: ...
+    @property
+    def cancelled(self) -> Event:
+        """Set by the host when the handler should stop."""
+
+    def __hash__(self) -> int: ...
+    def __eq__(self, other: object, /) -> bool: ...
+
+@final
+class Status:
+    """A job as it stood when asked."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def handler(self) -> str: ...
+    @property
+    def document(self) -> dict[str, Any]:
+        """The canonical document. Adding it changes nothing."""
+
+    @property
+    def next(self) -> datetime | None:
+        """The oldest owed or next coming scheduled run; None if there is none, and while paused."""
+
+    @property
+    def paused(self) -> bool: ...
+    @property
+    def running(self) -> list[Run]: ...
+    @property
+    def waiting(self) -> int:
+        """How many requests, retries and redeliveries wait."""
+
+    @property
+    def last(self) -> LastRun | None: ...
+    @property
+    def error(self) -> str | None:
+        """Why the job's schedule cannot be read at present."""
+
+    def __eq__(self, other: object, /) -> bool: ...
+
+@final
+class Engine:
+    """A deterministic state machine over jobs. An omitted `now` is the host's clock."""
+
+    def __new__(
+        cls,
+        *,
+        calendars: Mapping[str, CalendarLike] | None = None,
+        limits: Limits | None = None,
+        handlers: Iterable[str] | None = None,
+        durable: bool = False,
+    ) -> Engine: ...
+    @staticmethod
+    def restore(
+        text: str,
+        *,
+        calendars: Mapping[str, CalendarLike] | None = None,
+        limits: Limits | None = None,
+        handlers: Iterable[str] | None = None,
+        durable: bool = False,
+    ) -> Engine:
+        """The inverse of `snapshot()`. Call `recover` next if the process that took the snapshot is gone."""
+
+    def add(self, job: Mapping[str, Any], now: TimeLike | None = None) -> Status:
+        """Adds a job, or changes the one with its id from `now` on. An equal definition changes nothing."""
+
+    def remove(self, id: str, now: TimeLike | None = None) -> bool:
+        """Drops what the job has waiting and lets its runs in progress end. False if it is not there."""
+
+    def get(self, id: str) -> Status | None:
+        """The job's status, or None."""
+
+    def jobs(self) -> list[Status]:
+        """Every job's status, by id."""
+
+    def tick(self, now: TimeLike | None = None, limit: int | None = None) -> list[Run]:
+        """The runs to start now, ordered by time, then job. Those past `limit` stay owed."""
+
+    def finish(self, run: Run | Mapping[str, Any], now: TimeLike | None = None, error: object = None) -> bool:
+        """Ends an attempt: as a failure, unless `error` is None. False if the attempt is stale."""
+
+    def release(self, run: Run | Mapping[str, Any], now: TimeLike | None = None) -> bool:
+        """Gives an attempt back unfinished. It comes again, and counts as no failure or crash."""
+
+    def emit(self, event: Mapping[str, Any] | str, now: TimeLike | None = None) -> list[str]:
+        """Takes a CloudEvent, or its JSON text. Returns the ids of the runs that it queued."""
+
+    def trigger(self, id: str, now: TimeLike | None = None) -> str:
+        """Queues one run, and returns its id."""
+
+    def backfill(self, id: str, start: TimeLike, end: TimeLike, now: TimeLike | None = None) -> list[str]:
+        """Queues a run for each past occurrence in the half-open span, and returns their ids."""
+
+    def pause(self, id: str, now: TimeLike | None = None) -> Status:
+        """Starts none of the job's runs until `resume`. What it owed stays owed."""
+
+    def resume(self, id: str, now: TimeLike | None = None) -> Status:
+        """Ends a pause. Paused time is not caught up."""
+
+    def rebase(self, now: TimeLike | None = None) -> list[str]:
+        """Frees the jobs that a wrong clock left in the future, and returns their ids."""
+
+    def recover(self, now: TimeLike | None = None, jobs: Iterable[str] | None = None) -> None:
+        """Says that the process which held the unfinished runs (of these jobs) is gone."""
+
+    def next_wake(self) -> datetime | None:
+        """When to tick next: at or before now if work is waiting, and None if idle."""
+
+    def next_deadline(self) -> datetime | None:
+        """`next_wake()` for a host with no free slot: it leaves out runs that only need starting."""
+
+    def materialize(self, now: TimeLike | None = None, lookahead: DurationLike | None = None) -> list[Run]:
+        """Announces each run up to `now + lookahead` (five minutes) once. Only `tick` starts them."""
+
+    def notices(self) -> list[Notice]:
+        """Drains the reports of everything dropped or ended."""
+
+    def aborts(self) -> list[Abort]:
+        """Drains the attempts that timed out or were replaced. It needs the `handlers` option."""
+
+    def add_handler(self, name: str) -> None:
+        """Lets the jobs with this handler start."""
+
+    def remove_handler(self, name: str) -> None:
+        """Makes the jobs with this handler wait."""
+
+    def snapshot(self) -> str:
+        """The whole state, as versioned JSON text."""
+
+    def changes(self) -> list[Record]:
+        """The records changed since the last call. Commit them together."""
+
+    def load(self, records: Iterable[Record | tuple[str, str, str | None] | Mapping[str, Any]]) -> None:
+        """Replaces the state of the jobs named. Give all of a job's records, or its later changes."""
+
+    def unload(self, jobs: Iterable[str] | None = None) -> None:
+        """Forgets these jobs (by default, all) and their uncommitted changes, leaving no trace."""
+
+    def routing(self, id: str) -> Routing | None:
+        """What a shared store indexes a job by. It also answers for a removed job whose record is kept."""
+
+def load_jobs(source: object, id: str | None = None, *, limits: Limits | None = None) -> list[dict[str, Any]]:
+    """Reads other systems' documents, as JSON or YAML text or parsed, into job documents."""
+
+def add_duration(start: TimeLike, duration: DurationLike) -> datetime: ...

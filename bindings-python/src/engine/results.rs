@@ -1,0 +1,223 @@
+//! The engine's results as Python objects.
+//!
+//! Runs and statuses come by the million, so they stay in Rust and convert a field when it is read. The
+//! rest are the records of `kalends._engine`.
+
+use kalends::chrono::NaiveDate;
+use kalends::engine::{self, Abort, Notice, Record, Routing};
+use kalends::{Time, Zone};
+use pyo3::call::PyCallArgs;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyDateTime;
+
+use super::Object;
+use crate::code_calendar::Owners;
+use crate::error::Result;
+use crate::time::Datetimes;
+use crate::write;
+
+type MaybeTime<'py> = Result<Option<Bound<'py, PyDateTime>>>;
+
+fn zoned(py: Python<'_>, zone: Zone, time: Option<i64>) -> MaybeTime<'_> {
+    time.map(|time| Datetimes::new(py, zone)?.at(time)).transpose()
+}
+
+pub fn utc(py: Python<'_>, time: Option<i64>) -> MaybeTime<'_> {
+    zoned(py, Zone::UTC, time)
+}
+
+fn make<'py>(py: Python<'py>, class: &str, fields: impl PyCallArgs<'py>) -> Result<Object<'py>> {
+    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+
+    let module = MODULE.get_or_try_init(py, || py.import("kalends._engine").map(Bound::unbind))?;
+    Ok(module.bind(py).getattr(class)?.call1(fields)?)
+}
+
+/// One attempt to start. A retry or redelivery has the same `id` and a higher `attempt`.
+#[pyclass(frozen, eq, hash, module = "kalends")]
+pub struct Run {
+    pub inner: engine::Run,
+    cancelled: PyOnceLock<Py<PyAny>>,
+}
+
+impl Run {
+    pub fn list(runs: Vec<engine::Run>) -> Vec<Self> {
+        runs.into_iter().map(|inner| Self { inner, cancelled: PyOnceLock::new() }).collect()
+    }
+}
+
+impl PartialEq for Run {
+    fn eq(&self, other: &Self) -> bool {
+        self.inner == other.inner
+    }
+}
+
+impl std::hash::Hash for Run {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.inner.ticket.hash(state);
+    }
+}
+
+#[pymethods]
+impl Run {
+    #[getter]
+    fn id(&self) -> String {
+        self.inner.ticket.id()
+    }
+
+    #[getter]
+    fn job(&self) -> &str {
+        self.inner.ticket.job()
+    }
+
+    #[getter]
+    fn handler(&self) -> &str {
+        self.inner.handler()
+    }
+
+    #[getter]
+    fn time<'py>(&self, py: Python<'py>) -> MaybeTime<'py> {
+        zoned(py, self.inner.zone(), Some(self.inner.time))
+    }
+
+    #[getter]
+    fn local(&self) -> String {
+        self.inner.local()
+    }
+
+    #[getter]
+    fn previous<'py>(&self, py: Python<'py>) -> MaybeTime<'py> {
+        zoned(py, self.inner.zone(), self.inner.previous)
+    }
+
+    #[getter]
+    fn origin(&self) -> Option<NaiveDate> {
+        self.inner.origin
+    }
+
+    #[getter]
+    fn cause(&self) -> &str {
+        self.inner.cause.as_str()
+    }
+
+    #[getter]
+    fn attempt(&self) -> u32 {
+        self.inner.ticket.attempt()
+    }
+
+    #[getter]
+    fn input<'py>(&self, py: Python<'py>) -> Result<Vec<Object<'py>>> {
+        self.inner.input.iter().map(|event| write::value(py, event.value(), &Owners::default())).collect()
+    }
+
+    #[getter]
+    fn payload<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        self.inner.payload().map(|text| py.import("json")?.call_method1("loads", (text,))).transpose()
+    }
+
+    #[getter]
+    fn start<'py>(&self, py: Python<'py>) -> MaybeTime<'py> {
+        zoned(py, self.inner.zone(), Some(self.inner.start))
+    }
+
+    #[getter]
+    fn deadline<'py>(&self, py: Python<'py>) -> MaybeTime<'py> {
+        utc(py, self.inner.deadline)
+    }
+
+    #[getter]
+    fn cancelled(&self, py: Python<'_>) -> PyResult<&Py<PyAny>> {
+        self.cancelled
+            .get_or_try_init(py, || py.import("threading")?.call_method0("Event").map(Bound::unbind))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Run {} attempt {}>", self.id(), self.attempt())
+    }
+}
+
+/// A job as it stood when asked.
+#[pyclass(frozen, eq, module = "kalends")]
+#[derive(PartialEq)]
+pub struct Status(pub engine::Status);
+
+#[pymethods]
+impl Status {
+    #[getter]
+    fn id(&self) -> &str {
+        self.0.id()
+    }
+
+    #[getter]
+    fn handler(&self) -> &str {
+        self.0.handler()
+    }
+
+    #[getter]
+    fn document<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        write::value(py, &self.0.document(), &Owners::default())
+    }
+
+    #[getter]
+    fn next<'py>(&self, py: Python<'py>) -> MaybeTime<'py> {
+        zoned(py, self.0.zone(), self.0.next)
+    }
+
+    #[getter]
+    fn paused(&self) -> bool {
+        self.0.paused
+    }
+
+    #[getter]
+    fn running(&self) -> Vec<Run> {
+        Run::list(self.0.running.clone())
+    }
+
+    #[getter]
+    fn waiting(&self) -> usize {
+        self.0.waiting
+    }
+
+    #[getter]
+    fn last<'py>(&self, py: Python<'py>) -> Result<Option<Object<'py>>> {
+        let Some(last) = &self.0.last else { return Ok(None) };
+        let (time, end) = (utc(py, Some(last.time))?, utc(py, Some(last.end))?);
+        let fields = (last.ticket.id(), time, last.ticket.attempt(), last.outcome.as_str(), end, &last.error);
+        make(py, "LastRun", fields).map(Some)
+    }
+
+    #[getter]
+    fn error(&self) -> Option<&str> {
+        self.0.error.as_deref()
+    }
+
+    fn __repr__(&self) -> String {
+        let idle = if self.0.paused { "paused" } else { "with no next run" };
+        let next = self.0.next.map(|next| format!("next at {}", Time::from_epoch_millis(next)));
+        format!("<Status of {} {}>", self.id(), next.as_deref().unwrap_or(idle))
+    }
+}
+
+pub fn notice<'py>(py: Python<'py>, notice: &Notice) -> Result<Object<'py>> {
+    let (time, first, last) = (utc(py, Some(notice.time))?, utc(py, notice.first)?, utc(py, notice.last)?);
+    let (run, attempt) = notice.run.as_ref().map(|run| (run.id(), run.attempt())).unzip();
+    let (kind, message) = (notice.kind.as_str(), notice.to_string());
+    make(
+        py,
+        "Notice",
+        (kind, &notice.job, message, time, notice.count, first, last, run, attempt, &notice.error),
+    )
+}
+
+pub fn abort<'py>(py: Python<'py>, Abort { ticket, reason, .. }: &Abort) -> Result<Object<'py>> {
+    make(py, "Abort", (ticket.id(), ticket.job(), ticket.attempt(), reason.as_str()))
+}
+
+pub fn record(py: Python<'_>, record: Record) -> Result<Object<'_>> {
+    make(py, "Record", (record.job, record.key, record.value, utc(py, record.wake)?))
+}
+
+pub fn routing(py: Python<'_>, routing: Routing) -> Result<Object<'_>> {
+    make(py, "Routing", (routing.handler, routing.running, routing.types, utc(py, routing.expires)?))
+}
