@@ -46,6 +46,7 @@ test-python: python-wheel
 bench-python: python-wheel
 	$(PIP) install --group bench
 	$(VENV)/bin/python benches/python/run.py
+	$(VENV)/bin/python benches/python/scaling.py
 	@# python-dateutil-rs overwrites dateutil, so it has a folder of its own.
 	$(PIP) install --upgrade --target build/python/dateutil-rs python-dateutil-rs==0.1.7
 	PYTHONPATH=build/python/dateutil-rs $(VENV)/bin/python benches/python/rules.py

@@ -2,10 +2,11 @@
 
 from datetime import datetime, timedelta
 from itertools import islice
+from zoneinfo import ZoneInfo
 
 from dateutil.rrule import rrulestr
 
-from kalends import Schedule, zone_info
+from kalends import Schedule
 from timing import compare
 
 NEW_YORK = "America/New_York"
@@ -14,7 +15,7 @@ WEEKDAYS = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
 
 def starts(zone: str, count: int) -> list[datetime]:
     """Times eleven days apart, at every time of day."""
-    first = datetime(2027, 1, 4, 7, 1, tzinfo=zone_info(zone))
+    first = datetime(2027, 1, 4, 7, 1, tzinfo=ZoneInfo(zone))
     return [first + index * timedelta(days=11, minutes=437) for index in range(count)]
 
 
@@ -22,13 +23,12 @@ def rule_from(start: datetime) -> str:
     return f"DTSTART;TZID={NEW_YORK}:{start:%Y%m%d}T090000\nRRULE:{WEEKDAYS}"
 
 
-def compare_listing(peer: str, *, same_answers: bool = True) -> None:
+def compare_listing(peer: str) -> None:
     compare(
         "weekday rule, parse + 1,000 occurrences",
         [(rule_from(start), start.date()) for start in starts(NEW_YORK, 3)],
         lambda job: Schedule(job[0]).take(1000, job[1]),
         {peer: lambda job: list(islice(rrulestr(job[0]), 1000))},
-        same_answers=same_answers,
     )
 
 
@@ -42,5 +42,4 @@ def compare_seeking() -> None:
 
 
 if __name__ == "__main__":
-    # It drops the zone, and gives naive datetimes.
-    compare_listing("dateutil-rs (no zone)", same_answers=False)
+    compare_listing("dateutil-rs")

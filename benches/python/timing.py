@@ -1,13 +1,15 @@
 """Times several ways of doing one job in turns, and prints each as a ratio to Kalends."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from time import perf_counter
 from typing import TypeVar
 
 Input = TypeVar("Input")
 
-ROUNDS = 7
-ROUND_SECONDS = 0.03
+# Many short rounds, so that some of them run undisturbed on a busy machine.
+ROUNDS = 25
+ROUND_SECONDS = 0.002
 
 
 def seconds_per_call(work: Callable[[Input], object], inputs: Sequence[Input]) -> float:
@@ -17,6 +19,13 @@ def seconds_per_call(work: Callable[[Input], object], inputs: Sequence[Input]) -
             work(each)
         calls += len(inputs)
     return elapsed / calls
+
+
+def wall_times(answer: object) -> object:
+    """The two peers written in Rust give naive datetimes."""
+    if isinstance(answer, list):
+        return [wall_times(each) for each in answer]
+    return answer.replace(tzinfo=None) if isinstance(answer, datetime) else answer
 
 
 def compare(
@@ -29,7 +38,7 @@ def compare(
 ) -> None:
     """Prints the best round of each, after checking that they do the same job."""
     for name, peer in peers.items() if same_answers else ():
-        if any(peer(each) != ours(each) for each in inputs):
+        if any(wall_times(peer(each)) != wall_times(ours(each)) for each in inputs):
             raise AssertionError(f"{title}: {name} gives another answer")
     contenders = [ours, *peers.values()]
     rounds = [[seconds_per_call(work, inputs) for work in contenders] for _ in range(ROUNDS)]

@@ -1,18 +1,20 @@
 //! Times and dates, to and from the `datetime` module's types.
 
+use std::ops::Range;
+
 use kalends::chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
-use kalends::{Error, ErrorCode, Offset, Time, Zone};
+use kalends::{Error, ErrorCode, Time, Zone};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDate, PyDateTime, PyList, PyString, PyTimeAccess, PyTzInfo, PyTzInfoAccess};
+use pyo3::types::{
+    PyDate, PyDateAccess, PyDateTime, PyList, PyString, PyTimeAccess, PyTzInfo, PyTzInfoAccess,
+};
 
 use crate::error::{Result, expected};
 use crate::{read, zone};
 
 const MILLIS_PER_DAY: i64 = 86_400_000;
-/// The ordinal of 1970-01-01, counting 0001-01-01 as 1.
-const EPOCH_ORDINAL: i64 = 719_163;
 /// A long list lets other threads and Ctrl-C in after this many, which take about Python's switch interval.
 const DATETIMES_PER_TURN: usize = 1 << 18;
 
@@ -63,8 +65,7 @@ fn refuse_missing(object: &Bound<'_, PyAny>) -> Result<()> {
 
 fn read_datetime(datetime: &Bound<'_, PyDateTime>) -> Result<Time> {
     let py = datetime.py();
-    let mut wall = NaiveDateTime::new(datetime.extract()?, Default::default())
-        + TimeDelta::microseconds(micros_of_day(datetime));
+    let mut wall = wall_time(datetime).ok_or_else(|| expected("a time", datetime))?;
     if !datetime.is_exact_instance_of::<PyDateTime>() {
         refuse_missing(datetime)?;
         // pandas' `Timestamp` is finer than a `datetime`.
@@ -75,57 +76,80 @@ fn read_datetime(datetime: &Bound<'_, PyDateTime>) -> Result<Time> {
     let offset = match datetime.get_tzinfo() {
         None => None,
         Some(tzinfo) if tzinfo.is(&*PyTzInfo::utc(py)?) => Some(TimeDelta::zero()),
-        Some(_) => datetime.call_method0(intern!(py, "utcoffset"))?.extract()?,
+        // `datetime.utcoffset()` makes this same call, at twice the cost.
+        Some(tzinfo) => tzinfo.call_method1(intern!(py, "utcoffset"), (datetime,))?.extract()?,
     };
-    Ok(match offset {
-        Some(offset) => (wall - offset).and_utc().into(),
-        None => Time::wall(wall, datetime.get_fold()),
-    })
+    let Some(offset) = offset else { return Ok(Time::wall(wall, datetime.get_fold())) };
+    let utc = wall.checked_sub_signed(offset).unwrap_or(NaiveDateTime::MAX);
+    Ok(utc.and_utc().into())
 }
 
-fn micros_of_day(datetime: &Bound<'_, PyDateTime>) -> i64 {
-    let minutes = i64::from(datetime.get_hour()) * 60 + i64::from(datetime.get_minute());
-    (minutes * 60 + i64::from(datetime.get_second())) * 1_000_000 + i64::from(datetime.get_microsecond())
+fn wall_time(datetime: &Bound<'_, PyDateTime>) -> Option<NaiveDateTime> {
+    NaiveDate::from_ymd_opt(datetime.get_year(), datetime.get_month().into(), datetime.get_day().into())?
+        .and_hms_micro_opt(
+            datetime.get_hour().into(),
+            datetime.get_minute().into(),
+            datetime.get_second().into(),
+            datetime.get_microsecond(),
+        )
 }
 
-/// Makes the aware `datetime`s of one zone, looking an offset up only when the last one runs out.
+/// Makes the aware `datetime`s of one zone. Neighbours mostly share their offset and month, so those are kept.
 pub struct Datetimes<'py> {
     zone: Zone,
     tzinfo: Bound<'py, PyTzInfo>,
-    /// An instant, and the offset that holds from then on.
-    segment: Option<(i64, Offset)>,
+    /// The instants that `offset` and `fold` hold for.
+    instants: Range<i64>,
+    offset: i64,
+    fold: bool,
+    /// The wall times that `year` and `month` hold for.
+    walls: Range<i64>,
+    year: i32,
+    month: u8,
 }
 
 impl<'py> Datetimes<'py> {
     pub fn new(py: Python<'py>, zone: Zone) -> PyResult<Self> {
-        Ok(Self { zone, tzinfo: zone::tzinfo(py, zone)?, segment: None })
+        let tzinfo = zone::tzinfo(py, zone)?;
+        Ok(Self { zone, tzinfo, instants: 0..0, offset: 0, fold: false, walls: 0..0, year: 0, month: 0 })
     }
 
+    #[inline]
     pub fn at(&mut self, epoch_ms: i64) -> Result<Bound<'py, PyDateTime>> {
-        let offset = match &self.segment {
-            Some((from, offset)) if (*from..offset.until).contains(&epoch_ms) => offset,
-            _ => &self.segment.insert((epoch_ms, self.zone.offset_at(epoch_ms))).1,
-        };
-        let wall = epoch_ms + i64::from(offset.seconds) * 1000;
-        let date =
-            NaiveDate::from_num_days_from_ce_opt((wall.div_euclid(MILLIS_PER_DAY) + EPOCH_ORDINAL) as i32)
-                .filter(|date| (1..=9999).contains(&date.year()))
-                .ok_or_else(|| {
-                    Error::new(ErrorCode::OutOfRange, "the local time is outside years 1 to 9999")
-                })?;
-        let millis = wall.rem_euclid(MILLIS_PER_DAY) as u32;
+        if !self.instants.contains(&epoch_ms) {
+            let offset = self.zone.offset_at(epoch_ms);
+            self.instants = epoch_ms..offset.until;
+            (self.offset, self.fold) = (i64::from(offset.seconds) * 1000, offset.fold);
+        }
+        let wall = epoch_ms + self.offset;
+        if !self.walls.contains(&wall) {
+            self.enter_month(wall)?;
+        }
+        let millis = (wall - self.walls.start) as u32;
+        let seconds = millis / 1000;
         Ok(PyDateTime::new_with_fold(
             self.tzinfo.py(),
-            date.year(),
-            date.month() as u8,
-            date.day() as u8,
-            (millis / 3_600_000) as u8,
-            (millis / 60_000 % 60) as u8,
-            (millis / 1000 % 60) as u8,
+            self.year,
+            self.month,
+            (seconds / 86_400) as u8 + 1,
+            (seconds / 3600 % 24) as u8,
+            (seconds / 60 % 60) as u8,
+            (seconds % 60) as u8,
             millis % 1000 * 1000,
             Some(&self.tzinfo),
-            offset.fold,
+            self.fold,
         )?)
+    }
+
+    fn enter_month(&mut self, wall: i64) -> kalends::Result<()> {
+        let day = wall.div_euclid(MILLIS_PER_DAY);
+        let date = NaiveDate::from_epoch_days(day as i32)
+            .filter(|date| (1..=9999).contains(&date.year()))
+            .ok_or_else(|| Error::new(ErrorCode::OutOfRange, "the local time is outside years 1 to 9999"))?;
+        let first = day - i64::from(date.day0());
+        self.walls = first * MILLIS_PER_DAY..(first + i64::from(date.num_days_in_month())) * MILLIS_PER_DAY;
+        (self.year, self.month) = (date.year(), date.month() as u8);
+        Ok(())
     }
 
     pub fn list(mut self, epochs: &[i64]) -> Result<Bound<'py, PyList>> {

@@ -1,8 +1,8 @@
 //! Zones: their `tzinfo` objects, and the host's own zone.
 
-use std::collections::HashMap;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
+use foldhash::HashMap;
 use kalends::Zone;
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDelta, PyTzInfo};

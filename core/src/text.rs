@@ -8,7 +8,17 @@ pub(crate) fn is_blank(character: char) -> bool {
 }
 
 pub(crate) fn trim(text: &str) -> &str {
+    let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_visible(text.as_bytes().first()) && is_visible(text.as_bytes().last()) {
+        return text;
+    }
     text.trim_matches(is_blank)
+}
+
+/// `str::split_once` for an ASCII separator, and several times quicker on a few bytes.
+pub(crate) fn split_once(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let index = text.bytes().position(|byte| byte == separator)?;
+    Some((&text[..index], &text[index + 1..]))
 }
 
 /// What follows `prefix`, in any letter case.

@@ -4,7 +4,7 @@ use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 use super::dialect::{Dialect, Feature};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, quoted, strip_prefix, strip_suffix, trim};
+use crate::text::{digits, quoted, split_once, strip_prefix, strip_suffix, trim};
 use crate::time::civil::{MONTH_NAMES, WEEKDAY_NAMES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,8 +50,11 @@ pub(crate) struct Field<'a> {
 impl<'a> Field<'a> {
     /// Reads each term, with its text. Errors' spans point into the field.
     pub(crate) fn terms(&self, visit: &mut dyn FnMut(&'a str, Term)) -> Result<()> {
-        for item in self.text.split(',') {
-            let item = trim(item);
+        let mut rest = Some(self.text);
+        while let Some(list) = rest {
+            let split = split_once(list, b',');
+            let item = trim(split.map_or(list, |(item, _)| item));
+            rest = split.map(|(_, rest)| rest);
             if let Some((span, nth)) = self.nth_of_range(item) {
                 self.each_nth(item, span, nth, visit).map_err(|error| error.at(self.text, item))?;
                 continue;
@@ -120,8 +123,14 @@ impl<'a> Field<'a> {
             return Err(error!(Syntax, "the {} field has an empty item", self.unit.name())
                 .with_hint("remove the extra comma, or the space beside it"));
         }
+        if item == "*" {
+            let (from, to) = self.dialect.wildcard(self.unit);
+            return Ok(Term::Range { from, to, step: 1 });
+        }
+        if digits(item).is_some() {
+            return self.value(item, item).map(|value| Term::Range { from: value, to: value, step: 1 });
+        }
         let special = match self.unit {
-            _ if item == "*" || digits(item).is_some() => None,
             Unit::Day => self.special_day(item)?,
             Unit::Weekday => self.special_weekday(item)?,
             _ => None,
@@ -160,7 +169,7 @@ impl<'a> Field<'a> {
 
     fn special_weekday(&self, item: &str) -> Result<Option<Term>> {
         let croniter = self.dialect == Dialect::Croniter;
-        let term = if let Some((weekday, nth)) = item.split_once('#') {
+        let term = if let Some((weekday, nth)) = split_once(item, b'#') {
             Term::NthOfWeekday { nth: self.nth(item, nth)?, weekday: self.value(item, weekday)? }
         } else if item.eq_ignore_ascii_case("L") {
             let alone = self.dialect.require(Feature::BareLastWeekday, "L alone as the day of week");
@@ -190,12 +199,12 @@ impl<'a> Field<'a> {
     }
 
     fn range(&self, item: &str) -> Result<Term> {
-        let (span, step) = match item.split_once('/') {
+        let (span, step) = match split_once(item, b'/') {
             Some((span, step)) => (span, Some(self.step(step).map_err(|error| error.at(item, step))?)),
             None => (item, None),
         };
         let (least, most) = self.dialect.wildcard(self.unit);
-        let (from, to) = match span.split_once('-') {
+        let (from, to) = match split_once(span, b'-') {
             _ if span == "*" => (least, most),
             _ if span == "?" => self.question_mark(item).map(|()| (least, most))?,
             _ if span.is_empty() => {
@@ -332,6 +341,9 @@ impl<'a> Field<'a> {
     }
 
     fn named(&self, text: &str) -> Option<u32> {
+        if text.len() < 3 {
+            return None;
+        }
         let full_names = self.dialect.has(Feature::FullNames);
         let spells = |name: &&str| {
             name[..3].eq_ignore_ascii_case(text) || (full_names && name.eq_ignore_ascii_case(text))

@@ -159,14 +159,21 @@ fn iana_index(name: &str) -> Option<usize> {
     let (mut low, mut high) = (0, tzdb::TABLE_OF_NAME.len());
     while low < high {
         let middle = (low + high) / 2;
-        let known = name_at(middle).bytes().map(|byte| byte.to_ascii_lowercase());
-        match known.cmp(name.bytes().map(|byte| byte.to_ascii_lowercase())) {
+        match compare_ignoring_case(name_at(middle).as_bytes(), name.as_bytes()) {
             Ordering::Less => low = middle + 1,
             Ordering::Greater => high = middle,
             Ordering::Equal => return Some(middle),
         }
     }
     None
+}
+
+fn compare_ignoring_case(one: &[u8], other: &[u8]) -> Ordering {
+    // Names share long prefixes, mostly in the same case.
+    match one.iter().zip(other).find(|(one, other)| one != other && !one.eq_ignore_ascii_case(other)) {
+        Some((one, other)) => one.to_ascii_lowercase().cmp(&other.to_ascii_lowercase()),
+        None => one.len().cmp(&other.len()),
+    }
 }
 
 #[cold]
