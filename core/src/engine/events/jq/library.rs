@@ -8,26 +8,37 @@ use jaq_core::load::parse::{Def, Term};
 use super::{meter, syntax};
 
 /// Listed rather than excluded, so that a new release of jaq cannot bring in one that loops or reads a clock.
-pub const ALLOWED: &str = "IN abs add all any arrays ascii_downcase ascii_upcase booleans capture ceil contains \
-    empty endswith error explode fabs false first flatten floor from_entries fromdate fromdateiso8601 fromjson \
-    getpath group_by gsub has implode in index indices inside isempty iterables join keys keys_unsorted last \
-    length limit ltrim ltrimstr map map_values match max max_by min min_by not nth null nulls numbers objects \
-    reverse rindex round rtrim rtrimstr scalars scan select skip sort sort_by split splits sqrt startswith \
-    strings sub test to_entries toboolean todate todateiso8601 tojson tonumber tostring trim true type unique \
-    unique_by utf8bytelength values with_entries @json @text";
+pub const ALLOWED: &str = "\
+    @base64 @base64d @json @text IN abs add all any arrays ascii_downcase ascii_upcase booleans capture \
+    ceil contains empty endswith error exp explode fabs false first flatten floor from_entries fromdate \
+    fromdateiso8601 fromjson getpath gmtime group_by gsub has implode in index indices inside isempty \
+    iterables join keys keys_unsorted last leaf_paths length limit log log10 log2 ltrim ltrimstr map \
+    map_values match max max_by min min_by mktime not nth null nulls numbers objects paths pow reverse \
+    rindex round rtrim rtrimstr scalars scan select skip sort sort_by split splits sqrt startswith \
+    strftime strings strptime sub test to_entries toarray toboolean todate todateiso8601 tojson tonumber \
+    tostring transpose trim true trunc type unique unique_by utf8bytelength values walk with_entries";
 
-/// What jq has and jaq lacks, and a `join` whose every concatenation is paid for.
+/// What jq has and jaq lacks, and what jaq defines by means that cannot be metered.
 const OWN: &str = r#"
     def IN(candidates): any(candidates == .; .);
     def IN(source; candidates): any(source == candidates; .);
     def fabs: abs;
+    def toarray: if isarray then . else [.] end;
+    def paths: iterables | keys_unsorted[] as $key | [$key], [$key] + (.[$key] | paths);
+    def paths(wanted): . as $whole | paths | select(. as $path | $whole | getpath($path) | wanted);
+    def leaf_paths: paths(scalars);
+    def walk(change):
+      def visit: if isarray then map(visit) elif isobject then map_values(visit) end | change;
+      visit;
+    def transpose: . as $rows | [max_by(length) // [] | keys_unsorted[] as $index | [$rows[][$index]]];
     def join($glue):
       reduce (.[] | if . == null then "" else tostring end) as $part
         (null; if . == null then $part else . + $glue + $part end) // "";
 "#;
 
 /// jaq's definitions that ours, or a native function of ours, stand in for.
-const REPLACED: [(&str, usize); 2] = [("join", 1), ("test", 2)];
+const REPLACED: [(&str, usize); 6] =
+    [("join", 1), ("paths", 0), ("paths", 1), ("test", 2), ("transpose", 0), ("walk", 1)];
 
 type Signature<'a> = (&'a str, usize);
 

@@ -3,11 +3,13 @@
 //! An expression is safe to run for two reasons. [`syntax`] refuses whatever could loop or look
 //! outside the event, and [`meter`] rewrites the rest so that it pays for its time and memory.
 
+mod dates;
 mod depth;
 mod library;
 mod meter;
 mod natives;
 mod regex;
+mod scalars;
 mod syntax;
 mod values;
 

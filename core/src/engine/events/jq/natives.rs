@@ -1,4 +1,4 @@
-//! The native functions: the meters that [`meter`](super::meter) inserts, and a few of jq's own.
+//! The native functions: the meters that [`meter`](super::meter) inserts, and the table of all of ours.
 
 use std::cell::Cell;
 
@@ -7,18 +7,18 @@ use jaq_core::data::HasLut;
 use jaq_core::native::{Fun, run, v};
 use jaq_core::ops::{Cmp, Math};
 use jaq_core::{Cv, DataT, Exn, Lut, RunPtr, ValXs};
-use jaq_json::{Num, Val};
+use jaq_json::Val;
 use jaq_std::ValT;
 
-use super::{regex, to_val};
+use super::{dates, regex, scalars};
+use crate::Error;
 use crate::engine::events::budget::Budget;
 use crate::engine::events::json::MAX_DEPTH;
 use crate::error::error;
-use crate::{Error, Time, Value, Zone};
 
 // Prices, in the budget's units.
-const STEP: u64 = 32;
-const NODE: u64 = 16;
+pub const STEP: u64 = 32;
+pub const NODE: u64 = 16;
 
 /// Above this, floats and integers no longer compare exactly.
 const EXACT: f64 = (1u64 << 53) as f64;
@@ -104,7 +104,11 @@ pub fn as_str<'a>(value: &Val) -> Answer<'a, &str> {
     std::str::from_utf8(value.try_as_utf8_bytes()?).map_err(fail)
 }
 
-fn text_length(value: &Val) -> u64 {
+pub fn as_number<'a>(value: &Val) -> Answer<'a, f64> {
+    value.as_f64().ok_or_else(|| jaq_core::Error::typ(value.clone(), "number").into())
+}
+
+pub fn text_length(value: &Val) -> u64 {
     value.as_bytes().map_or(0, |bytes| bytes.len() as u64)
 }
 
@@ -151,7 +155,7 @@ fn search((mut context, input): Call<'_>, linear_in_text: bool) -> Answer<'_> {
     Ok(sought)
 }
 
-fn operands(mut call: Call<'_>) -> (&Session<'_>, Val, Val) {
+pub fn operands(mut call: Call<'_>) -> (&Session<'_>, Val, Val) {
     let right = call.0.pop_var();
     let left = call.0.pop_var();
     (call.0.data(), left, right)
@@ -173,7 +177,7 @@ fn calculate(call: Call<'_>, operator: Math) -> Answer<'_> {
 }
 
 /// Integers cannot grow without bound, and NaN, which has no place in an order, is never made.
-fn finite<'a>(value: Val) -> Answer<'a> {
+pub fn finite<'a>(value: Val) -> Answer<'a> {
     match value.as_f64() {
         Some(number) if !number.is_finite() => Err(fail("the result is not a finite number")),
         _ => Ok(value),
@@ -188,36 +192,6 @@ fn compare(call: Call<'_>, operator: Cmp) -> Answer<'_> {
         session.weigh(&right)?;
     }
     Ok(operator.run(&left, &right).into())
-}
-
-/// jaq's own reader has no limit on depth or digits.
-fn from_json((context, input): Call<'_>) -> Answer<'_> {
-    context.data().spend(NODE * text_length(&input))?;
-    let value = to_val(&serde_json::from_str::<Value>(as_str(&input)?).map_err(fail)?);
-    context.data().weigh(&value)?;
-    Ok(value)
-}
-
-fn from_date((context, input): Call<'_>) -> Answer<'_> {
-    context.data().spend(8 * STEP + text_length(&input))?;
-    let millis = as_str(&input)?.parse::<Time>().and_then(|time| time.epoch_millis(&Zone::UTC));
-    Ok(to_val(&Value::Float(millis.map_err(|error| fail(error.message()))? as f64 / 1000.0)))
-}
-
-fn to_date((context, input): Call<'_>) -> Answer<'_> {
-    context.data().spend(8 * STEP)?;
-    let millis = Time::from_fractional_millis(number(&input)?.floor() * 1000.0)
-        .and_then(|time| time.epoch_millis(&Zone::UTC))
-        .map_err(|error| fail(error.message()))?;
-    Ok(Time::from_epoch_millis(millis).to_string().into())
-}
-
-fn number<'a>(value: &Val) -> Answer<'a, f64> {
-    value.as_f64().ok_or_else(|| jaq_core::Error::typ(value.clone(), "number").into())
-}
-
-fn square_root((_, input): Call<'_>) -> Answer<'_> {
-    finite(Val::Num(Num::Float(number(&input)?.sqrt())))
 }
 
 const OWN: &[(&str, usize, RunPtr<Metered>)] = &[
@@ -240,10 +214,22 @@ const OWN: &[(&str, usize, RunPtr<Metered>)] = &[
     ("!>=", 2, |call| box_once(compare(call, Cmp::Ge))),
     ("!==", 2, |call| box_once(compare(call, Cmp::Eq))),
     ("!!=", 2, |call| box_once(compare(call, Cmp::Ne))),
-    ("fromjson", 0, |call| box_once(from_json(call))),
-    ("fromdateiso8601", 0, |call| box_once(from_date(call))),
-    ("todateiso8601", 0, |call| box_once(to_date(call))),
-    ("sqrt", 0, |call| box_once(square_root(call))),
+    ("fromjson", 0, |call| box_once(scalars::from_json(call))),
+    ("encode_base64", 0, |call| box_once(scalars::to_base64(call))),
+    ("decode_base64", 0, |call| box_once(scalars::from_base64(call))),
+    ("sqrt", 0, |call| box_once(scalars::map_number(call, libm::sqrt))),
+    ("exp", 0, |call| box_once(scalars::map_number(call, libm::exp))),
+    ("log", 0, |call| box_once(scalars::map_number(call, libm::log))),
+    ("log2", 0, |call| box_once(scalars::map_number(call, libm::log2))),
+    ("log10", 0, |call| box_once(scalars::map_number(call, libm::log10))),
+    ("trunc", 0, |call| box_once(scalars::map_number(call, libm::trunc))),
+    ("pow", 2, |call| box_once(scalars::power(call))),
+    ("fromdateiso8601", 0, |call| box_once(dates::from_iso(call))),
+    ("todateiso8601", 0, |call| box_once(dates::to_iso(call))),
+    ("gmtime", 0, |call| box_once(dates::to_parts(call))),
+    ("mktime", 0, |call| box_once(dates::to_seconds(call))),
+    ("strftime", 1, |call| box_once(dates::format(call))),
+    ("strptime", 1, |call| box_once(dates::parse(call))),
     ("test", 2, |call| box_once(regex::test(call))),
     ("matches", 2, |call| box_once(regex::parts(call, regex::Keep::Matches))),
     ("split_", 2, |call| box_once(regex::parts(call, regex::Keep::Between))),

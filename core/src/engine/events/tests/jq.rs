@@ -76,6 +76,25 @@ fn metering_leaves_the_meaning_of_jq_alone() {
             "\"2027-01-04T09:00:00+01:00\" | fromdate | [., todate]",
             json!([1_799_049_600, "2027-01-04T08:00:00Z"]),
         ),
+        (
+            r#""2027-01-04T09:00:00+01:00" | fromdate | [gmtime, (gmtime | mktime), strftime("%a %H")]"#,
+            json!([[2027, 0, 4, 8, 0, 0, 1, 3], 1_799_049_600, "Mon 08"]),
+        ),
+        (
+            r#"[("4/1/2027" | strptime("%d/%m/%Y")), ("2027-01-04 9:30 +0100" | strptime("%F %H:%M %z")) | todate]"#,
+            json!(["2027-01-04T00:00:00Z", "2027-01-04T08:30:00Z"]),
+        ),
+        (r#"[("é?" | @base64), ("w6k=", "w6k" | @base64d)]"#, json!(["w6k/", "é", "é"])),
+        (
+            "[pow(2; 10), (1000 | log10), (8 | log2), (0 | exp | log), (-2.5 | trunc)]",
+            json!([1024, 3, 3, 0, -2]),
+        ),
+        (
+            "{a: [1, {b: 2}]} | [[paths], [paths(type == \"object\")], [leaf_paths]]",
+            json!([[["a"], ["a", 0], ["a", 1], ["a", 1, "b"]], [["a", 1]], [["a", 0], ["a", 1, "b"]]]),
+        ),
+        ("{a: [1, {b: 2}]} | walk(if type == \"number\" then . + 1 end)", json!({"a": [2, {"b": 3}]})),
+        ("[([[1], [2, 3]], [] | transpose), (1, [1] | toarray)]", json!([[[1, 2], [null, 3]], [], [1], [1]])),
     ];
     let long_list = format!(".n | IN({}7)", "0, ".repeat(150));
     for (source, expected) in cases.into_iter().chain([(long_list.as_str(), json!(true))]) {
@@ -137,6 +156,9 @@ fn what_would_fill_time_or_memory_is_stopped_and_cannot_be_caught() {
         ".text as $text | .text | gsub(\"a\"; $text)".into(),
         ".text | test(\"a{999}b\")".into(),
         ".list | contains(reverse)".into(),
+        "reduce .list[] as $x (1; @base64)".into(),
+        "reduce .list[] as $x (1; walk([., .]))".into(),
+        "(\"%c\" * 99999) as $pattern | .list | map(strftime($pattern) | empty)".into(),
     ];
     for source in sources {
         let error = run_within(&format!("try ({source}) catch 1"), &input, &limits).unwrap_err();
