@@ -3,7 +3,6 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
-use jaq_json::Val;
 
 use super::natives::{Answer, Call, NODE, as_number, as_str, fail, finite, operands, text_length};
 use super::to_val;
