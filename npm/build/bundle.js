@@ -25,12 +25,13 @@ function options({ glue }, loader, define) {
     "#host": join(source, "host.ts"),
     "#loader": join(source, `loaders/${loader}.ts`),
   };
+  if (loader !== "workerd") alias["cloudflare:workers"] = join(source, "workers/elsewhere.ts");
   return {
     cwd: root,
     // Its paths are for type checking, and would override the aliases.
     tsconfig: false,
     platform: loader === "file" ? "node" : "neutral",
-    external: [/^node:/, /^cloudflare:/, "./kalends.wasm"],
+    external: [/^node:/, "./kalends.wasm", ...(loader === "workerd" ? [/^cloudflare:/] : [])],
     makeAbsoluteExternalsRelative: false,
     resolve: { alias },
     transform: { target: "es2022", define },

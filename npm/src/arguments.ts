@@ -76,3 +76,9 @@ export function toOptions<Options extends object>(
     hint: `for example ${example}`,
   });
 }
+
+export function refuseUnknown(options: object, known: string): void {
+  const [key] = Object.keys(options);
+  if (key === undefined) return;
+  throw new KalendsError("unknown_key", `unknown option "${key}"`, { hint: `the options are ${known}` });
+}

@@ -13,7 +13,13 @@ export type ErrorCode =
   | "too_large"
   | "queue_full"
   | "search_limit"
-  | "wasm_blocked";
+  | "wasm_blocked"
+  | "store_failed"
+  | "store_locked"
+  | "store_version"
+  | "timeout"
+  | "replaced"
+  | "stopped";
 
 /** A half-open range of string indices: `text.slice(...span)` is the part it points at. */
 export type Span = readonly [start: number, end: number];

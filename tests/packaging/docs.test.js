@@ -34,6 +34,6 @@ for (const page of globSync(["README.md", "docs/**/*.md"], { cwd: root })) {
   }
 }
 
-for (const example of ["holidays.js"]) {
+for (const example of ["delay-queue.js", "holidays.js"]) {
   test(`examples/${example}`, () => check(example, readFileSync(join(folder, example), "utf8")));
 }

@@ -1,5 +1,5 @@
 import type { Engine as Native } from "#glue";
-import { toOptions, toText, toTime } from "../arguments.js";
+import { refuseUnknown, toOptions, toText, toTime } from "../arguments.js";
 import { Capture } from "../capture.js";
 import type { CalendarLike, DurationLike, Limits, TimeLike } from "../documents.js";
 import { KalendsError, kindOf } from "../error.js";
@@ -209,12 +209,6 @@ export function loadJobs(source: string | object, options?: LoadJobsOptions): Jo
   refuseUnknown(unknown, "id and limits");
   const capture = new Capture(limits);
   return wasm().loadJobs(capture.of(source), id === undefined ? id : toId(id), capture.limits);
-}
-
-function refuseUnknown(options: object, known: string): void {
-  const [key] = Object.keys(options);
-  if (key === undefined) return;
-  throw new KalendsError("unknown_key", `unknown option "${key}"`, { hint: `the options are ${known}` });
 }
 
 function toId(id: unknown): string {

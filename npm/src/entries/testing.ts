@@ -1,0 +1,1 @@
+export { ManualClock, type ManualClockOptions } from "../host/manual-clock.js";

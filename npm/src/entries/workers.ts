@@ -1,0 +1,4 @@
+export { type DurableContext, DurableScheduler, type DurableSchedulerOptions } from "../workers/durable.js";
+export { WORKER_LIMITS } from "../workers/limits.js";
+export { type ScheduledContext, type ScheduledOptions, scheduled } from "../workers/scheduled.js";
+export * from "./scheduler.js";

@@ -1,0 +1,130 @@
+import { refuseUnknown, toOptions } from "../arguments.js";
+import { Engine, type JobDocument } from "../engine/index.js";
+import { KalendsError, kindOf } from "../error.js";
+import { systemClock } from "../host/clock.js";
+import { Dispatcher } from "../host/dispatcher.js";
+import { logFault, type SchedulerNotice } from "../host/notices.js";
+import type { HandlerContext, HostOptions } from "../host/scheduler.js";
+import { toConcurrency, toFunction, toHandlers } from "../host/values.js";
+import { Schedule } from "../schedule.js";
+import { WORKER_LIMITS } from "./limits.js";
+
+interface Controller {
+  readonly cron: string;
+  readonly scheduledTime: number;
+}
+
+interface ExecutionContext {
+  waitUntil(promise: Promise<unknown>): void;
+}
+
+export interface ScheduledContext<Env> extends HandlerContext {
+  readonly env: Env;
+  readonly ctx: ExecutionContext;
+}
+
+export interface ScheduledOptions<Env> extends HostOptions<ScheduledContext<Env>> {
+  /** The jobs, or a function that gives those of one firing. */
+  readonly jobs:
+    | readonly JobDocument[]
+    | ((env: Env, controller: Controller) => readonly JobDocument[] | Promise<readonly JobDocument[]>);
+}
+
+const NEED_STATE = ["after", "on", "retry", "jitter"] as const;
+
+/**
+ * Makes a Worker's `scheduled` handler, which runs the occurrences that fell since its cron trigger's previous
+ * firing. It keeps no state: the runs of a firing that the platform drops are lost, and a repeated firing
+ * repeats them. If any job fails, it rejects once the others have run.
+ */
+export function scheduled<Env = unknown>(
+  options: ScheduledOptions<Env>,
+): (controller: Controller, env: Env, ctx: ExecutionContext) => Promise<void> {
+  const given = toOptions(options, "{ jobs, handlers }");
+  const { jobs, handlers: named, concurrency: slots, onNotice, calendars, limits, ...unknown } = given;
+  refuseUnknown(unknown, "jobs, handlers, concurrency, onNotice, calendars and limits");
+  const handlers = toHandlers(named);
+  const concurrency = toConcurrency(slots);
+  const listener = toFunction(onNotice ?? logFault, "onNotice");
+  const check = (job: JobDocument, ids: Set<string>) => checkStateless(job, ids, handlers);
+  if (typeof jobs !== "function") {
+    const ids = new Set<string>();
+    for (const job of toList(jobs)) check(job, ids);
+  }
+
+  return async (controller, env, ctx) => {
+    const [previous, firing] = windowOf(controller);
+    const documents = toList(typeof jobs === "function" ? await jobs(env, controller) : jobs);
+    const engine = new Engine({
+      calendars,
+      limits: { ...WORKER_LIMITS, ...limits },
+      handlers: handlers.keys(),
+    });
+    const faults: unknown[] = [];
+    const ids = new Set<string>();
+    for (const job of documents) {
+      try {
+        check(job, ids);
+        engine.add(job, previous);
+      } catch (error) {
+        faults.push(error);
+      }
+    }
+    const dispatcher = new Dispatcher({
+      engine,
+      clock: systemClock,
+      store: undefined,
+      concurrency,
+      call: (run, signal) => handlers.get(run.handler)?.(run, { signal, env, ctx }),
+      onNotice(notice: SchedulerNotice) {
+        if (notice.kind === "threw") faults.push(notice.error);
+        if (notice.kind === "error" || notice.kind === "timeout") faults.push(new Error(notice.message));
+        // Every firing adds its jobs anew, so one whose last run is past would be reported each time.
+        return notice.kind === "never" ? undefined : listener(notice);
+      },
+    });
+    // The garbage collector does not see the wasm's memory, and so is in no hurry to free it.
+    await dispatcher.runDue(firing).finally(() => engine.unload());
+    if (faults.length > 0) {
+      throw new AggregateError(
+        faults,
+        `${faults.length} of this firing's jobs or runs failed; first: ${faults[0]}`,
+      );
+    }
+  };
+}
+
+/** Both ends are occurrences of the trigger, so that windows meet exactly even if `scheduledTime` is late. */
+function windowOf({ cron, scheduledTime }: Controller): [previous: Date, firing: number] {
+  if (!cron) {
+    throw new KalendsError("invalid", "the scheduled event has no cron expression", {
+      hint: "when testing with wrangler dev, add ?cron=... to the URL",
+    });
+  }
+  const trigger = new Schedule({ cron, dialect: "cloudflare" });
+  const firing = trigger.prev(Number(scheduledTime) + 1);
+  const previous = firing && trigger.prev(firing);
+  if (!firing || !previous) throw new KalendsError("invalid", `the trigger "${cron}" has no previous firing`);
+  return [previous, firing.getTime()];
+}
+
+function toList(jobs: readonly JobDocument[] | undefined): readonly JobDocument[] {
+  if (Array.isArray(jobs)) return jobs;
+  throw new KalendsError("invalid", `jobs must be a list of job documents, not ${kindOf(jobs)}`);
+}
+
+/** Refuses what would wait for a later firing, which could not remember it. */
+function checkStateless(job: JobDocument, ids: Set<string>, handlers: ReadonlyMap<string, unknown>): void {
+  if (typeof job?.id !== "string") throw new KalendsError("invalid", "each job needs an id");
+  const key = NEED_STATE.find((key) => job[key] !== undefined && job[key] !== null);
+  if (key) {
+    throw new KalendsError("unsupported", `the job "${job.id}" has "${key}", which needs stored state`, {
+      path: key,
+      hint: "use DurableScheduler",
+    });
+  }
+  const handler = job.handler ?? job.id;
+  if (!handlers.has(handler)) throw new KalendsError("invalid", `no handler is named "${handler}"`);
+  if (ids.has(job.id)) throw new KalendsError("invalid", `two jobs have the id "${job.id}"`);
+  ids.add(job.id);
+}

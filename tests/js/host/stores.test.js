@@ -1,0 +1,163 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { test } from "node:test";
+import { MemoryStore, SqliteStore } from "kalends/scheduler";
+import { ManualClock } from "kalends/testing";
+import { at, event, FlakyStore, hourly, setUp, temporaryFile } from "./support.js";
+
+function execute(file, sql) {
+  const database = new DatabaseSync(file);
+  database.exec(sql);
+  database.close();
+}
+
+for (const [name, create] of [
+  ["memory", () => new MemoryStore()],
+  ["SQLite", (t) => join(temporaryFile(t), "in/new/folders.db")],
+]) {
+  test(`${name}: jobs, requests and half-matched events survive a restart`, async (t) => {
+    const store = create(t);
+    const odd = "it's; DROP TABLE kalends_records -- 日本 🕘";
+    const first = setUp(t, { store });
+    await first.scheduler.add(hourly());
+    await first.scheduler.runDue("2027-01-04T01:00Z");
+    const on = { all: [{ with: { type: "order" } }, { with: { type: "payment" } }] };
+    await first.scheduler.add({ id: odd, handler: "log", on });
+    await first.scheduler.trigger(odd);
+    await first.scheduler.emit(event("1"));
+    await first.scheduler.stop();
+
+    const { scheduler, ran } = setUp(t, { store, clock: new ManualClock("2027-01-04T02:30Z") });
+    await scheduler.add(hourly());
+    await scheduler.emit(event("2", "payment"));
+    await scheduler.runDue();
+    assert.deepEqual(ran.sort(), [at("02:00"), `${odd}#1 1`, `${odd}#2 1`]);
+  });
+}
+
+test("a version 1 file opens, and its unfinished run is delivered again", async (t) => {
+  const store = temporaryFile(t);
+  execute(store, readFileSync(new URL("../../fixtures/store-v1.sql", import.meta.url), "utf8"));
+  const { scheduler, ran, log } = setUp(t, { store, clock: new ManualClock("2027-01-05T12:00Z") });
+  scheduler.handle("report", log);
+  scheduler.handle("remind", (run) => ran.push(run.payload));
+  await scheduler.runDue();
+  assert.deepEqual(
+    new Set(ran),
+    new Set(["report@2027-01-04T09:00:00Z 2", "report@2027-01-05T09:00:00Z 1", { user: 7 }]),
+  );
+});
+
+test("a file has one owner at a time", async (t) => {
+  const store = temporaryFile(t);
+  const [owner, other] = [setUp(t, { store }).scheduler, setUp(t, { store }).scheduler];
+  await owner.add(hourly());
+  await assert.rejects(other.start(), { code: "store_locked" });
+  await owner.stop();
+  await other.start();
+  assert.equal((await other.jobs()).length, 1);
+  await assert.rejects(owner.jobs(), { code: "store_locked" });
+});
+
+test("a newer, damaged or foreign file is refused and left as it was", async (t) => {
+  const store = temporaryFile(t);
+  const { scheduler } = setUp(t, { store });
+  await scheduler.add(hourly());
+  await scheduler.stop();
+  for (const [spoil, code] of [
+    [() => execute(store, "UPDATE kalends_records SET value = '{'"), "invalid"],
+    [() => execute(store, "UPDATE kalends_version SET version = 2"), "store_version"],
+    [() => writeFileSync(store, "a shopping list, which is no database"), "store_failed"],
+  ]) {
+    spoil();
+    const before = readFileSync(store);
+    await assert.rejects(scheduler.start(), { code });
+    assert.deepEqual(readFileSync(store), before);
+  }
+});
+
+test("a SQLite commit that fails part way saves nothing, and the next one works", (t) => {
+  const store = new SqliteStore(temporaryFile(t));
+  const record = (job) => ({ job, key: "job", value: "{}", wake: null });
+  assert.throws(() => store.commit([record("a"), record(null)]), /NOT NULL/);
+  store.commit([record("b")]);
+  assert.deepEqual(
+    store.load().map(({ job }) => job),
+    ["b"],
+  );
+  store.close();
+});
+
+test("changes made together share a commit, and a run writes only its own job", async (t) => {
+  const store = new FlakyStore();
+  const { scheduler, clock } = setUp(t, { store });
+  await Promise.all(
+    Array.from({ length: 100 }, (_, n) => scheduler.add({ id: `idle-${n}`, schedule: "@yearly" })),
+  );
+  await scheduler.add(hourly());
+  await scheduler.start();
+  await clock.advance("90m");
+  assert.equal(store.commits[0].length, 100);
+  assert.deepEqual(store.commits.slice(1), [["a"], ["a"], ["a"]]);
+});
+
+test("while the store is down nothing is dispatched, and afterwards nothing is lost", async (t) => {
+  const store = new FlakyStore();
+  const { scheduler, clock, ran, kinds } = setUp(t, { store });
+  await scheduler.add(hourly({ timeout: "1m" }));
+  await scheduler.start();
+  store.down = true;
+  await clock.advance("3h");
+  await assert.rejects(scheduler.trigger("a"), { code: "store_failed", message: /the disk is full/ });
+  assert.deepEqual(ran, []);
+  store.down = false;
+  await clock.advance("30s");
+  assert.deepEqual(ran, [at("01:00", 2), at("02:00"), at("03:00")]);
+  assert.deepEqual(kinds(), ["store"]);
+});
+
+test("timeouts pass while the store is down, and the ends of runs are saved when it returns", async (t) => {
+  const store = new FlakyStore();
+  const { scheduler, clock, kinds } = setUp(t, { store });
+  await scheduler.add({ id: "quick", schedule: "0 1 * * *" }, () => clock.sleep("1m"));
+  await scheduler.add({ id: "slow", schedule: "0 1 * * *", timeout: "2m" }, () => clock.sleep("1h"));
+  await scheduler.start();
+  await clock.advance("1h");
+  store.down = true;
+  await clock.advance("2m");
+  assert.deepEqual(kinds(), ["store", "timeout"]);
+  store.down = false;
+  await clock.advance("30s");
+  const saved = await setUp(t, { store, clock }).scheduler.jobs();
+  assert.deepEqual(
+    saved.map(({ last }) => last.outcome),
+    ["succeeded", "timeout"],
+  );
+});
+
+test("runDue and stop say so when the store is down", async (t) => {
+  const store = new FlakyStore();
+  const { scheduler, ran } = setUp(t, { store });
+  await scheduler.add(hourly());
+  store.down = true;
+  await assert.rejects(scheduler.runDue("2027-01-04T01:00Z"), { code: "store_failed" });
+  await assert.rejects(scheduler.stop(), { code: "store_failed" });
+  store.down = false;
+  await scheduler.runDue("2027-01-04T01:00Z");
+  assert.deepEqual(ran, [at("01:00")]);
+});
+
+test("a code calendar needs a name only if there is a store", async (t) => {
+  const tuesday = (year) => (year === 2027 ? ["2027-01-05"] : []);
+  const job = (calendar) => hourly({ schedule: { cron: "0 9 * * *", calendar, end: "2027-02-01" } });
+  const unstored = setUp(t);
+  await unstored.scheduler.add(job(tuesday));
+  const stored = setUp(t, { store: new MemoryStore(), calendars: { tuesday } });
+  await assert.rejects(stored.scheduler.add(job(() => [])), { code: "invalid" });
+  await stored.scheduler.add(job("tuesday"));
+  await stored.scheduler.stop();
+  await stored.scheduler.runDue("2027-01-06T00:00Z");
+  assert.deepEqual(stored.ran, ["a@2027-01-05T09:00:00Z 1"]);
+});

@@ -1,0 +1,52 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { MemoryStore, Scheduler } from "kalends/scheduler";
+import { ManualClock } from "kalends/testing";
+
+/** A Monday. */
+export const START = "2027-01-04T00:00:00Z";
+
+/** A scheduler that stops when the test ends. Its handler `log` adds "id attempt" to `ran`. */
+export function setUp(t, { clock = new ManualClock(START), handlers, ...options } = {}) {
+  const ran = [];
+  const notices = [];
+  const log = (run) => void ran.push(`${run.id} ${run.attempt}`);
+  const scheduler = new Scheduler({
+    clock,
+    handlers: { log, ...handlers },
+    onNotice: (notice) => notices.push(notice),
+    ...options,
+  });
+  t.after(() => scheduler.stop({ timeout: 0 }).catch(() => {}));
+  return { scheduler, clock, ran, log, notices, kinds: () => notices.map(({ kind }) => kind) };
+}
+
+export const hourly = (more) => ({ id: "a", handler: "log", schedule: "0 * * * *", ...more });
+
+/** What `log` records for an attempt of `hourly` on the first day. */
+export const at = (time, attempt = 1) => `a@2027-01-04T${time}:00Z ${attempt}`;
+
+export const event = (id, type = "order") => ({ specversion: "1.0", id, source: "/shop", type });
+
+/** Lets every promise that can settle do so. */
+export const settled = () => new Promise((resolve) => setImmediate(resolve));
+
+export function temporaryFile(t) {
+  const folder = mkdtempSync(join(tmpdir(), "kalends-"));
+  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  return join(folder, "jobs.db");
+}
+
+/** An asynchronous store that refuses commits while it is `down`, and lists the jobs of those it took. */
+export class FlakyStore extends MemoryStore {
+  down = false;
+  commits = [];
+
+  async commit(records) {
+    await settled();
+    if (this.down) throw new Error("the disk is full");
+    this.commits.push(records.map(({ job }) => job));
+    super.commit(records);
+  }
+}
