@@ -1,5 +1,8 @@
 """Cron, recurrence rules, intervals and calendar algebra, right across DST."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from kalends._engine import Abort, LastRun, Notice, NoticeKind, Record, Routing
 from kalends._errors import KalendsError
 from kalends._native import (
@@ -19,6 +22,32 @@ from kalends._native import VERSION as _VERSION
 from kalends._results import Preview
 from kalends._types import CalendarLike, DateLike, DurationLike, Limits, ScheduleLike, TimeLike
 
+# The host needs asyncio, logging and sqlite3, which would make every import of the package slow.
+_HOST_MODULES = {
+    "Clock": "clock",
+    "MemoryStore": "stores",
+    "PostgresStore": "stores",
+    "Scheduler": "scheduler",
+    "SqliteStore": "sqlite",
+    "Store": "stores",
+}
+
+if TYPE_CHECKING:
+    from kalends._host.clock import Clock
+    from kalends._host.scheduler import Scheduler
+    from kalends._host.sqlite import SqliteStore
+    from kalends._host.stores import MemoryStore, PostgresStore, Store
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOST_MODULES:
+            raise AttributeError(f"module 'kalends' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"kalends._host.{_HOST_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_HOST_MODULES]
+
+
 __version__ = _VERSION
 
 __all__ = [
@@ -26,21 +55,27 @@ __all__ = [
     "Abort",
     "Calendar",
     "CalendarLike",
+    "Clock",
     "DateLike",
     "DurationLike",
     "Engine",
     "KalendsError",
     "LastRun",
     "Limits",
+    "MemoryStore",
     "Notice",
     "NoticeKind",
+    "PostgresStore",
     "Preview",
     "Record",
     "Routing",
     "Run",
     "Schedule",
     "ScheduleLike",
+    "Scheduler",
+    "SqliteStore",
     "Status",
+    "Store",
     "TimeLike",
     "load_jobs",
     "local_time",

@@ -8,12 +8,12 @@ from kalends._native import Calendar, Schedule, zone_info
 
 
 def restore_schedule(version: int, state: dict[str, Any]) -> Schedule:
-    _check(version)
+    check_version(version)
     return Schedule(state["document"], calendars=state["calendars"] or None, limits=state["limits"])
 
 
 def restore_calendar(version: int, state: dict[str, Any]) -> Calendar:
-    _check(version)
+    check_version(version)
     return Calendar(state["document"])
 
 
@@ -21,10 +21,10 @@ def restore_zone(name: str) -> tzinfo:
     return zone_info(name)
 
 
-def _check(version: int) -> None:
+def check_version(version: int) -> None:
     if version != 1:
         raise KalendsError(
-            f"the pickle has format version {version}, and this release reads version 1",
+            f"the stored value has format version {version}, and this release reads version 1",
             code="unsupported",
             hint="upgrade kalends",
         )

@@ -1,0 +1,21 @@
+.PHONY: postgres test-airflow crash-python
+
+test-python: postgres
+
+postgres:
+	bash scripts/postgres.sh
+
+# Airflow pins over a hundred packages, so it has an environment of its own. pip takes minutes to resolve them.
+build/airflow/installed: pyproject.toml | .venv/installed
+	$(PIP) install --group uv
+	$(VENV)/bin/uv venv --quiet --clear --python $(VENV)/bin/python $(@D)
+	$(VENV)/bin/uv pip install --quiet --python $(@D) --group airflow
+	touch $@
+
+test-airflow: build/airflow/installed build/python/wheel
+	$(VENV)/bin/uv pip install --quiet --python build/airflow --reinstall --no-deps dist/*.whl
+	build/airflow/bin/pytest tests/airflow -W default
+
+# The long form of the kill -9 tests, whose figures are in docs/hosts-python.md.
+crash-python: python-wheel postgres
+	$(VENV)/bin/python tests/python/hosts/crashes.py 50

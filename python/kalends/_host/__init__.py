@@ -1,0 +1,1 @@
+"""What runs jobs: the engine joined to a clock, a store and handlers. It makes no scheduling decisions."""

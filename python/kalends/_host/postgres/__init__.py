@@ -1,0 +1,1 @@
+"""The PostgreSQL store. Only this package imports psycopg."""

@@ -1,0 +1,135 @@
+"""Calls handlers: plain ones on a pool of threads, async ones on an event loop."""
+
+import asyncio
+import inspect
+import queue
+import threading
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from kalends._host.ledger import Handler
+from kalends._native import Run
+
+
+@dataclass(eq=False, slots=True)
+class Attempt:
+    """A run that has been given to its handler."""
+
+    run: Run
+    handler: Handler
+    expires: datetime | None = None
+    """When it times out by the clock, if the engine's time is standing still."""
+    is_async: bool = False
+    task: "asyncio.Task[None] | None" = None
+
+    def cancel(self) -> None:
+        self.run.cancelled.set()
+        if self.task:
+            with suppress(RuntimeError):  # Its loop has closed.
+                self.task.get_loop().call_soon_threadsafe(self.task.cancel)
+
+
+_current: ContextVar["Runner | None"] = ContextVar("kalends_runner", default=None)
+
+
+class Runner:
+    """Its threads are daemons, and a new one starts whenever none is idle.
+
+    A `ThreadPoolExecutor` would let a handler that never returns keep its slot, and the process, for ever.
+    """
+
+    def __init__(
+        self, loop: asyncio.AbstractEventLoop | None, ended: Callable[[Attempt, BaseException | None], None]
+    ) -> None:
+        self._loop = loop
+        self._ended = ended
+        self._lock = threading.Lock()
+        self._calls: queue.SimpleQueue[Attempt | None] = queue.SimpleQueue()
+        self._idle = threading.Semaphore(0)
+        self._threads = 0
+        self._close_loop: Callable[[], object] | None = None
+
+    def start(self, attempt: Attempt) -> None:
+        if inspect.iscoroutinefunction(attempt.handler):
+            self._start_async(attempt, partial(attempt.handler, attempt.run))
+            return
+        if not self._idle.acquire(blocking=False):
+            threading.Thread(target=self._work, name="kalends-handler", daemon=True).start()
+            self._threads += 1
+        self._calls.put(attempt)
+
+    def is_inside_handler(self) -> bool:
+        return _current.get() is self
+
+    def is_on_loop(self) -> bool:
+        """Whether this thread runs the async handlers, which cannot end while it blocks."""
+        try:
+            return asyncio.get_running_loop() is self._loop
+        except RuntimeError:
+            return False
+
+    def close(self) -> None:
+        for _ in range(self._threads):
+            self._calls.put(None)
+        if self._close_loop:
+            self._close_loop()
+
+    def _work(self) -> None:
+        _current.set(self)
+        while attempt := self._calls.get():
+            report = self._call(attempt)
+            # Idle first, or the run that takes this one's slot would start a needless thread.
+            self._idle.release()
+            report()
+
+    def _call(self, attempt: Attempt) -> Callable[[], None]:
+        try:
+            result = attempt.handler(attempt.run)
+        except BaseException as error:
+            return partial(self._ended, attempt, error)
+        if inspect.isawaitable(result):
+            return partial(self._start_async, attempt, lambda: result)
+        return partial(self._ended, attempt, None)
+
+    def _start_async(self, attempt: Attempt, call: Callable[[], Awaitable[object]]) -> None:
+        attempt.is_async = True
+        asyncio.run_coroutine_threadsafe(self._await(attempt, call), self._event_loop())
+
+    async def _await(self, attempt: Attempt, call: Callable[[], Awaitable[object]]) -> None:
+        _current.set(self)
+        attempt.task = asyncio.current_task()
+        if attempt.run.cancelled.is_set():
+            attempt.cancel()
+        try:
+            await call()
+        except BaseException as error:
+            if isinstance(error, asyncio.CancelledError):
+                # A loop that is closing cancels every task at once. Let `serve` hear of it first, so that
+                # this counts as a stop and not as a failure.
+                with suppress(asyncio.CancelledError):
+                    await asyncio.sleep(0)
+            self._ended(attempt, error)
+        else:
+            self._ended(attempt, None)
+
+    def _event_loop(self) -> asyncio.AbstractEventLoop:
+        with self._lock:
+            if self._loop is None or self._loop.is_closed():
+                self._loop = self._start_loop()
+            return self._loop
+
+    def _start_loop(self) -> asyncio.AbstractEventLoop:
+        started: queue.SimpleQueue[asyncio.AbstractEventLoop] = queue.SimpleQueue()
+
+        async def idle() -> None:
+            loop, closed = asyncio.get_running_loop(), asyncio.Event()
+            self._close_loop = partial(loop.call_soon_threadsafe, closed.set)
+            started.put(loop)
+            await closed.wait()
+
+        threading.Thread(target=asyncio.run, args=[idle()], name="kalends-asyncio", daemon=True).start()
+        return started.get()

@@ -1,0 +1,67 @@
+from contextlib import ExitStack
+
+import pytest
+
+from kalends import Scheduler
+from kalends.testing import ManualClock
+from postgres_server import Server
+from support import Calls, Notices
+
+
+@pytest.fixture(scope="session")
+def server():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def url(server):
+    return server.new_url()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def durable(request, tmp_path):
+    return tmp_path / "jobs.db" if request.param == "sqlite" else request.getfixturevalue("url")
+
+
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
+def store(request, tmp_path):
+    if request.param == "postgres":
+        return request.getfixturevalue("url")
+    return tmp_path / "jobs.db" if request.param == "sqlite" else None
+
+
+@pytest.fixture
+def clock():
+    return ManualClock("2027-01-04T00:00Z")
+
+
+@pytest.fixture
+def calls():
+    return Calls()
+
+
+@pytest.fixture
+def held():
+    """A handler whose runs stay in progress until its gate is opened."""
+    calls = Calls(shut=True)
+    yield calls
+    calls.gate.set()
+
+
+@pytest.fixture
+def notices():
+    return Notices()
+
+
+@pytest.fixture
+def make(clock, notices):
+    """Builds schedulers on the manual clock, and stops them after the test."""
+    with ExitStack() as stack:
+
+        def make(store=None, **options):
+            scheduler = Scheduler(store, **{"clock": clock, "on_notice": notices.append, **options})
+            stack.callback(scheduler.stop, timeout=0)
+            return scheduler
+
+        yield make

@@ -1,0 +1,159 @@
+"""Restarts, stores that fail, and the SQLite file."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import holidays
+import psycopg
+import pytest
+
+from kalends import KalendsError, MemoryStore, SqliteStore
+from support import HOURLY, ROOT, FlakyStore, event
+
+
+def run_sql(store, script):
+    if isinstance(store, str):
+        with psycopg.connect(store) as connection:
+            connection.execute(script)
+    else:
+        with closing(sqlite3.connect(store)) as connection:
+            connection.executescript(script)
+
+
+def code_of(call):
+    with pytest.raises(KalendsError) as raised:
+        call()
+    return raised.value.code
+
+
+def test_jobs_and_waiting_events_survive_a_restart(make, durable, clock, calls):
+    odd = "o'; DROP TABLE kalends_records; -- %s é"
+    first = make(durable)
+    first.add({**HOURLY, "id": odd, "handler": "work", "payload": "\0"})
+    first.add({"id": "pair", "handler": "work", "on": {"all": [{"with": {"type": t}} for t in "ab"]}})
+    first.emit(event("1", "a"))
+    first.stop()
+    clock.jump("2h")
+    second = make(durable, handlers={"work": calls}, concurrency=1)
+    second.emit(event("2", "b"))
+    second.run_due()
+    assert [(run.job, run.payload, len(run.input)) for run in calls] == [
+        *[(odd, "\0", 0)] * 2,
+        ("pair", None, 2),
+    ]
+
+
+def test_a_named_calendar_is_supplied_again(make, durable):
+    first = make(durable, calendars={"closed": holidays.US()})
+    first.add({"id": "a", "schedule": {"cron": "@daily", "calendar": "closed"}})
+    first.stop()
+    assert code_of(make(durable).jobs) == "unknown_calendar"
+    assert f"{make(durable, calendars={'closed': holidays.US()}).get('a').next:%F}" == "2027-01-18"
+
+
+def test_version_1_opens(make, durable, clock, calls):
+    name = "postgres-v1.sql" if isinstance(durable, str) else "store-v1.sql"
+    run_sql(durable, (ROOT / "tests/fixtures" / name).read_text())
+    clock.jump("36h")
+    make(durable, handlers={"report": calls, "remind": calls}).run_due()
+    assert sorted(calls.attempts) == [
+        ("report@2027-01-04T09:00:00Z", 2),
+        ("report@2027-01-05T09:00:00Z", 1),
+        ("user-7@2027-01-05T12:00:00Z", 1),
+    ]
+
+
+def test_a_newer_layout_is_refused(make, durable):
+    run_sql(durable, "CREATE TABLE kalends_version (version integer); INSERT INTO kalends_version VALUES (2)")
+    assert code_of(make(durable).start) == "store_version"
+
+
+def test_one_scheduler_owns_a_sqlite_file(make, tmp_path):
+    path = tmp_path / "new folder" / "jobs.db"
+    first, second = make(path), make(SqliteStore(str(path)))
+    first.start()
+    assert code_of(second.start) == "store_locked"
+    program = "import sys, kalends; kalends.Scheduler(sys.argv[1]).start()"
+    done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
+    assert "is in use by another scheduler" in done.stderr
+    first.add(HOURLY)
+    first.stop()
+    assert second.get("report")
+
+
+def test_a_file_that_is_not_a_database_is_left_alone(make, tmp_path):
+    path = tmp_path / "notes.txt"
+    path.write_text("Buy milk. " * 100)
+    assert code_of(make(path).jobs) == "store_failed"
+    assert path.read_text() == "Buy milk. " * 100
+
+
+def test_a_write_costs_the_jobs_that_changed(make, calls):
+    store = FlakyStore()
+    scheduler = make(store, handlers={"report": calls})
+    for number in range(100):
+        scheduler.add({"id": f"job-{number}", "schedule": "@yearly"})
+    scheduler.add(HOURLY)
+    store.commits.clear()
+    scheduler.add(HOURLY)
+    scheduler.run_due("2027-01-04T01:00Z")
+    assert [[record.job for record in commit] for commit in store.commits] == [["report"], ["report"]]
+
+
+def test_a_spent_job_leaves_the_store(make, clock, calls):
+    store = MemoryStore()
+    scheduler = make(store)
+    scheduler.add({"id": "once", "schedule": "2027-01-04T01:00Z"}, calls)
+    scheduler.start()
+    clock.advance("8 days")
+    assert (len(calls), store.load()) == (1, [])
+
+
+@pytest.mark.parametrize("saves_while_down", [False, True])
+def test_an_outage_is_downtime(make, clock, calls, notices, saves_while_down):
+    store = FlakyStore()
+    scheduler = make(store)
+    scheduler.add({"id": "poll", "schedule": "* * * * *", "timeout": "10s"}, calls)
+    scheduler.start()
+    store.down, store.saves_while_down = True, saves_while_down
+    clock.advance("3m")
+    assert (calls, notices.kinds) == ([], ["store"])
+    assert isinstance(notices[0].exception.__cause__, OSError)
+    store.down = False
+    clock.advance("30s")
+    assert [(run.time.minute, run.attempt) for run in calls] == [(1, 1), (2, 1), (3, 1)]
+    assert notices.kinds == ["store"]
+
+
+def test_a_run_that_ends_in_an_outage_is_saved_afterwards(make, clock, held):
+    store = FlakyStore()
+    scheduler = make(store)
+    scheduler.add(HOURLY, held)
+    scheduler.start()
+    clock.advance("1h", patience=0)
+    store.down = True
+    held.gate.set()
+    clock.advance("1m")
+    store.down = False
+    scheduler.stop()
+    assert make(store).get("report").last.outcome == "succeeded"
+
+
+def test_operations_in_an_outage(make, calls):
+    store = FlakyStore()
+    scheduler = make(store)
+    scheduler.add(HOURLY, calls)
+    store.down = True
+    assert [code_of(lambda: scheduler.trigger("report")) for _ in range(2)] == ["store_failed"] * 2
+    assert (code_of(scheduler.run_due), calls) == ("store_failed", [])
+    store.down = False
+    assert [run.id for run in scheduler.run_due()] == ["report#1"]
+
+
+def test_stop_says_when_it_could_not_save(make):
+    store = FlakyStore()
+    scheduler = make(store)
+    store.down = True
+    assert code_of(lambda: scheduler.add(HOURLY)) == code_of(scheduler.stop) == "store_failed"
