@@ -1,13 +1,12 @@
 //! The functions behind the `Calendar` class. Dates cross as `YYYY-MM-DD`.
 
 use js_sys::Array;
-use kalends::chrono::NaiveDate;
 use kalends::{Calendar, parse_date};
 use wasm_bindgen::prelude::*;
 
 use crate::handle::{Handle, hold};
 use crate::input::{to_limits, to_value};
-use crate::output::{Answer, from_value, nullable};
+use crate::output::{Answer, from_date, from_value, nullable};
 
 #[wasm_bindgen(js_name = calendarNew)]
 pub fn new(source: &JsValue, limits: &JsValue) -> Answer<usize> {
@@ -37,10 +36,6 @@ pub fn count(calendar: &Handle, start: &str, end: &str) -> Answer<f64> {
 #[wasm_bindgen(js_name = calendarAdd)]
 pub fn add(calendar: &Handle, date: &str, count: f64) -> Answer<JsValue> {
     Ok(nullable(calendar.calendar().add(parse_date(date)?, count as i64)?.map(from_date)))
-}
-
-fn from_date(date: NaiveDate) -> JsValue {
-    date.to_string().into()
 }
 
 #[wasm_bindgen(js_name = calendarUnion)]

@@ -9,6 +9,7 @@ use kalends::{Calendar, CodeCalendar};
 use wasm_bindgen::JsValue;
 
 use crate::host;
+use crate::output::from_error;
 
 struct Function {
     function: JsValue,
@@ -17,9 +18,13 @@ struct Function {
 
 impl CodeCalendar for Function {
     fn dates(&self, year: i32) -> Result<Vec<NaiveDate>, Box<dyn Error + Send + Sync>> {
-        let dates = host::call_calendar(&self.function, year)
-            .map_err(|value| Thrown { message: host::message_of(&value), value })?;
-        dates.iter().map(|date| Ok(kalends::parse_date(&date.as_string().unwrap_or_default())?)).collect()
+        let thrown = |value| Thrown { message: host::message_of(&value), value };
+        let mut dates = Vec::new();
+        for date in host::call_calendar(&self.function, year).map_err(thrown)? {
+            let date = kalends::parse_date(&date.as_string().unwrap_or_default());
+            dates.push(date.map_err(|error| thrown(from_error(&error)))?);
+        }
+        Ok(dates)
     }
 
     fn identity(&self) -> usize {

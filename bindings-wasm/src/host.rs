@@ -8,6 +8,9 @@ extern "C" {
     #[wasm_bindgen(js_name = createError)]
     pub fn create_error(fields: JsValue) -> JsValue;
 
+    #[wasm_bindgen(js_name = holdFailure)]
+    pub fn hold_failure(error: JsValue);
+
     #[wasm_bindgen(js_name = localZone)]
     pub fn local_zone() -> Option<String>;
 

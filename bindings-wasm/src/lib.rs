@@ -11,6 +11,11 @@ mod output;
 mod schedule;
 mod zone;
 
+/// Smaller and quicker than the standard allocator.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// Without this a panic shows only as "unreachable".
 #[cfg(debug_assertions)]
 #[wasm_bindgen::prelude::wasm_bindgen(start)]

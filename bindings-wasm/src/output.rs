@@ -4,7 +4,8 @@ use std::error::Error as _;
 use std::ops::Range;
 
 use js_sys::{Array, Date, Object};
-use kalends::{Error, Value};
+use kalends::chrono::NaiveDate;
+use kalends::{Error, Time, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::code_calendar::{self, Thrown};
@@ -26,6 +27,16 @@ impl From<Failure> for JsValue {
     fn from(Failure(error): Failure) -> Self {
         from_error(&error)
     }
+}
+
+/// For the hottest exports, in place of an [`Answer`], which crosses as an array. Infinity means that
+/// `host.ts` holds the error.
+#[inline]
+pub fn or_failed(result: kalends::Result<f64>) -> f64 {
+    result.unwrap_or_else(|error| {
+        host::hold_failure(from_error(&error));
+        f64::INFINITY
+    })
 }
 
 /// Makes a `KalendsError`.
@@ -57,6 +68,11 @@ pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsVa
 
 pub fn date(epoch_millis: i64) -> JsValue {
     Date::new(&(epoch_millis as f64).into()).into()
+}
+
+/// chrono's own formatting would add to the wasm's size.
+pub fn from_date(date: NaiveDate) -> JsValue {
+    Time::from(date).to_string().into()
 }
 
 /// A missing field of a result is `null`, so that it survives `JSON.stringify`.

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use crate::handle::{Handle, held_schedule, hold};
 use crate::host;
 use crate::input::{to_limits, to_time, to_value};
-use crate::output::{Answer, date, from_value, nullable, object};
+use crate::output::{Answer, date, from_date, from_value, nullable, object, or_failed};
 
 #[wasm_bindgen(js_name = scheduleNew)]
 pub fn new(source: &JsValue, keys: &JsValue, limits: &JsValue) -> Answer<usize> {
@@ -23,19 +23,29 @@ pub fn new(source: &JsValue, keys: &JsValue, limits: &JsValue) -> Answer<usize> 
     Ok(hold(builder.build()?))
 }
 
+/// [`new`] for the commonest call, which needs no document to be read across the boundary.
+#[wasm_bindgen(js_name = scheduleFromText)]
+pub fn from_text(text: String, zone: Option<String>) -> f64 {
+    let mut builder = Schedule::builder(text).local_zone(host::local_zone);
+    if let Some(zone) = zone {
+        builder = builder.timezone(zone);
+    }
+    or_failed(builder.build().map(|schedule| hold(schedule) as f64))
+}
+
 /// The nearest occurrence in one direction, or NaN.
 #[wasm_bindgen(js_name = scheduleSeek)]
 pub fn seek(schedule: &Handle, time: &JsValue, forward: bool) -> Answer<f64> {
-    nearest(&schedule.schedule(), to_time(time)?, forward)
+    Ok(nearest(&schedule.schedule(), to_time(time)?, forward)?)
 }
 
 /// [`seek`] for the commonest call. With only numbers to pass, it takes a fraction of the time.
 #[wasm_bindgen(js_name = scheduleSeekMillis)]
-pub fn seek_millis(id: usize, millis: f64, forward: bool) -> Answer<f64> {
-    nearest(&held_schedule(id), Time::from_fractional_millis(millis)?, forward)
+pub fn seek_millis(id: usize, millis: f64, forward: bool) -> f64 {
+    or_failed(Time::from_fractional_millis(millis).and_then(|time| nearest(&held_schedule(id), time, forward)))
 }
 
-fn nearest(schedule: &Schedule, time: Time, forward: bool) -> Answer<f64> {
+fn nearest(schedule: &Schedule, time: Time, forward: bool) -> kalends::Result<f64> {
     let found = if forward { schedule.next_epoch(time)? } else { schedule.prev_epoch(time)? };
     Ok(found.map_or(f64::NAN, |epoch| epoch as f64))
 }
@@ -74,7 +84,7 @@ fn from_preview(preview: Preview) -> JsValue {
     object([
         ("time", date(preview.time.timestamp_millis())),
         ("local", preview.local.into()),
-        ("origin", nullable(preview.origin.map(|origin| origin.to_string()))),
+        ("origin", nullable(preview.origin.map(from_date))),
         ("note", nullable(preview.note)),
     ])
 }

@@ -9,6 +9,8 @@ import { Compiled, PORTABLE, type Portable } from "./compiled.js";
 import type { Limits } from "./documents.js";
 import { KalendsError, kindOf, tagOf } from "./error.js";
 import { Handle } from "./handle.js";
+import { orThrow } from "./host.js";
+import type { ScheduleOptions } from "./schedule.js";
 import { wasm } from "./wasm.js";
 
 const Kind = { list: 0, map: 1, instant: 2, held: 3, code: 4 } as const;
@@ -152,12 +154,24 @@ export class Capture {
   }
 }
 
-export function buildSchedule(source: unknown, keys: object | undefined, limits: Limits | undefined): Handle {
+export function buildSchedule(source: unknown, options: ScheduleOptions): Handle {
+  if (typeof source === "string" && hasOnlyZone(options)) {
+    const zone: unknown = options.timezone;
+    if ((zone === undefined || typeof zone === "string") && source.length + (zone?.length ?? 0) <= SMALL.size) {
+      return new Handle(() => orThrow(wasm().scheduleFromText(source, zone)), true);
+    }
+  }
+  const { limits, ...keys } = options;
   const capture = new Capture(limits);
   const document = capture.of(source);
   const more = capture.of(keys);
   const bounds = capture.limits;
   return new Handle(() => wasm().scheduleNew(document, more, bounds), capture.repeatable);
+}
+
+function hasOnlyZone(options: object): boolean {
+  for (const key in options) if (key !== "timezone") return false;
+  return true;
 }
 
 export function buildCalendar(source: unknown, limits: Limits | undefined): Handle {
@@ -177,7 +191,7 @@ export function adopt(value: Compiled): Handle {
   if (!handle) {
     const { kind, document, limits }: Portable = foreign[PORTABLE]();
     handle =
-      kind === "Schedule" ? buildSchedule(document, undefined, limits) : buildCalendar(document, limits);
+      kind === "Schedule" ? buildSchedule(document, { limits }) : buildCalendar(document, limits);
     adopted.set(foreign, handle);
   }
   return handle;

@@ -8,6 +8,20 @@ export function createError(fields: { code: ErrorCode; message: string } & Error
   return new KalendsError(fields.code, fields.message, fields);
 }
 
+let failure: KalendsError | undefined;
+
+export function holdFailure(error: KalendsError): void {
+  failure = error;
+}
+
+/** Unwraps what `or_failed` in `output.rs` gives. */
+export function orThrow(answer: number): number {
+  if (answer !== Infinity) return answer;
+  const error = failure;
+  failure = undefined;
+  throw error;
+}
+
 /** Grows whenever a build depends on the host's zone, and so could not be repeated exactly. */
 export let localZoneReads = 0;
 

@@ -4,6 +4,7 @@ import { adopt, buildSchedule } from "./capture.js";
 import { Compiled } from "./compiled.js";
 import type { Limits, ScheduleDocument, ScheduleLike, TimeLike } from "./documents.js";
 import type { Handle } from "./handle.js";
+import { orThrow } from "./host.js";
 import { wasm } from "./wasm.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
@@ -31,8 +32,9 @@ export class Schedule extends Compiled {
 
   /** @throws KalendsError if the text or document is not a valid schedule. */
   constructor(source: ScheduleLike, options?: ScheduleOptions) {
-    const { limits, ...keys } = toOptions(options, '{ timezone: "Europe/London" }');
-    const handle = buildSchedule(source, keys, limits);
+    const given = toOptions(options, '{ timezone: "Europe/London" }');
+    const { limits } = given;
+    const handle = buildSchedule(source, given);
     super(handle, limits && { ...limits });
     this.#handle = handle;
   }
@@ -108,7 +110,7 @@ export class Schedule extends Compiled {
   #seek(time: number | string, forward: boolean): Date | null {
     const epoch =
       typeof time === "number"
-        ? wasm().scheduleSeekMillis(this.#handle.id, time, forward)
+        ? orThrow(wasm().scheduleSeekMillis(this.#handle.id, time, forward))
         : wasm().scheduleSeek(this.#handle, time, forward);
     return Number.isNaN(epoch) ? null : new Date(epoch);
   }

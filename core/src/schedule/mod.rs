@@ -123,7 +123,8 @@ impl Schedule {
     /// Looks at the parsed document.
     fn with_spec<T>(&self, look: impl FnOnce(&Spec) -> T) -> T {
         let spec = Spec::read_written(&self.0.written, &Scope::root(self.limits_ref()));
-        look(&spec.expect("it was read once already, when the schedule was built"))
+        // `expect` would bring `Debug` formatting into the wasm.
+        look(&spec.unwrap_or_else(|_| unreachable!("it was read once already, when the schedule was built")))
     }
 
     #[inline]
