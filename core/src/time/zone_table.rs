@@ -8,7 +8,7 @@ use super::{DAY, FOREVER, SECOND};
 pub(super) mod tzdb {
     include!(concat!(env!("OUT_DIR"), "/tzdb.rs"));
 }
-include!("zone_units.rs");
+include!("zone_packing.rs");
 
 const CYCLE: i64 = CYCLE_DAYS as i64 * DAY;
 /// A bucket of the index spans about half a year, so it holds a transition or two.
@@ -84,9 +84,17 @@ impl Table {
     fn unpack(mut numbers: Numbers) -> Self {
         let first_offset = numbers.read() * SECOND;
         let mut changes: Vec<(i64, i64)> = Vec::new();
-        for index in 0..numbers.read() as usize {
-            let base = index.checked_sub(2).map_or((0, first_offset), |earlier| changes[earlier]);
-            changes.push((base.0 + numbers.read() * SECOND, base.1 + numbers.read() * SECOND));
+        let mut earlier = [Change { day: 0, time: 0, offset: first_offset }; 2];
+        for _ in 0..numbers.read() {
+            let [like, last] = earlier;
+            let (days, news) = numbers.read_signed();
+            let change = Change {
+                day: like.day + USUAL_DAYS + days,
+                time: if news & 2 == 0 { like.time } else { numbers.read() * SECOND },
+                offset: if news & 1 == 0 { like.offset } else { last.offset + numbers.read() * SECOND },
+            };
+            changes.push((change.day * DAY + change.time - last.offset, change.offset));
+            earlier = [last, change];
         }
         let origin = changes.first().map_or(0, |first| first.0);
         let last_listed = changes.last().map_or(0, |last| last.0);
@@ -179,6 +187,12 @@ struct Numbers(std::slice::Iter<'static, u8>);
 
 impl Numbers {
     fn read(&mut self) -> i64 {
+        let (number, unit) = self.read_signed();
+        number * UNITS[unit]
+    }
+
+    /// A number and its two-bit tag.
+    fn read_signed(&mut self) -> (i64, usize) {
         let mut bits = 0;
         for (position, byte) in self.0.by_ref().enumerate() {
             bits |= i64::from(byte & 0x7f) << (7 * position);
@@ -186,7 +200,6 @@ impl Numbers {
                 break;
             }
         }
-        let size = (bits >> 3) * UNITS[bits as usize & 3];
-        if bits & 4 == 0 { size } else { -size }
+        (if bits & 4 == 0 { bits >> 3 } else { -(bits >> 3) }, bits as usize & 3)
     }
 }

@@ -1,0 +1,17 @@
+// What the build script, which packs the zones, shares with `zone_table.rs`, which unpacks them.
+
+/// The units, in seconds, that a packed number counts in.
+const UNITS: [i64; 4] = [86_400, 3_600, 900, 1];
+
+/// A change of offset, placed by the local clock just before it.
+///
+/// It is usually like the last but one: [`USUAL_DAYS`] later, at the same time, to the same offset. Only how
+/// it differs from that is packed, so most take one byte, and zones that share their rules share those bytes.
+#[derive(Clone, Copy)]
+struct Change {
+    day: i64,
+    time: i64,
+    offset: i64,
+}
+
+const USUAL_DAYS: i64 = 52 * 7;
