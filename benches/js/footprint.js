@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Schedule } from "kalends";
-import { formatNanos, median, printTable } from "./measure.js";
+import { formatNanos, median, printTable, watchWasmMemory } from "./measure.js";
 
 const FIRST_ANSWERS = {
   kalends: 'new library.Schedule("0 9 * * 1-5", { timezone: "America/New_York" }).next()',
@@ -30,21 +30,14 @@ printTable([
   ]),
 ]);
 
-let memory;
-WebAssembly.Instance = class extends WebAssembly.Instance {
-  constructor(...args) {
-    super(...args);
-    memory = this.exports.memory;
-  }
-};
-
+const wasmBytes = watchWasmMemory();
 const table = [["Schedules built and dropped", "Wasm memory"]];
 for (let built = 1; built <= 1_000_000; built++) {
   new Schedule(`${built % 60} 9 * * 1-5`, { timezone: "America/New_York" }).next();
   if (built % 1000 > 0) continue;
   await nextTurn();
   if (Number.isInteger(Math.log10(built))) {
-    table.push([built.toLocaleString("en"), `${memory.buffer.byteLength / 1024} KB`]);
+    table.push([built.toLocaleString("en"), `${wasmBytes() / 1024} KB`]);
   }
 }
 printTable(table);

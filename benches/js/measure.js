@@ -1,5 +1,5 @@
-const ROUNDS = 9;
-const ROUND_NANOS = 40e6;
+const ROUNDS = 15;
+const ROUND_NANOS = 10e6;
 
 /** Keeps results alive, so that the compiler cannot drop the work. */
 export let sink;
@@ -20,11 +20,11 @@ function callsPerRound(work) {
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** The median nanoseconds of each function. They take turns, so that a busy spell slows them all. */
+/** The nanoseconds of each function in its best round. They take turns, so that a busy spell slows them all. */
 export function race(works) {
   const calls = works.map(callsPerRound);
   const rounds = Array.from({ length: ROUNDS }, () => works.map((work, at) => nanosEach(work, calls[at])));
-  return works.map((_, at) => median(rounds.map((round) => round[at])));
+  return works.map((_, at) => Math.min(...rounds.map((round) => round[at])));
 }
 
 export function formatNanos(nanos) {
@@ -40,4 +40,16 @@ export function printTable(rows) {
     console.log(`| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`);
   }
   console.log();
+}
+
+/** Call it before the wasm starts. The function that it returns gives the size of the wasm's memory. */
+export function watchWasmMemory() {
+  let memory;
+  WebAssembly.Instance = class extends WebAssembly.Instance {
+    constructor(...args) {
+      super(...args);
+      memory = this.exports.memory;
+    }
+  };
+  return () => memory.buffer.byteLength;
 }

@@ -42,7 +42,9 @@ pub fn seek(schedule: &Handle, time: &JsValue, forward: bool) -> Answer<f64> {
 /// [`seek`] for the commonest call. With only numbers to pass, it takes a fraction of the time.
 #[wasm_bindgen(js_name = scheduleSeekMillis)]
 pub fn seek_millis(id: usize, millis: f64, forward: bool) -> f64 {
-    or_failed(Time::from_fractional_millis(millis).and_then(|time| nearest(&held_schedule(id), time, forward)))
+    or_failed(
+        Time::from_fractional_millis(millis).and_then(|time| nearest(&held_schedule(id), time, forward)),
+    )
 }
 
 fn nearest(schedule: &Schedule, time: Time, forward: bool) -> kalends::Result<f64> {

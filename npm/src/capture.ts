@@ -15,6 +15,8 @@ import { wasm } from "./wasm.js";
 
 const Kind = { list: 0, map: 1, instant: 2, held: 3, code: 4 } as const;
 
+const Live = { code: 1, Schedule: 2, Calendar: 4 } as const;
+
 /** A map's value is its keys and values in turn. */
 export type Captured = null | boolean | number | string | { kind: number; value: unknown };
 
@@ -29,7 +31,8 @@ export class Capture {
   readonly limits: Captured = null;
   readonly #path: (string | number)[] = [];
   #size = 0;
-  #live = false;
+  /** The kinds of live object that were met. */
+  #live = 0;
   /** In a large value, what each object became: one that is used many times over is walked only once. */
   #seen: Map<object, { captured: Captured; size: number; depth: number }> | undefined;
 
@@ -37,9 +40,9 @@ export class Capture {
     if (limits !== undefined) this.limits = this.#under("limits", limits);
   }
 
-  /** Whether all that was captured is small and inert, and so cheap and safe to build from a second time. */
-  get repeatable(): boolean {
-    return !this.#live && this.#size <= SMALL.size;
+  /** Whether what was captured is small, and inert but for these kinds: cheap and safe to build from again. */
+  isRepeatable(allowed = 0): boolean {
+    return (this.#live & ~allowed) === 0 && this.#size <= SMALL.size;
   }
 
   of(value: unknown): Captured {
@@ -56,7 +59,7 @@ export class Capture {
         if (Number.isSafeInteger(Number(value))) return Number(value);
         throw new KalendsError("out_of_range", "the bigint is too large", { path: this.#where() });
       case "function":
-        this.#live = true;
+        this.#live |= Live.code;
         return { kind: Kind.code, value };
       case "object":
         return value === null ? null : this.#once(value);
@@ -84,7 +87,7 @@ export class Capture {
   #object(value: object): Captured {
     if (Array.isArray(value)) return this.#list(value);
     if (PORTABLE in value) {
-      this.#live = true;
+      this.#live |= Live[(value as Compiled)[Symbol.toStringTag]];
       return { kind: Kind.held, value: adopt(value as Compiled) };
     }
     if (Object.getPrototypeOf(value) === Object.prototype) return this.#map(value);
@@ -157,7 +160,10 @@ export class Capture {
 export function buildSchedule(source: unknown, options: ScheduleOptions): Handle {
   if (typeof source === "string" && hasOnlyZone(options)) {
     const zone: unknown = options.timezone;
-    if ((zone === undefined || typeof zone === "string") && source.length + (zone?.length ?? 0) <= SMALL.size) {
+    if (
+      (zone === undefined || typeof zone === "string") &&
+      source.length + (zone?.length ?? 0) <= SMALL.size
+    ) {
       return new Handle(() => orThrow(wasm().scheduleFromText(source, zone)), true);
     }
   }
@@ -166,7 +172,9 @@ export function buildSchedule(source: unknown, options: ScheduleOptions): Handle
   const document = capture.of(source);
   const more = capture.of(keys);
   const bounds = capture.limits;
-  return new Handle(() => wasm().scheduleNew(document, more, bounds), capture.repeatable);
+  // Calendars hold no chain of handles, and only `limits.interval` runs their code during a build.
+  const repeatable = capture.isRepeatable(limits ? 0 : Live.Calendar);
+  return new Handle(() => wasm().scheduleNew(document, more, bounds), repeatable);
 }
 
 function hasOnlyZone(options: object): boolean {
@@ -178,7 +186,7 @@ export function buildCalendar(source: unknown, limits: Limits | undefined): Hand
   const capture = new Capture(limits);
   const document = capture.of(source);
   const bounds = capture.limits;
-  return new Handle(() => wasm().calendarNew(document, bounds), capture.repeatable);
+  return new Handle(() => wasm().calendarNew(document, bounds), capture.isRepeatable());
 }
 
 const adopted = new WeakMap<Compiled, Handle>();
@@ -190,8 +198,7 @@ export function adopt(value: Compiled): Handle {
   let handle = adopted.get(foreign);
   if (!handle) {
     const { kind, document, limits }: Portable = foreign[PORTABLE]();
-    handle =
-      kind === "Schedule" ? buildSchedule(document, { limits }) : buildCalendar(document, limits);
+    handle = kind === "Schedule" ? buildSchedule(document, { limits }) : buildCalendar(document, limits);
     adopted.set(foreign, handle);
   }
   return handle;

@@ -55,8 +55,8 @@ export abstract class Compiled {
     return value.#handle;
   }
 
-  /** @internal */
-  static limitsOf(value: Compiled): Limits | undefined {
-    return value.#limits;
+  /** The `limits` option that `value` was built with, if this copy of the package made it. @internal */
+  static limitsOf(value: unknown): Limits | undefined {
+    return typeof value === "object" && value !== null && #limits in value ? value.#limits : undefined;
   }
 }

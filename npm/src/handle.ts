@@ -10,7 +10,7 @@
 import { localZoneReads } from "./host.js";
 import { wasm } from "./wasm.js";
 
-const RECENT = 256;
+const RECENT = 1024;
 const EVICTED = -1;
 
 const recent: Handle[] = [];

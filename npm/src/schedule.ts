@@ -33,8 +33,8 @@ export class Schedule extends Compiled {
   /** @throws KalendsError if the text or document is not a valid schedule. */
   constructor(source: ScheduleLike, options?: ScheduleOptions) {
     const given = toOptions(options, '{ timezone: "Europe/London" }');
-    const { limits } = given;
     const handle = buildSchedule(source, given);
+    const limits = given.limits ?? Compiled.limitsOf(source);
     super(handle, limits && { ...limits });
     this.#handle = handle;
   }

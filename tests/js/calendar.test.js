@@ -85,7 +85,7 @@ test("a function may build and query other calendars and schedules", () => {
   const schedule = new Schedule("0 9 * * *", {
     calendar(year) {
       // Enough to grow the wasm's memory, and to displace every recent schedule, in the middle of a query.
-      for (let made = 0; made < 1000; made++) new Schedule("@daily");
+      for (let made = 0; made < 2000; made++) new Schedule("@daily");
       new Schedule("* * * * * *").epochs("2027-01-01", "2027-01-20");
       refusal(() => new Schedule("nonsense"));
       return [new Calendar("weekdays").next(inner.next(`${year}-01-01`))];

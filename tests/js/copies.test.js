@@ -46,5 +46,7 @@ test("a nested schedule means the same whichever copy made it", () => {
 
 test("another copy's schedule keeps its raised limits", () => {
   const long = new cjs.Schedule(`${"1,".repeat(10_000)}1 * * * *`, { limits: { expression: 50_000 } });
-  assert.equal(new esm.Schedule(long).next(0).getTime(), 60_000);
+  for (const foreign of [long, new cjs.Schedule(long, { timezone: "UTC" })]) {
+    assert.equal(new esm.Schedule(foreign).next(0).getTime(), 60_000);
+  }
 });

@@ -25,17 +25,22 @@ test("importing does not start the wasm", () => {
 });
 
 test("dropped schedules are freed without waiting for the garbage collector", () => {
-  displaceRecent();
-  const before = wasmBytes();
-  for (let made = 0; made < 50_000; made++) new Schedule("@hourly");
-  assert.equal(wasmBytes(), before);
+  const calendar = new Calendar((year) => [`${year}-12-25`]);
+  function churn(count) {
+    for (let made = 0; made < count; made++) {
+      new Schedule("@hourly");
+      new Schedule({ every: "2h", start: new Date(made) }, { calendar });
+    }
+    return wasmBytes();
+  }
+  assert.equal(churn(2000), churn(20_000));
 });
 
-test("dropped schedules that hold other objects are freed once collected", async () => {
+test("dropped schedules that hold functions are freed once collected", async () => {
   async function churn(turns) {
     for (let turn = 0; turn < turns; turn++) {
       for (let made = 0; made < 500; made++) {
-        new Schedule("@daily", { calendar: new Calendar("weekdays").difference(() => []) }).next(0);
+        new Schedule("@daily", { calendar: (year) => [`${year}-12-25`] }).next(0);
       }
       collectGarbage();
       await nextTurn();
@@ -57,6 +62,17 @@ test("schedules that are kept go on giving their own answers", async () => {
     collectGarbage();
     await nextTurn();
   }
+});
+
+test("a schedule outlasts the calendar and schedules that it was made from", async () => {
+  let schedule = new Schedule("@daily", { calendar: new Calendar({ easter: 0 }) });
+  const first = schedule;
+  for (let made = 0; made < 20_000; made++) schedule = new Schedule(schedule, { end: "2100-01-01" });
+  displaceRecent();
+  collectGarbage();
+  await nextTurn();
+  for (const kept of [first, schedule])
+    assert.equal(iso(kept.next("2027-01-01")), "2027-03-28T00:00:00.000Z");
 });
 
 test("a schedule does not follow later changes to its document or options", () => {

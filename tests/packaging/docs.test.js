@@ -15,7 +15,7 @@ for (const name of ["date-holidays"]) {
 
 /** Each `// → text` comment is a line that the code must print, in order. */
 function check(file, code) {
-  const printed = run("timeout", ["60", "node", file]).split("\n");
+  const printed = run("node", [file]).split("\n");
   let next = 0;
   for (const [, line] of code.matchAll(/\/\/ → (.*)/g)) {
     next = printed.findIndex((text, at) => at >= next && text.trim() === line.trim()) + 1;

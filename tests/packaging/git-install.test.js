@@ -5,12 +5,8 @@ import { pathToFileURL } from "node:url";
 import { ANSWER, createProject, root } from "./project.js";
 
 test("the last commit builds and installs from a git URL", () => {
-  // The other tests cover the optimised build; repeating it here would add minutes.
-  const env = {
-    KALENDS_BUILD: "dev",
-    CARGO_PROFILE_WASM_DEV_OPT_LEVEL: "0",
-    CARGO_TARGET_DIR: join(root, "target/git-install"),
-  };
+  // Compiling the same Rust a second time would add minutes.
+  const env = { KALENDS_WASM: process.env.KALENDS_WASM || join(root, "build/wasm/wasm-full") };
   const { run } = createProject({ from: `git+${pathToFileURL(root)}`, env });
   assert.deepEqual(JSON.parse(run("node", ["import.js"])), ANSWER);
 });

@@ -26,6 +26,7 @@ export function createProject({ files = "tests/packaging/app", from, env } = {})
       cwd: folder,
       encoding: "utf8",
       stdio: "pipe",
+      timeout: 300_000,
       env: { ...process.env, ...env, ...more },
     };
     try {

@@ -1,9 +1,9 @@
-// Input past a limit, and host objects that misbehave.
+// Input past a limit, and host objects that misbehave. ../capped.test.js runs this.
 
 import assert from "node:assert/strict";
 import { afterEach, test } from "node:test";
 import { Calendar, Schedule } from "kalends";
-import { iso, refusal } from "./support.js";
+import { iso, refusal } from "../support.js";
 
 afterEach(() => assert.equal(iso(new Schedule("@daily").next(0)), "1970-01-02T00:00:00.000Z"));
 
@@ -28,6 +28,34 @@ test("nesting works up to its limit and is refused past it", () => {
 
 test("a depth limit set very high does not overflow the stack", () => {
   refusal(() => new Schedule(nest(100_000, "@daily"), { limits: { depth: 1_000_000 } }));
+});
+
+test("the deepest nesting allowed answers every query", () => {
+  const limits = { depth: 128 };
+  const calendar = nest(
+    125,
+    (year) => [`${year}-12-25`],
+    (source) => ({ source, offset: 1 }),
+  );
+  const excepted = nest(126, "@daily", (inner) => ({ cron: "@daily", except: [inner] }));
+  for (const schedule of [
+    new Schedule("@daily", { calendar, limits }),
+    new Schedule(nest(126, "@daily"), { limits }),
+  ]) {
+    const [{ time }] = schedule.preview(1, "2027-01-01");
+    assert.deepEqual(schedule.prev(time.getTime() + 1), time);
+    assert.equal(schedule.count("2027-01-01T00:01", time.getTime() + 1), 1);
+    assert.ok(schedule.equals(new Schedule(schedule, { limits })));
+  }
+  assert.ok(new Schedule(excepted, { limits }).matches(0));
+});
+
+test("a search with no end in sight gives up", () => {
+  const never = {
+    cron: "* * * * * *",
+    except: [{ every: "2s" }, { every: "2s", start: "1970-01-01T00:00:01" }],
+  };
+  refusal(() => new Schedule(never).next("2027-01-01"), "search_limit");
 });
 
 test("an object that refers to itself, or has no end, is refused", () => {
@@ -101,7 +129,7 @@ test("a getter may build schedules while its document is being read", () => {
   const schedule = new Schedule({
     union: [new Schedule("0 9 * * *")],
     get timezone() {
-      for (let made = 0; made < 1000; made++) new Schedule("@hourly");
+      for (let made = 0; made < 2000; made++) new Schedule("@hourly");
       return "UTC";
     },
   });
