@@ -80,5 +80,8 @@ export function toOptions<Options extends object>(
 export function refuseUnknown(options: object, known: string): void {
   const [key] = Object.keys(options);
   if (key === undefined) return;
-  throw new KalendsError("unknown_key", `unknown option "${key}"`, { hint: `the options are ${known}` });
+  throw new KalendsError("unknown_key", `unknown option "${key}"`, {
+    hint: `the options are ${known}`,
+    path: key,
+  });
 }

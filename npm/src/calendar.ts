@@ -1,9 +1,8 @@
-import { toDate, toInteger, toOptions } from "./arguments.js";
+import { refuseUnknown, toDate, toInteger, toOptions } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildCalendar } from "./capture.js";
 import { Compiled } from "./compiled.js";
 import type { CalendarDocument, CalendarLike, DateLike, Limits } from "./documents.js";
-import { KalendsError } from "./error.js";
 import { Handle } from "./handle.js";
 import { wasm } from "./wasm.js";
 
@@ -26,13 +25,7 @@ export class Calendar extends Compiled {
   constructor(source: Handle, options: CalendarOptions);
   constructor(source: CalendarLike | Handle, options?: CalendarOptions) {
     const { limits, ...others } = toOptions(options, "{ limits: { depth: 8 } }");
-    const [unknown] = Object.keys(others);
-    if (unknown !== undefined) {
-      throw new KalendsError("unknown_key", `unknown option "${unknown}"`, {
-        hint: "a calendar's only option is limits; other keys belong in its document",
-        path: unknown,
-      });
-    }
+    refuseUnknown(others, "limits alone; other keys belong in the document");
     const handle = source instanceof Handle ? source : buildCalendar(source, limits);
     super(handle, limits && { ...limits });
     this.#handle = handle;

@@ -41,7 +41,8 @@ test("kalends/slim says when init was forgotten", async () => {
 });
 
 test("the full wasm takes the preview wasm's objects, and they share an error type", async () => {
-  const expected = { ...ANSWER, separate: true, christmas: "2026-12-25T09:00:00.000Z" };
+  const christmas = new Array(3).fill("2026-12-25T09:00:00.000Z");
+  const expected = { ...ANSWER, separate: true, christmas, reverse: ANSWER.error };
   assert.deepEqual(await shownByBuild("bothWasms", ALLOWS_WASM), expected);
 });
 

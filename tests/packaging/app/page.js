@@ -21,11 +21,14 @@ const PAGES = {
   async bothWasms() {
     const [preview, full] = await Promise.all([import("kalends"), import("kalends/scheduler")]);
     const calendar = new preview.Calendar((year) => [`${year}-12-25`]);
-    const schedule = new full.Schedule({ union: [new preview.Schedule("0 9 * * *", { calendar })] });
+    const schedule = new preview.Schedule("0 9 * * *", { calendar });
+    const engine = new full.Engine({ calendars: { christmas: calendar } });
+    const jobs = [schedule, { union: [schedule] }, { cron: "0 9 * * *", calendar: "christmas" }];
     return {
       ...answer({ ...full, KalendsError: preview.KalendsError }),
       separate: preview.Schedule !== full.Schedule,
-      christmas: schedule.next("2026-06-01"),
+      christmas: jobs.map((schedule, at) => engine.add({ id: `job${at}`, schedule }, "2026-06-01").next),
+      reverse: answer({ ...preview, KalendsError: full.KalendsError }).error,
     };
   },
 };
