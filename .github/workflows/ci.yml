@@ -31,5 +31,5 @@ jobs:
         with:
           toolchain: 1.96.0
           targets: wasm32-unknown-unknown
-          components: clippy, rustfmt
+          components: clippy, rustfmt, rust-src
       - run: .ci/run

@@ -68,6 +68,7 @@ jobs:
         with:
           toolchain: 1.96.0
           targets: wasm32-unknown-unknown
+          components: rust-src
       - run: make dist-js test-js
       - uses: actions/upload-artifact@v4
         with:

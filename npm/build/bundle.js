@@ -3,6 +3,7 @@
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "rolldown";
+import { inline } from "./inline.js";
 import { root } from "./tools.js";
 
 const source = join(root, "npm/src");
@@ -53,7 +54,7 @@ export async function bundle(wasms) {
     const built = wasms[wasm];
     const dir = join(dist, name);
     const define = { BUILT_TZDB_VERSION: JSON.stringify(tzdbVersion) };
-    if (loader === "inline") define.WASM_BASE64 = JSON.stringify(readFileSync(built.wasm, "base64"));
+    if (loader === "inline") define.INLINE_WASM = JSON.stringify(inline(readFileSync(built.wasm)));
 
     for (const format of formats) {
       const extension = format === "cjs" ? "cjs" : "js";

@@ -17,7 +17,7 @@ rmSync(dist, { recursive: true, force: true });
 await bundle({ preview, full });
 
 cpSync(full.types, join(root, "build/wasm/glue.d.ts"));
-runInstalled("tsc", "--project", "npm");
+runInstalled("tsc", ["--project", "npm"]);
 // TypeScript takes a declaration's module format from the nearest package.json.
 cpSync(join(dist, "types"), join(dist, "types-cjs"), { recursive: true });
 writeFileSync(join(dist, "types-cjs/package.json"), '{ "type": "commonjs" }\n');

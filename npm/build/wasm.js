@@ -9,11 +9,20 @@ import { root, run, runInstalled } from "./tools.js";
 
 const TARGET = "wasm32-unknown-unknown";
 
-/** By Cargo profile. */
+/** By Cargo profile. `optimise` holds wasm-opt's flags. */
 const PROFILES = {
-  "wasm-preview": { features: "", optimise: "-Oz" },
-  "wasm-full": { features: "engine", optimise: "-O2" },
-  "wasm-dev": { features: "engine" },
+  "wasm-preview": {
+    compile: compileSmall,
+    // Inlining a function into its only caller makes the file smaller, but its gzip larger.
+    optimise: [
+      "-Oz",
+      "--one-caller-inline-max-function-size=20",
+      "--low-memory-unused",
+      "--zero-filled-memory",
+    ],
+  },
+  "wasm-full": { compile: compileWithEngine, optimise: ["-O2"] },
+  "wasm-dev": { compile: compileWithEngine },
 };
 
 /** What rustc's wasm32 target may emit. Node 20 and browsers from 2022 on run them all. */
@@ -39,26 +48,38 @@ function bindgen(wasm, folder) {
     .digest("hex");
   const tool = join(cache, `kalends-bindgen-${version.slice(0, 16)}`);
   if (!existsSync(tool)) {
-    run("cargo", "build", "-p", "kalends-bindgen", "--target-dir", cache);
+    run("cargo", ["build", "-p", "kalends-bindgen", "--target-dir", cache]);
     renameSync(join(cache, "debug/kalends-bindgen"), tool);
   }
-  run(tool, wasm, folder);
+  run(tool, [wasm, folder]);
+}
+
+function compileWithEngine(args) {
+  run("cargo", [...args, "--features=engine"]);
+}
+
+/**
+ * Compiles the standard library too, for size and with no panic messages, which saves a seventh of the download.
+ * These flags are unstable, so a toolchain that refuses them gets the ordinary build.
+ */
+function compileSmall(args) {
+  try {
+    run("cargo", [...args, "-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"], {
+      RUSTC_BOOTSTRAP: "1",
+      RUSTFLAGS: "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none",
+    });
+  } catch {
+    console.error(
+      "Building a larger preview wasm. The small one needs rust-src, and is tested with Rust 1.96.",
+    );
+    run("cargo", args);
+  }
 }
 
 /** Builds one wasm, and returns its folder. */
 export function buildWasm(profile) {
-  const { features, optimise } = PROFILES[profile];
-  run(
-    "cargo",
-    "build",
-    "-p",
-    "kalends-wasm",
-    "--target",
-    TARGET,
-    "--profile",
-    profile,
-    `--features=${features}`,
-  );
+  const { compile, optimise } = PROFILES[profile];
+  compile(["build", "-p", "kalends-wasm", "--target", TARGET, "--profile", profile]);
 
   const { target_directory } = JSON.parse(cargoLine("metadata", "--format-version=1", "--no-deps"));
   const compiled = join(target_directory, TARGET, profile, "kalends_wasm.wasm");
@@ -69,7 +90,7 @@ export function buildWasm(profile) {
   if (modified(finished) <= Math.max(modified(compiled), modified(new URL(import.meta.url)))) {
     bindgen(compiled, folder);
     const enabled = WASM_FEATURES.map((feature) => `--enable-${feature}`);
-    if (optimise) runInstalled("wasm-opt", optimise, ...enabled, wasm, "-o", wasm);
+    if (optimise) runInstalled("wasm-opt", [...optimise, ...enabled, wasm, "-o", wasm]);
     writeFileSync(finished, "");
   }
   return folder;

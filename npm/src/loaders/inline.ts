@@ -1,12 +1,17 @@
 import type { Loader } from "./loader.js";
 
-declare const WASM_BASE64: string;
+/** Written by `npm/build/inline.js`, which explains the encoding. */
+declare const INLINE_WASM: { first: number; digits: number; length: number; byRank: number[]; text: string };
 
 const loader: Loader = {
   load() {
-    const text = atob(WASM_BASE64);
-    const bytes = new Uint8Array(text.length);
-    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    const { first, digits, length, byRank, text } = INLINE_WASM;
+    const bytes = new Uint8Array(length);
+    for (let from = 0, to = 0; to < length; to++) {
+      let rank = text.charCodeAt(from++) - first;
+      if (rank >= digits) rank = (rank - digits + 1) * digits + text.charCodeAt(from++) - first;
+      bytes[to] = byRank[rank] as number;
+    }
     return bytes;
   },
 };
