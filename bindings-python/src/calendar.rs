@@ -189,7 +189,8 @@ impl Calendar {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        write::reduced(py, "restore_calendar", vec![("document", self.inner.to_document()?)], &self.owners)
+        let state = vec![("document", self.inner.to_document()?), ("limits", self.inner.limits().to_value())];
+        write::reduced(py, "restore_calendar", state, &self.owners)
     }
 
     fn __copy__(slf: Py<Self>) -> Py<Self> {

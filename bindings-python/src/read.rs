@@ -167,7 +167,14 @@ impl Reader {
                 // YAML 1.1 readers turn the key `on` into True.
                 flag.is_true().to_string()
             } else {
-                return Err(expected("text as a key", &key).into());
+                let error = expected("text as a key", &key);
+                return Err(match place {
+                    Place::Calendar => {
+                        error.with_hint("a dict is a document; for its keys as dates, pass set(it)")
+                    }
+                    _ => error,
+                }
+                .into());
             };
             let value = self.entry(&key, &object, place)?;
             Ok((key, value))
@@ -230,7 +237,7 @@ pub fn is_calendar(object: &Bound<'_, PyAny>) -> PyResult<bool> {
 }
 
 /// What a function of `kalends._values` says to read in place of the object, if anything.
-fn simplified<'py>(function: &str, object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, PyAny>>> {
+pub fn simplified<'py>(function: &str, object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, PyAny>>> {
     match object.py().import("kalends._values")?.call_method1(function, (object,)) {
         Ok(simpler) => Ok(Some(simpler).filter(|simpler| !simpler.is_none())),
         Err(raised) => Err(refusal(object.py(), raised)?.into()),

@@ -50,7 +50,9 @@ pub fn date(object: &Bound<'_, PyAny>) -> Result<NaiveDate> {
         return Ok(kalends::parse_date(read::text(object)?)?);
     }
     if !object.is_instance_of::<PyDate>() {
-        return Err(expected("a date or YYYY-MM-DD text", object).into());
+        // NumPy's `datetime64[D]` has a `date` for its plain form.
+        let plain = read::simplified("plain", object)?.filter(|plain| plain.is_instance_of::<PyDate>());
+        return date(&plain.ok_or_else(|| expected("a date or YYYY-MM-DD text", object))?);
     }
     if !object.is_exact_instance_of::<PyDate>() {
         refuse_missing(object)?;

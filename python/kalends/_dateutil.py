@@ -1,4 +1,4 @@
-"""dateutil's `rrule` and `rruleset` as iCalendar text.
+"""dateutil's `rrule` and `rruleset` as iCalendar text, and its `relativedelta` as a duration.
 
 `str(rule)` drops the zone, and dateutil has no public way to read a rule's start or a set's members,
 so this reads its private attributes.
@@ -9,7 +9,24 @@ from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Any
 
+from kalends._errors import KalendsError
 from kalends._zones import zone_name
+
+_UNITS = "years", "months", "days", "hours", "minutes", "seconds"
+
+
+def is_relative(value: object) -> bool:
+    module = sys.modules.get("dateutil.relativedelta")
+    return module is not None and isinstance(value, module.relativedelta)
+
+
+def duration(value: Any) -> dict[str, float]:
+    units = {unit: getattr(value, unit) for unit in _UNITS}
+    if value != type(value)(**units, microseconds=value.microseconds):
+        raise KalendsError(
+            f"{value} is not a plain duration", hint="for a fixed day or time, use cron or an RRULE"
+        )
+    return units | {"milliseconds": value.microseconds / 1000}
 
 
 def is_recurrence(value: object) -> bool:

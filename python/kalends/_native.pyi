@@ -60,7 +60,7 @@ class Schedule:
         limits: Limits | None = None,
         cron: str | None = ...,
         dialect: str | None = ...,
-        seed: str | int | None = ...,
+        seed: str | None = ...,
         rrule: str | Recurrence | None = ...,
         every: DurationLike | None = ...,
         at: TimeLike | Iterable[TimeLike] | None = ...,

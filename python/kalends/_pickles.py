@@ -14,7 +14,7 @@ def restore_schedule(version: int, state: dict[str, Any]) -> Schedule:
 
 def restore_calendar(version: int, state: dict[str, Any]) -> Calendar:
     check_version(version)
-    return Calendar(state["document"])
+    return Calendar(state["document"], limits=state.get("limits"))
 
 
 def restore_zone(name: str) -> tzinfo:

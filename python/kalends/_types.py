@@ -1,6 +1,6 @@
 """Names for the values that the package accepts."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from typing import Any, Protocol, TypeAlias, TypedDict
 
@@ -13,12 +13,23 @@ class Recurrence(Protocol):
     def xafter(self, dt: datetime) -> object: ...
 
 
+class Relative(Protocol):
+    """A dateutil `relativedelta`."""
+
+    def normalized(self) -> object: ...
+
+
 TimeLike: TypeAlias = datetime | date | str
 DateLike: TypeAlias = date | str
-DurationLike: TypeAlias = timedelta | str | Mapping[str, float]
+DurationLike: TypeAlias = timedelta | str | Mapping[str, float] | Relative
 ScheduleLike: TypeAlias = Schedule | str | Mapping[str, Any] | timedelta | date | Recurrence
 CalendarLike: TypeAlias = (
-    Calendar | str | dict[str, Any] | Callable[[int], Iterable[DateLike]] | Container[date]
+    Calendar
+    | str
+    | dict[str, Any]
+    | Callable[[int], Iterable[DateLike]]
+    | Container[date]
+    | Iterator[DateLike]
 )
 
 

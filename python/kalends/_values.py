@@ -1,11 +1,11 @@
 """Plain forms of the rarer objects that may stand in a document."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import time, tzinfo
 from typing import Any
 
-from kalends._dateutil import is_recurrence, recurrence
+from kalends._dateutil import duration, is_recurrence, is_relative, recurrence
 from kalends._errors import KalendsError
 from kalends._zones import zone_name
 
@@ -22,6 +22,8 @@ def plain(value: object) -> object:
         raise KalendsError(f"expected text, not {type(value).__name__}", hint="decode it first")
     if is_recurrence(value):
         return recurrence(value)
+    if is_relative(value):
+        return duration(value)
     numpy = sys.modules.get("numpy")
     # A finer datetime64 is refused, as it does not say whether it is in UTC or a wall time.
     if numpy and isinstance(value, numpy.generic) and (value.dtype.kind in "biuf" or value.dtype == "M8[D]"):
@@ -31,8 +33,15 @@ def plain(value: object) -> object:
 
 def calendar_document(value: object) -> dict[str, Any] | None:
     """The document for an object that answers `date in value`, but not as a calendar should."""
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(value, numpy.ndarray) and value.dtype.kind == "M":
+        return {"dates": value.astype("M8[D]")}
     # A list or a pandas index would say "no" to a date that it holds as text or as a datetime.
-    if type(value) in (list, tuple, set, frozenset) or hasattr(value, "__array__"):
+    if (
+        type(value) in (list, tuple, set, frozenset)
+        or isinstance(value, Iterator)
+        or hasattr(value, "__array__")
+    ):
         return {"dates": value}
     if is_recurrence(value):
         return {"rrule": value}

@@ -19,7 +19,9 @@ def january(*days):
     return [date(2027, 1, day) for day in days]
 
 
-@pytest.mark.parametrize("saturday", [date(2027, 1, 2), datetime(2027, 1, 2, 23), "2027-01-02"])
+@pytest.mark.parametrize(
+    "saturday", [date(2027, 1, 2), datetime(2027, 1, 2, 23), "2027-01-02", np.datetime64("2027-01-02")]
+)
 def test_queries(saturday):
     assert saturday not in WEEKDAYS
     assert Calendar("weekends").contains(saturday)
@@ -62,6 +64,7 @@ def test_algebra_is_that_of_sets(operation, method):
         (datetime(2027, 1, 15, 12),),
         frozenset(january(15)),
         np.array(["2027-01-15"], "datetime64[D]"),
+        np.array(["2027-01-15"], "datetime64[ns]"),
         pd.DatetimeIndex(["2027-01-15"]),
         rrule(MONTHLY, datetime(2020, 1, 1), byweekday=FR(3)),
     ],
@@ -70,6 +73,16 @@ def test_algebra_is_that_of_sets(operation, method):
 def test_collections_of_dates_are_plain_calendars(dates):
     assert Calendar(Calendar(dates).to_dict()).between(*JANUARY) == january(15)
     assert Schedule("0 9 * * *", calendar=dates).next("2027-01-01").day == 15
+
+
+def test_a_generator_is_read_once():
+    assert Calendar(day for day in january(15)).between(*JANUARY) == january(15)
+
+
+def test_a_dict_of_dates_is_refused_with_a_hint():
+    with pytest.raises(KalendsError) as caught:
+        Calendar({date(2027, 1, 1): "New Year"})
+    assert "set(" in caught.value.hint
 
 
 def test_a_document_in_another_mapping_is_not_taken_for_an_empty_calendar():

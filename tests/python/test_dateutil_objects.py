@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from dateutil import tz
+from dateutil.relativedelta import relativedelta
 from dateutil.rrule import DAILY, FR, HOURLY, MONTHLY, SU, WEEKLY, YEARLY, rrule, rruleset, rrulestr
 
 from kalends import KalendsError, Schedule
@@ -80,6 +81,12 @@ def test_a_naive_rule_runs_in_the_schedules_zone_and_takes_more_keys():
     rules = build_set([rrule(DAILY, start), rrule(DAILY, start.replace(year=2030))], exdates=[start])
     schedule = Schedule(rules, timezone="Asia/Tokyo", except_=["0 9 2 * *"])
     assert schedule.next("2026-01-01").isoformat() == "2027-01-03T09:00:00+09:00"
+
+
+def test_a_relativedelta_is_a_duration():
+    assert Schedule(every=relativedelta(months=1, weeks=1, hours=2)) == Schedule(every="P1M7DT2H")
+    with pytest.raises(KalendsError, match="not a plain duration"):
+        Schedule(every=relativedelta(months=1, day=31))
 
 
 def test_dateutils_easter_extension_is_refused_by_name():

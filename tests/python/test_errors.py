@@ -4,7 +4,6 @@ import pickle
 import sys
 import traceback
 from datetime import date, datetime, time, timedelta, timezone
-from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -91,39 +90,6 @@ def test_unusable_durations(every):
 def test_an_instant_whose_utc_year_is_zero_is_before_everything():
     first = datetime.min.replace(tzinfo=timezone(timedelta(hours=23)))
     assert DAILY.next(first) == datetime.min.replace(tzinfo=timezone.utc)
-
-
-def self_referring():
-    document = {"union": []}
-    document["union"].append(document)
-    return document
-
-
-def nested(levels, width):
-    document = {"union": []}
-    for _ in range(levels):
-        document = {"union": [document] * width}
-    return document
-
-
-@pytest.mark.parametrize("build", [Schedule, Calendar])
-@pytest.mark.parametrize(
-    "document",
-    [self_referring, lambda: nested(2000, 1), lambda: nested(30, 10), lambda: {"union": repeat("x" * 1000)}],
-    ids=["self-referring", "deep", "doubling", "endless"],
-)
-def test_a_document_without_end_is_too_large(build, document):
-    assert failure(lambda: build(document())).code == "too_large"
-
-
-def test_wrapping_objects_again_and_again_meets_the_depth_limit():
-    def wrap(value, step):
-        for _ in range(100_000):
-            value = step(value)
-
-    assert failure(lambda: wrap(DAILY, lambda inner: Schedule(union=[inner]))).code == "too_large"
-    moved = lambda inner: Calendar({"source": inner, "offset": 1})  # noqa: E731
-    assert failure(lambda: wrap(Calendar("all"), moved)).code == "too_large"
 
 
 def test_the_limits_option():

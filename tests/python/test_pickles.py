@@ -44,6 +44,12 @@ def test_a_newer_version_is_refused(value):
         restore(version + 1, state)
 
 
+def test_a_calendar_keeps_its_limits():
+    few = pickle.loads(pickle.dumps(Calendar("all", limits={"results": 3})))
+    with pytest.raises(KalendsError, match="3 results"):
+        few.between("2027-01-01", "2027-01-09")
+
+
 def test_a_named_code_calendar_travels_with_its_schedule():
     schedule = Schedule("@daily", calendar="closed", calendars={"closed": holidays.US()})
     assert pickle.loads(pickle.dumps(schedule)).next("2027-07-01").date() == date(2027, 7, 4)

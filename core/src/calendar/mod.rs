@@ -119,6 +119,11 @@ impl Calendar {
         }
     }
 
+    /// The limits that it was built with.
+    pub fn limits(&self) -> Limits {
+        self.0.limits
+    }
+
     /// Whether `date` is one of its dates.
     pub fn contains(&self, date: NaiveDate) -> Result<bool> {
         self.dates().contains(day(date)?, &mut self.budget())

@@ -116,7 +116,7 @@ impl Value {
 
     /// Reads each item as [`each`](Self::each) visits them.
     pub(crate) fn items<'a, T>(&'a self, mut read: impl FnMut(&'a Value) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(if let Self::List(items) = self { items.len() } else { 1 });
         self.each(&mut |item| read(item).map(|item| items.push(item)))?;
         Ok(items)
     }
