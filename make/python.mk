@@ -45,8 +45,9 @@ test-python: python-wheel
 
 bench-python: python-wheel
 	$(PIP) install --group bench
-	$(VENV)/bin/python benches/python/run.py
-	$(VENV)/bin/python benches/python/scaling.py
-	@# python-dateutil-rs overwrites dateutil, so it has a folder of its own.
-	$(PIP) install --upgrade --target build/python/dateutil-rs python-dateutil-rs==0.1.7
+	@# The newest dateutil and python-dateutil-rs would each overwrite the one that the tests use.
+	$(PIP) install --upgrade --no-warn-conflicts --target build/python/dateutil python-dateutil==4.0.0
+	$(PIP) install --upgrade --no-warn-conflicts --target build/python/dateutil-rs python-dateutil-rs==0.1.7
+	PYTHONPATH=build/python/dateutil $(VENV)/bin/python benches/python/run.py
 	PYTHONPATH=build/python/dateutil-rs $(VENV)/bin/python benches/python/rules.py
+	$(VENV)/bin/python benches/python/scaling.py
