@@ -22,6 +22,7 @@ const webhook = createServer(async (request, response) => {
   const isFirst = !posts.some((post) => post.key === key);
   posts.push({ key, text, time: Date.now() });
   if (isFirst && text === "hang") return;
+  if (text === "slow") await delay(2000);
   response.writeHead(isFirst && text === "fail" ? 503 : 200).end();
 });
 await once(webhook.listen(0, "127.0.0.1"), "listening");
@@ -109,6 +110,11 @@ test("a failing handler is tried again with the same id", async () => {
   await fire("failing", "fail");
   assert.equal((await success("failing")).attempt, 2);
   assert.equal(postsOf("failing/a#1").length, 2);
+});
+
+test("a handler may outlast its alarm", async () => {
+  await fire("slow", "slow");
+  assert.equal((await success("slow")).attempt, 1);
 });
 
 test("after a restart the alarm still fires, and an interrupted run is delivered again", async () => {

@@ -1,4 +1,9 @@
-export { type DurableContext, DurableScheduler, type DurableSchedulerOptions } from "../workers/durable.js";
+export {
+  type DurableContext,
+  DurableScheduler,
+  type DurableSchedulerOptions,
+  type DurableStatus,
+} from "../workers/durable.js";
 export { WORKER_LIMITS } from "../workers/limits.js";
 export { type ScheduledContext, type ScheduledOptions, scheduled } from "../workers/scheduled.js";
 export * from "./scheduler.js";

@@ -11,6 +11,11 @@ import { SqliteStore } from "./sqlite.js";
 import type { Store } from "./store.js";
 import { toConcurrency, toEpoch, toFunction, toHandlers, toMilliseconds, withMethods } from "./values.js";
 
+declare global {
+  /** So that these types also check in a project that has neither the DOM's nor Node's. */
+  interface AbortSignal {}
+}
+
 export interface HandlerContext {
   /** Aborts with a `KalendsError` whose code is `timeout`, `replaced` or `stopped`. */
   readonly signal: AbortSignal;

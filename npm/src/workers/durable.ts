@@ -20,6 +20,20 @@ export interface DurableContext<Env> extends HandlerContext {
 
 export type DurableSchedulerOptions<Env> = HostOptions<DurableContext<Env>>;
 
+// biome-ignore lint/suspicious/noExplicitAny: Cloudflare types an RPC result that holds `unknown` as `never`
+type Json = any;
+
+/** A `Status`, typed so that it can cross RPC. */
+export interface DurableStatus extends Omit<Status, "document" | "running"> {
+  readonly document: { readonly [Key in keyof JobDocument]: Json };
+  readonly running: (Omit<Run<Json>, "input"> & { readonly input: Json[] })[];
+}
+
+interface DurableState {
+  readonly storage: DurableStorage;
+  waitUntil(promise: Promise<unknown>): void;
+}
+
 /** The most jobs that one alarm reads and the most runs that it starts, which bounds its CPU time. */
 const PASS = 10;
 /** Jobs kept compiled between calls. */
@@ -34,7 +48,7 @@ const HOLD = 3_600_000;
  * methods over RPC. It owns the object's alarm.
  */
 export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
-  readonly #storage: DurableStorage;
+  readonly #state: DurableState;
   readonly #tables: JobTables;
   readonly #engine: Engine;
   readonly #handlers: Map<string, Handler<DurableContext<Env>>>;
@@ -47,14 +61,14 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
   #alarmTime: number | undefined;
   #failures = 0;
 
-  constructor(ctx: { readonly storage: DurableStorage }, env: Env, options?: DurableSchedulerOptions<Env>) {
+  constructor(ctx: DurableState, env: Env, options?: DurableSchedulerOptions<Env>) {
     super(ctx, env);
     const { handlers, concurrency, onNotice, calendars, limits, ...unknown } = toOptions(
       options,
       "{ handlers }",
     );
     refuseUnknown(unknown, "handlers, concurrency, onNotice, calendars and limits");
-    this.#storage = ctx.storage;
+    this.#state = ctx;
     this.#tables = new JobTables(ctx.storage);
     this.#handlers = toHandlers(handlers);
     this.#concurrency = toConcurrency(concurrency);
@@ -68,7 +82,7 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
   }
 
   /** Adds a job, or changes the one with its id. An equal one changes nothing. */
-  async add(job: JobDocument): Promise<Status> {
+  async add(job: JobDocument): Promise<DurableStatus> {
     return this.#transact((now) => {
       this.#load(job?.id);
       const status = this.#engine.add(job, now);
@@ -90,12 +104,12 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     });
   }
 
-  async get(id: string): Promise<Status | null> {
+  async get(id: string): Promise<DurableStatus | null> {
     return this.#withJob(id, () => this.#engine.get(id));
   }
 
   /** The statuses of up to `limit` jobs (default: 100) whose ids come after `after`, by id. */
-  async jobs(page?: Optional<{ after: string; limit: number }>): Promise<Status[]> {
+  async jobs(page?: Optional<{ after: string; limit: number }>): Promise<DurableStatus[]> {
     const { after, limit, ...unknown } = toOptions(page, "{ limit: 20 }");
     refuseUnknown(unknown, "after and limit");
     return this.#transact((now) => {
@@ -113,12 +127,12 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
   }
 
   /** Starts none of the job's runs until `resume`. */
-  async pause(id: string): Promise<Status> {
+  async pause(id: string): Promise<DurableStatus> {
     return this.#withJob(id, (now) => this.#engine.pause(id, now));
   }
 
   /** Ends a pause. Paused time is not caught up. */
-  async resume(id: string): Promise<Status> {
+  async resume(id: string): Promise<DurableStatus> {
     return this.#withJob(id, (now) => this.#engine.resume(id, now));
   }
 
@@ -145,7 +159,7 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     // If the pass is killed, for its CPU time say, this alarm outlives it.
     this.#alarmTime = undefined;
     this.#setAlarm(Date.now() + LONGEST_SLEEP);
-    await this.#storage.sync();
+    await this.#state.storage.sync();
     const runs = this.#unattended((now) => this.#tick(now)) ?? [];
     const handlers = runs.map((run) =>
       this.#attempts.launch(
@@ -155,7 +169,9 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
       ),
     );
     if (this.#failures === 0) this.#arm();
-    await within(Promise.all(handlers), ALARM_WAIT, [systemClock]);
+    const ended = Promise.all(handlers);
+    this.#state.waitUntil(ended);
+    await within(ended, ALARM_WAIT, [systemClock]);
   }
 
   #tick(now: number): Run[] {
@@ -207,7 +223,7 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     const now = Date.now();
     let result: Result;
     try {
-      result = this.#storage.transactionSync(() => {
+      result = this.#state.storage.transactionSync(() => {
         if (!this.#opened) this.#tables.open([...this.#handlers.keys()]);
         this.#trimCache();
         this.#recover(now, ending);
@@ -278,7 +294,9 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     if (time === this.#alarmTime) return;
     this.#alarmTime = time;
     // A failed write resets the object, so there is nothing to catch. Times before 1970 are refused.
-    void (Number.isFinite(time) ? this.#storage.setAlarm(Math.max(time, 1)) : this.#storage.deleteAlarm());
+    void (Number.isFinite(time)
+      ? this.#state.storage.setAlarm(Math.max(time, 1))
+      : this.#state.storage.deleteAlarm());
   }
 }
 

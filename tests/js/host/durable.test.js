@@ -48,7 +48,7 @@ class Storage {
 
 function setUp(t, options) {
   t.mock.timers.enable({ apis: ["Date", "setTimeout"], now: Date.parse(START) });
-  const host = { storage: new Storage(), ran: [], kinds: [], passes: [] };
+  const host = { storage: new Storage(), ran: [], kinds: [], passes: [], waitUntil() {} };
   host.log = (run) => void host.ran.push(`${run.id} ${run.attempt}`);
 
   host.restart = ({ handlers, ...more } = {}) => {

@@ -1,8 +1,9 @@
 // Checked as ESM, as CommonJS and for a bundler. It is never run.
 
 import { Calendar, KalendsError, type Preview, Schedule, type ScheduleDocument, zones } from "kalends";
-import { Schedule as FullSchedule } from "kalends/scheduler";
+import { Schedule as FullSchedule, type Run, Scheduler } from "kalends/scheduler";
 import { init } from "kalends/slim";
+import { ManualClock } from "kalends/testing";
 
 const working: Calendar = new Calendar("weekdays").difference((year) => [`${year}-12-25`]);
 const stored = { cron: "0 17 L * *", reschedule: { skip: "weekends", by: "preceding" } };
@@ -20,6 +21,10 @@ export const document: ScheduleDocument = schedule.toJSON();
 export const [first]: Iterable<Date> = schedule.iter();
 export const ready: Promise<void> = init(new Uint8Array());
 export const span = (error: unknown) => error instanceof KalendsError && error.span?.[0];
+export const scheduler = new Scheduler({
+  clock: new ManualClock(),
+  handlers: { remind: (run: Run<{ text: string }>) => run.payload.text },
+});
 
 // @ts-expect-error The key is `timezone`.
 new Schedule("@daily", { timeZone: "UTC" });
