@@ -2,13 +2,13 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
-import { createProject } from "./project.js";
+import { createProject, root, tool } from "./project.js";
 import { bundleWorker, startWorker } from "./workerd.js";
 
 const project = createProject({ files: "examples/worker" });
@@ -76,6 +76,13 @@ async function remindSoon(tenant, wait) {
   assert.equal(body.next, schedule.start.toISOString());
   return schedule.start;
 }
+
+test("the types fit Cloudflare's", () => {
+  copyFileSync(join(root, "tests/packaging/worker-types.ts"), join(project.folder, "types.ts"));
+  const platform = join(root, "node_modules/@cloudflare/workers-types/index.d.ts");
+  const flags = "--noEmit --strict --module esnext --moduleResolution bundler --lib es2022".split(" ");
+  assert.equal(project.run(tool("tsc"), [...flags, platform, "types.ts"]), "");
+});
 
 test("a scheduled event runs the jobs that fell due in their own zones", async () => {
   const { scheduled } = await worker.getWorker();

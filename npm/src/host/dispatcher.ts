@@ -197,7 +197,10 @@ export class Dispatcher {
     const cancelTimeout = this.#round?.fixed ? this.#timeOutOnClock(run) : undefined;
     const work = this.#attempts.launch(
       run,
-      (signal) => this.#parts.call(run, signal),
+      (signal) => {
+        if (cancelTimeout) signal.addEventListener("abort", cancelTimeout);
+        return this.#parts.call(run, signal);
+      },
       (failure) => {
         cancelTimeout?.();
         this.#finish(run, failure);
