@@ -28,5 +28,5 @@ parent = os.getppid()
 with Scheduler(store, handlers={"work": work}, concurrency=4, on_notice=lambda notice: None) as scheduler:
     while os.getppid() == parent:
         with suppress(KalendsError):
-            write("promise", scheduler.trigger("manual"))
+            write("promise", scheduler.trigger("work"))
         time.sleep(0.2)

@@ -13,7 +13,7 @@ from pathlib import Path
 from kalends import Scheduler
 from kalends.testing import ManualClock
 from postgres_server import Server
-from support import eventually
+from support import ON_DEMAND, eventually
 
 PERIOD = timedelta(milliseconds=250)
 JOBS = {f"{overlap}-{number}": overlap for overlap in ("allow", "queue") for number in range(3)}
@@ -33,7 +33,7 @@ class Fleet:
         self.killed = set()
         self.start = datetime.now(timezone.utc).replace(microsecond=0)
         author = Scheduler(store, clock=ManualClock(self.start))
-        author.add({"id": "manual", "handler": "work", "overlap": "allow"})
+        author.add({**ON_DEMAND, "overlap": "allow"})
         for id, overlap in JOBS.items():
             author.add({"id": id, "handler": "work", "schedule": PERIOD, "overlap": overlap})
         author.stop()

@@ -49,6 +49,7 @@ def test_the_trigger_gives_both_passes_of_a_repeated_hour(previous, now, expecte
     ("arguments", "zone"),
     [
         ({"schedule": "0 9 * * *"}, "Europe/Paris"),
+        ({"schedule": "CRON_TZ=Asia/Tokyo 0 9 * * *", "timezone": None}, "Asia/Tokyo"),
         ({"cron": "0 9 * * *", "timezone": "Asia/Tokyo"}, "Asia/Tokyo"),
         ({"schedule": {"cron": "0 9 * * *", "timezone": "Asia/Tokyo"}}, "Asia/Tokyo"),
         ({"schedule": Schedule("0 9 * * *", timezone="Asia/Tokyo")}, "Asia/Tokyo"),

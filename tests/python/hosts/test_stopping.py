@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from support import ON_DEMAND, PATIENCE, eventually
+from support import HOURLY, ON_DEMAND, PATIENCE, eventually
 
 
 def begin(scheduler, handler):
@@ -60,6 +60,18 @@ def test_a_run_that_outlasts_the_timeout_comes_again(make, durable, notices, hel
     scheduler.stop(timeout=0.01)
     make(durable, handlers={"work": calls}).run_due()
     assert (calls.attempts, notices.kinds) == ([("work#1", 2)], ["stuck"])
+
+
+def test_what_fell_due_after_an_interrupted_run_is_a_backlog(make, store, clock, held, calls):
+    scheduler = make(store)
+    scheduler.add(HOURLY, held)
+    scheduler.start()
+    clock.advance("1h", patience=0)
+    scheduler.stop(timeout=0)
+    clock.jump("2h")
+    scheduler.handle("report", calls)
+    scheduler.run_due()
+    assert [(run.time.hour, run.attempt) for run in calls] == [(1, 2), (2, 1), (3, 1)]
 
 
 def test_no_thread_is_left(make, store):
