@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from kalends._host.clock import Wait
-from kalends._host.dispatcher import Dispatcher
+from kalends._host.dispatcher import STOP_TIMEOUT, Dispatcher
 from kalends._host.ledger import Cutoff, Event, Handler
 from kalends._native import Run, Status
 from kalends._types import TimeLike
@@ -54,7 +54,7 @@ class AsyncOperations:
         """Async handlers run on the calling event loop."""
         await self._launch(None)
 
-    async def stop(self, *, grace: Wait = 0, timeout: Wait = 30) -> None:
+    async def stop(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         dispatcher = self._scheduler._request_stop(grace, timeout)
         if dispatcher and dispatcher.awaits_caller(blocking=False):
             return
@@ -77,6 +77,9 @@ class AsyncOperations:
         try:
             return await asyncio.shield(launching)
         except asyncio.CancelledError:
+            if cutoff is None:
+                # Handlers may have begun, and a closing loop is cancelling them now.
+                self._scheduler._request_stop(0, STOP_TIMEOUT)
             # The thread carries on, and would leave a scheduler running that nobody knows of.
             await asyncio.wait([launching])
             if launching.exception() is None:

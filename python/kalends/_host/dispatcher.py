@@ -16,6 +16,7 @@ from kalends._host.runner import Attempt, Runner
 from kalends._native import Run
 from kalends.testing import ManualClock
 
+STOP_TIMEOUT = 30.0
 _FIRST_RETRY = 1.0
 
 
@@ -136,13 +137,17 @@ class Dispatcher:
             ends = self._ends.copy()
             free = 0 if self.is_stopping else self._concurrency - len(self._attempts)
             was_idle = not self._attempts
+            # Taken with the ends, so that each `threw` comes just before its `failed`.
+            notices, self._notices = self._notices, []
+        for notice in notices:
+            self._report(notice)
         try:
             step = self._ledger.step(ends, self.cutoff, free)
         except Exception as error:
             return self._back_off(error, now, was_idle)
         self._failure, self._retry = None, _FIRST_RETRY
         self._dispatch(step, len(ends))
-        self._send_notices()
+        self._report_engine_notices()
         is_due = step.wake is not None and step.wake <= step.now
         if was_idle and not step.start and (self.is_stopping or (self.cutoff and not is_due)):
             # A stop that came during the step needs no other: nothing is in progress or unsaved.
@@ -155,9 +160,9 @@ class Dispatcher:
 
     def _back_off(self, error: Exception, now: datetime, was_idle: bool) -> bool:
         if self._failure is None:
-            self._notify(about_store(error, now))
+            self._report(about_store(error, now))
         self._failure = error
-        self._send_notices()
+        self._report_engine_notices()
         if was_idle and (self.cutoff or (self.is_stopping and self._ends)):
             raise error
         if was_idle and self.is_stopping:
@@ -195,7 +200,7 @@ class Dispatcher:
             )
             self._ends.append(End(run, now, error, finished=error is None or not was_stopped))
             if error is not None and not was_stopped:
-                self._notify(about_run("threw", run, now, "raised", error))
+                self._notices.append(about_run("threw", run, now, "raised", error))
             self.poke()
 
     def _abandon(self, ticket: Ticket, now: datetime) -> None:
@@ -205,7 +210,7 @@ class Dispatcher:
                 attempt.cancel()
             if not attempt.is_async:
                 fate = "was cancelled, but its thread may still be running"
-                self._notify(about_run("stuck", attempt.run, now, fate))
+                self._notices.append(about_run("stuck", attempt.run, now, fate))
             self.poke()
 
     def _end_overdue(self, now: datetime) -> None:
@@ -245,14 +250,8 @@ class Dispatcher:
         self._timer_is_set = False
         self.poke()
 
-    def _notify(self, notice: Notice) -> None:
-        with self._changed:
-            self._notices.append(notice)
-
-    def _send_notices(self) -> None:
-        with self._changed:
-            notices, self._notices = self._notices, []
-        for notice in notices + self._ledger.notices():
+    def _report_engine_notices(self) -> None:
+        for notice in self._ledger.notices():
             # A timeout puts its job ahead of a frozen time, which is no fault of the clock.
             if not (notice.kind == "clock" and self._has_timed_out):
                 self._report(notice)

@@ -14,7 +14,7 @@ from kalends._engine import Notice
 from kalends._errors import KalendsError
 from kalends._host.aio import AsyncOperations
 from kalends._host.clock import Clock, SystemClock, Wait, instant, seconds
-from kalends._host.dispatcher import Dispatcher
+from kalends._host.dispatcher import STOP_TIMEOUT, Dispatcher
 from kalends._host.ledger import Cutoff, Event, Handler, Ledger
 from kalends._host.owned import OwnedLedger
 from kalends._host.reporter import report
@@ -155,7 +155,7 @@ class Scheduler:
         """Runs jobs in the background until `stop`. It does nothing if the scheduler is already started."""
         self._launch(None)
 
-    def stop(self, *, grace: Wait = 0, timeout: Wait = 30) -> None:
+    def stop(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Starts nothing more, waits for the handlers, commits, and closes the store.
 
         Handlers are cancelled after `grace`, and have `timeout` more to end. One that returns has
@@ -168,7 +168,7 @@ class Scheduler:
             dispatcher.done.result()
         self._ledger.close()
 
-    def run(self, *, grace: Wait = 0, timeout: Wait = 30) -> None:
+    def run(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Runs jobs until `stop`, Ctrl-C or SIGTERM. The options are those of `stop`."""
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
         with _sigterm_as_interrupt():
@@ -178,7 +178,7 @@ class Scheduler:
             finally:
                 self.stop(grace=grace, timeout=timeout)
 
-    async def serve(self, *, grace: Wait = 0, timeout: Wait = 30) -> None:
+    async def serve(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Runs jobs until `stop` or cancellation, with async handlers on this event loop."""
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
         await self.aio.start()
