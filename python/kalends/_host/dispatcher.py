@@ -182,7 +182,7 @@ class Dispatcher:
                 )
                 if self.cutoff:
                     self._started.append(run)
-                    attempt.expires = run.deadline and self._clock.now() + (run.deadline - step.now)
+                attempt.expires = run.deadline and self._clock.now() + (run.deadline - step.now)
                 try:
                     self._runner.start(attempt)
                 except RuntimeError as error:  # The system has no thread to spare.
@@ -223,12 +223,13 @@ class Dispatcher:
             for ticket, attempt in list(self._attempts.items()):
                 self._ends.append(End(attempt.run, now, finished=False))
                 self._abandon(ticket, now)
-        for ticket, attempt in list(self._attempts.items()) if self._is_frozen else ():
+        # A step finds the timeouts, unless its time stands still or it fails.
+        for ticket, attempt in list(self._attempts.items()) if self._is_frozen or self._failure else ():
             if attempt.run.deadline and attempt.expires and attempt.expires <= self._clock.now():
                 # The engine takes an end that comes after the deadline as a timeout.
                 self._ends.append(End(attempt.run, attempt.run.deadline + timedelta(milliseconds=1)))
                 self._abandon(ticket, now)
-                self._has_timed_out = True
+                self._has_timed_out = self._is_frozen
 
     def _next_expiry(self) -> datetime | None:
         with self._changed:

@@ -22,7 +22,7 @@ class Attempt:
     run: Run
     handler: Handler
     expires: datetime | None = None
-    """When it times out by the clock, if the engine's time is standing still."""
+    """When it times out by the clock, which the engine's time may not be following."""
     is_async: bool = False
     task: "asyncio.Task[None] | None" = None
 

@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from kalends import KalendsError, MemoryStore, SqliteStore
-from support import HOURLY, ROOT, FlakyStore, event
+from support import HOURLY, ROOT, FlakyStore, event, eventually
 
 
 def run_sql(store, script):
@@ -139,6 +139,20 @@ def test_a_run_that_ends_in_an_outage_is_saved_afterwards(make, clock, held):
     store.down = False
     scheduler.stop()
     assert make(store).get("report").last.outcome == "succeeded"
+
+
+def test_a_run_times_out_in_an_outage(make, clock, held):
+    store = FlakyStore()
+    scheduler = make(store)
+    scheduler.add({**HOURLY, "timeout": "1m"}, held)
+    scheduler.start()
+    clock.advance("1h", patience=0)
+    store.down = True
+    clock.advance("2m", patience=0)
+    eventually(lambda: held and held[0].cancelled.is_set())
+    store.down = False
+    clock.advance(0)
+    assert make(store).get("report").last.outcome == "timeout"
 
 
 def test_operations_in_an_outage(make, calls):
