@@ -111,6 +111,9 @@ fn errors_give_the_path_in_the_source() {
     let cases = [
         ("", Invalid, ""),
         ("name: nothing", Invalid, ""),
+        ("- {id: a}\n- {id: b, schedule: {cron: 0 24 * * *}}", OutOfRange, "[1].schedule.cron"),
+        ("- {id: a, overlpa: skip}", UnknownKey, "[0].overlpa"),
+        ("{id: a, schedule: {cron: 0 9 * * *, timezone: Mars/Tharsis}}", UnknownZone, "schedule.timezone"),
         ("schedule: [", Syntax, ""),
         ("id: a\nid: b", Syntax, ""),
         (r#"{"id": "a", "payload": {"k": 1, "k": 2}}"#, Invalid, "payload.k"),
@@ -163,4 +166,34 @@ fn text_that_would_fill_memory_or_the_stack_is_refused() {
         assert_eq!(error.code(), TooLarge, "{text:.30}: {error}");
     }
     assert_eq!(load("id: a\npayload: &p [*p]").unwrap_err().code(), Syntax);
+}
+
+#[test]
+fn common_slips_are_named() {
+    let cases = [
+        ("# nothing yet\n", "empty"),
+        ("jobs.yaml", "not its name"),
+        ("```yaml\nid: a\n```", "Markdown fence"),
+        ("trigger:\n  type:\u{a0}SCHEDULED\n  cronExpression: 0 0 9 * * *", "no-break"),
+        ("schedule:\n  cron: */5 * * * *", "quotes"),
+        ("schedule:\n  cron: * * * * *", "quotes"),
+        ("cronExpression: @daily", "quotes"),
+        ("schedule:\ncron: 0 9 * * *", "indented"),
+    ];
+    for (text, words) in cases {
+        let error = load(text).expect_err(text).to_string();
+        assert!(error.contains(words), "{text}: {error}");
+    }
+}
+
+#[test]
+fn what_only_an_engine_or_a_workflow_runtime_knows_is_left_to_it() {
+    for schedule in
+        [json!({"cron": "@daily", "calendar": "holidays"}), json!({"cron": "@daily", "timezone": "local"})]
+    {
+        let job = json!({"id": "a", "schedule": schedule});
+        assert_eq!(load(job.to_string()).unwrap(), json!([job]));
+    }
+    let steps = format!("{WORKFLOW}  - pay: {{account: 123456789012345678901234567890, 404: retry}}");
+    assert_eq!(load(steps).unwrap(), load(WORKFLOW).unwrap());
 }

@@ -46,6 +46,7 @@ pub use notices::{Abort, Notice, NoticeKind};
 use notices::{Context, Notices};
 pub use options::Options;
 use reader::Reader;
+pub(crate) use reader::check_job;
 pub use run::{Cause, Run, Ticket};
 pub use status::{LastRun, Outcome, Routing, Status};
 pub use store::Record;

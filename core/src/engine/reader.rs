@@ -13,7 +13,7 @@ use super::events::{Trigger, make_plain};
 use super::{Options, length};
 use crate::document::Fields;
 use crate::error::error;
-use crate::{Calendar, CodeCalendar, Duration, Limits, Result, Schedule, Value};
+use crate::{Calendar, CodeCalendar, Duration, ErrorCode, Limits, Result, Schedule, Value};
 
 const KEYS: &[&str] = &[
     "id", "handler", "schedule", "after", "on", "overlap", "catchup", "grace", "batch", "timeout", "retry",
@@ -142,6 +142,16 @@ impl Reader {
             builder = builder.key("calendars", Value::Map(wanted));
         }
         builder.build()
+    }
+}
+
+/// Finds a job's faults without an engine, which alone knows its named calendars and the local zone.
+pub(crate) fn check_job(document: &Value, limits: &Limits) -> Result<()> {
+    let mut is_local = |leaf: &Value| leaf.text().is_ok_and(|text| text.trim().eq_ignore_ascii_case("local"));
+    match (Reader { limits: *limits, ..Reader::default() }).definition(document) {
+        Err(error) if error.code() == ErrorCode::UnknownCalendar => Ok(()),
+        Err(error) if error.code() == ErrorCode::UnknownZone && any_leaf(document, &mut is_local) => Ok(()),
+        outcome => outcome.map(drop),
     }
 }
 

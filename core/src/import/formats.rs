@@ -11,10 +11,13 @@ const WORKFLOW_SCHEDULE_KEYS: [&str; 5] = ["cron", "every", "after", "on", "read
 
 /// A job's keys. It has an `id` only if the document has a name.
 pub(super) fn convert(document: &Value, limits: &Limits) -> Result<Entries> {
-    let Value::Map(entries) = document else { return Err(unrecognised()) };
+    let Value::Map(entries) = document else { return Err(unrecognised(document)) };
     let has = |key: &str| entries.iter().any(|(name, _)| name == key);
     let trigger = field(document, "trigger");
-    if has("document") || has("do") || is_lone_workflow_schedule(entries) {
+    let lost_indentation = has("schedule")
+        && field(document, "schedule").is_none()
+        && (has("cron") || has("every") || has("events"));
+    if has("document") || has("do") || lost_indentation || is_lone_workflow_schedule(entries) {
         workflow(document, limits)
     } else if has("cronExpression") {
         scheduled_trigger(document, name(document, &["id", "name"]), limits)
@@ -26,14 +29,17 @@ pub(super) fn convert(document: &Value, limits: &Limits) -> Result<Entries> {
     } else if ["id", "schedule", "after", "on"].into_iter().any(has) {
         Ok(entries.clone())
     } else {
-        Err(unrecognised())
+        Err(unrecognised(document))
     }
 }
 
-fn unrecognised() -> Error {
-    error!(Invalid, "this is not a job, a workflow, a scheduled trigger or an Ordinaut task").with_hint(
-        "expected an object with \"id\", \"document\", \"schedule\", \"cronExpression\" or \"schedule_kind\"",
-    )
+fn unrecognised(document: &Value) -> Error {
+    let error = error!(Invalid, "this is not a job, a workflow, a scheduled trigger or an Ordinaut task");
+    match document {
+        Value::Null => error!(Invalid, "the document is empty"),
+        Value::Text(_) => error.with_hint("give the text of a file, not its name; in YAML a space follows each key's colon"),
+        _ => error.with_hint("expected an object with \"id\", \"document\", \"schedule\", \"cronExpression\" or \"schedule_kind\""),
+    }
 }
 
 fn is_lone_workflow_schedule(entries: &Entries) -> bool {

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 pub use crontab::{CrontabLine, read_crontab};
 
+use crate::engine::check_job;
 use crate::engine::events::{Digest, field, scalar_text};
 use crate::error::error;
 use crate::text::quoted;
@@ -71,6 +72,7 @@ impl Loader<'_> {
             job.insert(0, ("id".into(), id.into()));
         }
         let job = Value::Map(job);
+        check_job(&job, self.limits)?;
         if let Some(id) = field(&job, "id").and_then(scalar_text)
             && !self.taken.insert(id.to_string())
         {

@@ -7,6 +7,8 @@ use crate::{Error, Limits, Result, Value};
 
 /// The reader recurses, and this much fits a WebAssembly stack.
 const MAX_YAML_DEPTH: usize = 100;
+/// How many values aliases may repeat for each byte of text.
+const VALUES_PER_BYTE: usize = 100;
 
 /// A reader's complaint, with the line that it had reached.
 struct Failure {
@@ -39,9 +41,9 @@ fn json(text: &str) -> std::result::Result<Value, Failure> {
 }
 
 fn yaml(text: &str, limits: &Limits) -> std::result::Result<Value, Failure> {
-    // Aliases may add about as much as a document of the largest size holds.
-    let repeated = limits.document / 16;
-    let events = 4 * text.len() + repeated;
+    // Aliases may add about as much as a document of the largest size holds, but not to a short text.
+    let repeated = (limits.document / 16).min(text.len().saturating_mul(VALUES_PER_BYTE));
+    let events = text.len().saturating_mul(4).saturating_add(repeated + 16);
     let options = serde_saphyr::options! {
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
@@ -61,7 +63,8 @@ fn yaml(text: &str, limits: &Limits) -> std::result::Result<Value, Failure> {
             enforce_alias_anchor_ratio: false,
         },
     };
-    let documents = serde_saphyr::from_multiple_with_options::<Value>(text, options).map_err(yaml_failure)?;
+    let documents = serde_saphyr::from_multiple_with_options::<Value>(text, options)
+        .map_err(|error| yaml_failure(&error, text))?;
     Ok(match <[Value; 1]>::try_from(documents) {
         Ok([only]) => only,
         Err(none) if none.is_empty() => Value::Null,
@@ -69,7 +72,7 @@ fn yaml(text: &str, limits: &Limits) -> std::result::Result<Value, Failure> {
     })
 }
 
-fn yaml_failure(error: serde_saphyr::Error) -> Failure {
+fn yaml_failure(error: &serde_saphyr::Error, text: &str) -> Failure {
     use serde_saphyr::Error::{AliasReplayLimitExceeded, AliasReplayStackDepthExceeded, Budget};
     let cause = error.render_with_formatter(&UserMessageFormatter);
     let line = error.location().map_or(0, |location| location.line());
@@ -84,7 +87,25 @@ fn yaml_failure(error: serde_saphyr::Error) -> Failure {
             "the YAML is over the limit on its depth, or its size with aliases expanded: {cause}"
         )
     } else {
-        error!(Syntax, "invalid JSON or YAML: {cause}")
+        let error = error!(Syntax, "invalid JSON or YAML: {cause}");
+        match likely_cause(text, line as usize) {
+            Some(hint) => error.with_hint(hint),
+            None => error,
+        }
     };
     Failure { error, line }
+}
+
+/// The slips that a YAML reader reports in its own terms, or only some lines later.
+fn likely_cause(text: &str, line: usize) -> Option<&'static str> {
+    let failed = text.lines().nth(line.checked_sub(1)?)?;
+    if failed.trim_start().starts_with("```") {
+        Some("remove the Markdown fence around the document")
+    } else if text.lines().take(line).any(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}')) {
+        Some("the text has no-break spaces where YAML needs plain ones")
+    } else if [": *", ": @", "- *", "- @"].into_iter().any(|start| failed.contains(start)) {
+        Some("put quotes around a value that starts with * or @")
+    } else {
+        None
+    }
 }
