@@ -264,7 +264,9 @@ impl Job {
     fn read_tasks(&mut self, running: Vec<Task>, resting: Vec<Task>, pieces: &mut Pieces) -> Result<()> {
         let mut requests = BTreeMap::new();
         for key in pieces.keys().filter(|key| key.starts_with(REQUEST_PREFIX)).cloned().collect::<Vec<_>>() {
-            let number = key[REQUEST_PREFIX.len()..].parse().ok().filter(|&number| number <= self.requested);
+            let number = key[REQUEST_PREFIX.len()..].parse().ok().filter(|number| {
+                (1..=self.requested).contains(number) && key == format!("{REQUEST_PREFIX}{number}")
+            });
             let number = number.ok_or_else(|| corrupt(format!("the record {key:?} is of no request")))?;
             let request: Request = take(pieces, &key)?;
             let mut task = Task::new(RunKey::Request(number), request.cause, request.time);

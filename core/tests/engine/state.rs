@@ -51,6 +51,8 @@ fn corrupt_and_newer_snapshots_are_refused() {
         changed(r#""first":1"#, r#""first":2"#),
         changed(r#""id":"poll""#, r#""id":"pool""#),
         changed("input/1/0", "input/1/7"),
+        changed("request/1", "request/01"),
+        changed("request/1", "request/0").replace("input/1/", "input/0/"),
         changed(
             r#""payload":{"#,
             &format!(r#""payload":{{"deep":{}{},"#, "[".repeat(50_000), "]".repeat(50_000)),

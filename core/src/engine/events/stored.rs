@@ -38,11 +38,9 @@ impl Key {
         let (kind, number) = text.strip_prefix(KEY_PREFIX)?.split_once('/')?;
         // Far beyond any real count, and far enough from overflow.
         let number = number.parse().ok().filter(|number| *number < 1 << 53)?;
-        match kind {
-            "seen" => Some(Self::Seen(number)),
-            "waiting" => Some(Self::Waiting(number)),
-            _ => None,
-        }
+        let key = if kind == "seen" { Self::Seen(number) } else { Self::Waiting(number) };
+        // Under another spelling the store's record would never be deleted.
+        (key.to_string() == text).then_some(key)
     }
 }
 

@@ -89,7 +89,8 @@ fn the_first_stored_format_keeps_its_meaning() {
 
 #[test]
 fn corrupt_records_are_refused() {
-    let cases: [&[(&str, &str)]; 7] = [
+    let cases: [&[(&str, &str)]; 8] = [
+        &[("on/seen/01", SEEN)],
         &[("on/seen/x", SEEN)],
         &[("on/waiting/0", SEEN)],
         &[("on/seen/18446744073709551615", SEEN)],
