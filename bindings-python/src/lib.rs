@@ -6,6 +6,7 @@ mod crontab;
 mod engine;
 mod epochs;
 mod error;
+mod explain;
 mod read;
 mod schedule;
 mod time;
@@ -24,10 +25,14 @@ mod native {
     #[pymodule_export]
     use crate::engine::{Engine, Run, Status, add_duration, load_jobs};
     #[pymodule_export]
+    use crate::explain::form_and_fields;
+    #[pymodule_export]
     use crate::schedule::Schedule;
     #[pymodule_export]
     use crate::zone::{local_time, next_transition, zone_info, zones};
 
+    #[pymodule_export]
+    const DIALECT_NAMES: [&str; 8] = kalends::DIALECTS;
     #[pymodule_export]
     const TZDB_VERSION: &str = kalends::TZDB_VERSION;
     #[pymodule_export]

@@ -1,6 +1,6 @@
 //! The `Schedule` class and its iterator.
 
-use kalends::{Time, Value};
+use kalends::{HourCycle, Time, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDict, PyList};
 use pyo3::{PyTraverseError, PyVisit};
@@ -9,7 +9,7 @@ use crate::code_calendar::Owners;
 use crate::error::Result;
 use crate::read::{self, Place, Reader};
 use crate::time::{Datetimes, time, time_or_now};
-use crate::{call_core, epochs, write, zone};
+use crate::{call_core, epochs, explain, write, zone};
 
 /// A plain schedule lists this many occurrences in well under a millisecond.
 const SHORT_LIST: usize = 10_000;
@@ -184,6 +184,32 @@ impl Schedule {
                 ))?)
             })
             .collect()
+    }
+
+    /// The schedule in English, on the 24-hour clock unless `clock` is 12.
+    #[pyo3(signature = (*, clock=None))]
+    fn describe(&self, py: Python<'_>, clock: Option<&Bound<'_, PyAny>>) -> Result<String> {
+        let hours = HourCycle::from_hours(clock.map_or(Ok(24), read::integer)?)?;
+        self.find(py, || Ok(self.inner.describe(hours)))
+    }
+
+    /// Warnings about common slips, and about what will surprise after `now`.
+    #[pyo3(signature = (now=None))]
+    fn lint<'py>(&self, py: Python<'py>, now: Option<&Bound<'py, PyAny>>) -> Result<Vec<Bound<'py, PyAny>>> {
+        let now = time_or_now(py, now)?;
+        explain::warnings(py, call_core(py, false, || self.inner.lint(now))?)
+    }
+
+    /// Why `time` is an occurrence, or why not. A date alone asks about that whole day.
+    fn explain<'py>(&self, time: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        let (py, time) = (time.py(), self::time(time)?);
+        explain::explanation(py, self.find(py, || self.inner.explain(time))?)
+    }
+
+    /// The same schedule as `rrule` or in a cron dialect; the error says what would be lost.
+    fn convert<'py>(&self, target: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        let (py, target) = (target.py(), read::text(target)?);
+        explain::conversion(py, call_core(py, false, || self.inner.convert(target))?)
     }
 
     /// The document, in JSON's types, which rebuilds an equal schedule.

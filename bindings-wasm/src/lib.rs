@@ -4,6 +4,7 @@ mod calendar;
 mod code_calendar;
 #[cfg(feature = "engine")]
 mod engine;
+mod explain;
 mod handle;
 mod host;
 mod input;

@@ -22,6 +22,7 @@ mod document;
 #[cfg(feature = "engine")]
 pub mod engine;
 mod error;
+mod explain;
 #[cfg(feature = "engine")]
 pub mod import;
 mod interop;
@@ -38,6 +39,9 @@ pub use chrono;
 pub use calendar::{Calendar, CodeCalendar};
 pub use document::Value;
 pub use error::{Error, ErrorCode, Result};
+pub use explain::{
+    Conversion, DIALECTS, Explanation, HourCycle, InspectedField, Inspection, Warning, inspect,
+};
 pub use limits::Limits;
 pub use schedule::{Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};

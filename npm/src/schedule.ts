@@ -1,8 +1,9 @@
-import { toCount, toOptions, toTime } from "./arguments.js";
+import { toCount, toOptions, toText, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildSchedule } from "./capture.js";
 import { Compiled } from "./compiled.js";
 import type { Limits, ScheduleDocument, ScheduleLike, TimeLike } from "./documents.js";
+import type { Conversion, ConvertTarget, DescribeOptions, Explanation, Warning } from "./explanations.js";
 import type { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
 import { wasm } from "./wasm.js";
@@ -87,6 +88,32 @@ export class Schedule extends Compiled {
   /** `take` for display: each occurrence with its local time and what moved it. */
   preview(n: number, after: TimeLike = Date.now()): Preview[] {
     return wasm().schedulePreview(this.#handle, toCount(n), toTime(after)) as Preview[];
+  }
+
+  /** The schedule in English, such as "At 09:00 on weekdays (America/New_York)". */
+  describe(options?: DescribeOptions): string {
+    return wasm().scheduleDescribe(this.#handle, Number(toOptions(options, "{ clock: 12 }").clock ?? 24));
+  }
+
+  /** Warnings about common slips, and about what will surprise after `now`. */
+  lint(now: TimeLike = Date.now()): Warning[] {
+    return wasm().scheduleLint(this.#handle, toTime(now));
+  }
+
+  /** Why `time` is an occurrence, or why not. A date alone asks about that whole day. */
+  explain(time: TimeLike): Explanation {
+    return wasm().scheduleExplain(this.#handle, toTime(time));
+  }
+
+  /**
+   * The same schedule as `rrule` or in a cron dialect.
+   *
+   * @throws KalendsError `unsupported`, saying what would be lost, if the target cannot say it.
+   */
+  convert(target: ConvertTarget): Conversion {
+    const conversion = wasm().scheduleConvert(this.#handle, toText(target, "the target"));
+    const limits = Compiled.limitsOf(this);
+    return { ...conversion, schedule: new Schedule(conversion.schedule, { limits }) };
   }
 
   /** Whether `other` is a schedule with the same document. Code calendars compare by identity. */

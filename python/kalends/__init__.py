@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from kalends._engine import Abort, LastRun, Notice, NoticeKind, Record, Routing
 from kalends._errors import KalendsError
+from kalends._inspect import DIALECTS, inspect
 from kalends._native import (
     TZDB_VERSION,
     Calendar,
@@ -19,7 +20,7 @@ from kalends._native import (
     zones,
 )
 from kalends._native import VERSION as _VERSION
-from kalends._results import Preview
+from kalends._results import Conversion, Explanation, InspectedField, Inspection, LintWarning, Preview
 from kalends._types import CalendarLike, DateLike, DurationLike, Limits, ScheduleLike, TimeLike
 
 # The host needs asyncio, logging and sqlite3, which would make every import of the package slow.
@@ -51,17 +52,23 @@ else:
 __version__ = _VERSION
 
 __all__ = [
+    "DIALECTS",
     "TZDB_VERSION",
     "Abort",
     "Calendar",
     "CalendarLike",
     "Clock",
+    "Conversion",
     "DateLike",
     "DurationLike",
     "Engine",
+    "Explanation",
+    "InspectedField",
+    "Inspection",
     "KalendsError",
     "LastRun",
     "Limits",
+    "LintWarning",
     "MemoryStore",
     "Notice",
     "NoticeKind",
@@ -77,6 +84,7 @@ __all__ = [
     "Status",
     "Store",
     "TimeLike",
+    "inspect",
     "load_jobs",
     "local_time",
     "next_transition",

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from kalends._engine import Abort, LastRun, Notice, Record, Routing
 from kalends._errors import KalendsError
-from kalends._results import Preview
+from kalends._results import Conversion, Explanation, InspectedField, LintWarning, Preview
 from kalends._types import CalendarLike, DateLike, DurationLike, Limits, Recurrence, ScheduleLike, TimeLike
 
 __all__ = [
+    "DIALECT_NAMES",
     "TZDB_VERSION",
     "VERSION",
     "Calendar",
@@ -21,6 +22,7 @@ __all__ = [
     "Status",
     "add_duration",
     "crontab_lines",
+    "form_and_fields",
     "load_jobs",
     "local_time",
     "next_transition",
@@ -28,6 +30,7 @@ __all__ = [
     "zones",
 ]
 
+DIALECT_NAMES: Final[list[str]]
 TZDB_VERSION: Final[str]
 VERSION: Final[str]
 
@@ -47,6 +50,9 @@ def crontab_lines(
     text: str,
 ) -> list[tuple[int, dict[str, str] | KalendsError | None, KalendsError | None]] | None:
     """Each line's number, schedule or error, and caveat; None if the text is not a crontab."""
+
+def form_and_fields(text: str, dialect: object) -> tuple[str | None, list[InspectedField]]:
+    """The form and the fields of schedule text."""
 
 @final
 class Schedule:
@@ -108,6 +114,18 @@ class Schedule:
 
     def preview(self, n: int, after: TimeLike | None = None) -> list[Preview]:
         """The next `n` occurrences for display."""
+
+    def describe(self, *, clock: Literal[12, 24] | None = None) -> str:
+        """The schedule in English, on the 24-hour clock unless `clock` is 12."""
+
+    def lint(self, now: TimeLike | None = None) -> list[LintWarning]:
+        """Warnings about common slips, and about what will surprise after `now`."""
+
+    def explain(self, time: TimeLike) -> Explanation:
+        """Why `time` is an occurrence, or why not. A date alone asks about that whole day."""
+
+    def convert(self, target: str) -> Conversion:
+        """The same schedule as `rrule` or in a cron dialect; the error says what would be lost."""
 
     def to_dict(self) -> dict[str, Any]:
         """The document, which rebuilds an equal schedule."""

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Literal
+
+from kalends._errors import KalendsError
+from kalends._native import Schedule
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,3 +19,68 @@ class Preview:
     """The date that a rescheduled occurrence came from."""
     note: str | None
     """Tells of a DST or calendar move."""
+
+
+@dataclass(frozen=True, slots=True)
+class LintWarning:
+    """Something valid that may not be as it was meant."""
+
+    code: str
+    """A stable name, such as `uneven_step`."""
+    message: str
+    hint: str
+    """What to try."""
+    fix: str | None
+    """The whole of `text` corrected, where an edit is the likely fix."""
+    text: str | None
+    """The expression that `span` points into."""
+    span: tuple[int, int] | None
+    path: str | None
+    """Where in the document, such as `union[0].cron`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Whether a schedule runs at a time, and why."""
+
+    matches: bool
+    code: Literal["source", "calendar", "reschedule", "dst", "except", "start", "end", "limit"]
+    """The stage that decided."""
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Conversion:
+    """A schedule in another notation."""
+
+    text: str
+    """The expression or rule, to be run in the schedule's zone."""
+    schedule: Schedule
+    """Built from `text`, with the zone and any `dst` key that keeps the occurrences the same."""
+    warnings: list[LintWarning]
+    """`dst_policy` if the target's own treatment of clock changes alters a run."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True)
+class InspectedField:
+    """One part of a schedule's text."""
+
+    name: str
+    """Such as `day of week` or `BYDAY`."""
+    span: tuple[int, int]
+    help: str
+    """What may be written there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Inspection:
+    """The parts of a schedule's text."""
+
+    form: str | None
+    """`cron`, `macro`, `rate`, `rrule`, `time`, `duration` or `interval`."""
+    fields: list[InspectedField]
+    """In the order of the text, and found even if it has an error."""
+    error: KalendsError | None

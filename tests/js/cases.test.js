@@ -1,4 +1,4 @@
-// The schedule and calendar rows of the case tables. Lint and engine rows have runners of their own.
+// The schedule and calendar rows of the case tables. The other rows have runners of their own.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -77,7 +77,9 @@ const CHECKS = {
   before: checkBackward,
 };
 
-for (const row of readCases().filter((row) => !("steps" in row || "warns" in row))) {
+const ELSEWHERE = ["steps", "warns", "description", "reason", "target", "form"];
+
+for (const row of readCases().filter((row) => !ELSEWHERE.some((key) => key in row))) {
   test(row.name, () => {
     const kind = Object.keys(CHECKS).find((key) => key in row);
     assert.ok(kind, "the row is of no known kind");

@@ -20,9 +20,9 @@ use chrono::NaiveDate;
 pub use code::CodeCalendar;
 pub(crate) use dates::Dates;
 use derived::Operator;
-pub(crate) use moves::Mover;
+pub(crate) use moves::{By, Mover};
 use read::Compiled;
-pub(crate) use read::Scope;
+pub(crate) use read::{Scope, read_weekday};
 pub(crate) use write::{canonical, replace_code, unnamed_code};
 
 use crate::error::{Result, error};

@@ -29,7 +29,7 @@ impl By {
     const NAMES: [&str; 5] =
         ["following", "preceding", "modified-following", "modified-preceding", "nearest"];
 
-    pub(super) fn from_value(value: &Value) -> Result<Self> {
+    pub(crate) fn from_value(value: &Value) -> Result<Self> {
         const MOST_DAYS: i64 = (END_DAY - FIRST_DAY) as i64;
         match value {
             Value::Text(_) => Ok(Self::ROLLS[value.choice("a way to move a date", &Self::NAMES)?]),

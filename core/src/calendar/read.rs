@@ -276,7 +276,7 @@ fn read_day_span(value: &Value) -> Result<(i64, i64)> {
 }
 
 /// Two letters or more of a weekday's name.
-fn read_weekday(value: &Value) -> Result<usize> {
+pub(crate) fn read_weekday(value: &Value) -> Result<usize> {
     let Value::Text(text) = value else {
         return Err(value
             .expected("a weekday's name, such as \"mon\"")

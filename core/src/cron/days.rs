@@ -4,7 +4,7 @@ use super::dialect::ShortMonth;
 use crate::points::Days;
 use crate::time::civil::{CYCLE_MONTHS, Month, bits, weekday};
 
-pub(super) const FIRST_YEAR: u32 = 1970;
+pub(crate) const FIRST_YEAR: u32 = 1970;
 
 #[derive(Clone, Debug)]
 pub(crate) struct CronDays {

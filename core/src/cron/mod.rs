@@ -7,8 +7,9 @@ mod field;
 
 use std::sync::Arc;
 
-use days::{CronDays, FIRST_YEAR, Specials};
-pub(crate) use dialect::Dialect;
+pub(crate) use days::FIRST_YEAR;
+use days::{CronDays, Specials};
+pub(crate) use dialect::{Dialect, Feature, ShortMonth};
 pub(crate) use envelope::{Expression, parse};
 pub(crate) use field::{Field, Term, Unit};
 
@@ -176,7 +177,7 @@ fn insert_year(years: &mut Vec<u64>, year: u32) {
 }
 
 /// The first eight fields, and how many there are in all.
-fn split_fields(text: &str, dialect: Dialect) -> ([&str; 8], usize) {
+pub(crate) fn split_fields(text: &str, dialect: Dialect) -> ([&str; 8], usize) {
     let (mut fields, mut count) = ([""; 8], 0usize);
     let mut previous = "";
     for word in text.split(is_blank).filter(|word| !word.is_empty()) {

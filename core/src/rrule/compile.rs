@@ -39,7 +39,7 @@ fn endless(rule: &Rule, start: i64, all_day: bool) -> Option<Set> {
 }
 
 /// Absent time parts are open down to the rule's frequency, and come from DTSTART below it.
-fn clock(rule: &Rule, start: i64, all_day: bool) -> Clock {
+pub(crate) fn clock(rule: &Rule, start: i64, all_day: bool) -> Clock {
     let field = |given: u64, all: u64, frequency: Frequency, unit: i64| match given {
         1.. if !all_day => given & all,
         _ if rule.frequency <= frequency => all,

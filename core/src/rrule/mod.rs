@@ -11,7 +11,9 @@ mod stamp;
 mod strided;
 mod text;
 
+pub(crate) use compile::clock;
 pub(crate) use lines::{Line, events};
+pub(crate) use rule::{Frequency, PARTS, Rule, Skip, WEEKDAYS};
 pub(crate) use set::Recurrence;
 pub(crate) use stamp::Stamp;
 pub(crate) use text::looks_like_rule;

@@ -52,7 +52,7 @@ pub(crate) struct Rule {
     pub positions: Vec<i32>,
 }
 
-const PARTS: [&str; 16] = [
+pub(crate) const PARTS: [&str; 16] = [
     "FREQ",
     "INTERVAL",
     "COUNT",
@@ -70,7 +70,7 @@ const PARTS: [&str; 16] = [
     "RSCALE",
     "SKIP",
 ];
-const WEEKDAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
+pub(crate) const WEEKDAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
 
 impl Rule {
     pub(crate) fn parse(text: &str) -> Result<Self> {

@@ -112,7 +112,7 @@ impl Stamp {
         }
     }
 
-    pub(super) fn value(&self) -> String {
+    pub(crate) fn value(&self) -> String {
         let kind = match (self.is_date, self.is_utc) {
             (true, _) => Kind::Date,
             (_, true) => Kind::Instant,

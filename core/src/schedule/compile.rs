@@ -18,7 +18,7 @@ impl Spec<'_> {
         self.instants(&mut Budget::new(limits.steps))
     }
 
-    pub(super) fn instants(&self, budget: &mut Budget) -> Result<Set> {
+    pub(crate) fn instants(&self, budget: &mut Budget) -> Result<Set> {
         let mut instants = self.on_calendars(self.sourced(budget)?).into_instants(self.zone, self.policy());
         if !self.except.is_empty() {
             let mut exceptions = Vec::new();
@@ -37,7 +37,7 @@ impl Spec<'_> {
         Ok(instants)
     }
 
-    pub(super) fn sourced(&self, budget: &mut Budget) -> Result<Sourced> {
+    pub(crate) fn sourced(&self, budget: &mut Budget) -> Result<Sourced> {
         Ok(match &self.source {
             Source::Cron(cron) => Sourced::walls(cron.walls()),
             Source::Rule(recurrence) => self.recurrence(recurrence, budget)?,
@@ -54,7 +54,7 @@ impl Spec<'_> {
         })
     }
 
-    pub(super) fn recurrence(&self, recurrence: &Recurrence, budget: &mut Budget) -> Result<Sourced> {
+    pub(crate) fn recurrence(&self, recurrence: &Recurrence, budget: &mut Budget) -> Result<Sourced> {
         let runs_in = recurrence.zone().unwrap_or(self.zone);
         let start = self.start.map(|start| start.wall_millis(&self.zone));
         let sourced = recurrence.compile(start, runs_in, self.policy(), budget)?;
@@ -82,7 +82,7 @@ impl Spec<'_> {
         Sourced { walls: (!walls.is_empty()).then(|| List::of(walls)), exact: Some(List::of(instants)) }
     }
 
-    fn on_calendars(&self, Sourced { mut walls, mut exact }: Sourced) -> Sourced {
+    pub(crate) fn on_calendars(&self, Sourced { mut walls, mut exact }: Sourced) -> Sourced {
         if let Some(calendar) = &self.calendar {
             walls = walls.map(|walls| calendar.filter(walls, Zone::UTC));
             exact = exact.map(|instants| calendar.filter(instants, self.zone));

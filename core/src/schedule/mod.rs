@@ -15,9 +15,10 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 pub use builder::ScheduleBuilder;
+pub(crate) use form::{Form, recognise};
 pub use preview::Preview;
 pub use query::Occurrences;
-use spec::Spec;
+pub(crate) use spec::{FOLDS, GAPS, Source, Spec};
 
 use crate::calendar::Scope;
 use crate::error::{Error, Result};
@@ -121,7 +122,7 @@ impl Schedule {
     }
 
     /// Looks at the parsed document.
-    fn with_spec<T>(&self, look: impl FnOnce(&Spec) -> T) -> T {
+    pub(crate) fn with_spec<T>(&self, look: impl FnOnce(&Spec) -> T) -> T {
         let spec = Spec::read_written(&self.0.written, &Scope::root(self.limits_ref()));
         // `expect` would bring `Debug` formatting into the wasm.
         look(&spec.unwrap_or_else(|_| unreachable!("it was read once already, when the schedule was built")))

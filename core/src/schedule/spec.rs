@@ -16,9 +16,9 @@ pub(super) const KEYS: [&str; 18] = [
     "cron", "rrule", "every", "at", "times", "union", "dialect", "seed",
     "timezone", "calendars", "calendar", "reschedule", "dst", "except", "start", "end", "limit", "lasting",
 ];
-pub(super) const GAPS: ([&str; 3], [Gap; 3]) =
+pub(crate) const GAPS: ([&str; 3], [Gap; 3]) =
     (["skip", "next", "shift"], [Gap::Skip, Gap::Next, Gap::Shift]);
-pub(super) const FOLDS: ([&str; 3], [Fold; 3]) =
+pub(crate) const FOLDS: ([&str; 3], [Fold; 3]) =
     (["first", "last", "both"], [Fold::First, Fold::Last, Fold::Both]);
 
 pub(crate) enum Source<'a> {
@@ -33,6 +33,8 @@ pub(crate) enum Source<'a> {
 
 pub(crate) struct Spec<'a> {
     pub source: Source<'a>,
+    /// The text, where the schedule was given as text and not under a key.
+    pub text: Option<&'a str>,
     /// The document's keys as they were given.
     pub fields: Fields<'a>,
     /// The zone in force, whether named here or inherited.
@@ -97,6 +99,7 @@ impl<'a> Spec<'a> {
     fn bare(source: Source<'a>, fields: Fields<'a>, zone: Zone) -> Self {
         Self {
             source,
+            text: None,
             fields,
             zone,
             named_zone: None,
@@ -125,6 +128,7 @@ impl<'a> Spec<'a> {
         let (source, implied) = read_source(text, fields, scope, inner)?;
         let (zone, named_zone) = settle_zone(&source, &implied, zone_key, place.inherited_zone)?;
         let mut spec = Self {
+            text,
             named_zone,
             start: implied.start,
             limit: implied.limit,

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::laws;
 use crate::support::{date, millis, time, value};
 
-fn cases() -> Vec<Json> {
+pub fn cases() -> Vec<Json> {
     let own = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases"));
     let folders = [own].into_iter().chain(std::env::var_os("KALENDS_EXTRA_CASES").map(PathBuf::from));
     let files = folders.flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
@@ -19,7 +19,7 @@ fn cases() -> Vec<Json> {
 }
 
 /// Runs the cases that have all these keys, and names every one that fails.
-fn run(keys: &[&str], check: fn(&Json)) {
+pub fn run(keys: &[&str], check: fn(&Json)) {
     let mut cases = cases();
     cases.retain(|case| keys.iter().all(|key| case.get(key).is_some()));
     assert!(!cases.is_empty());
@@ -28,11 +28,11 @@ fn run(keys: &[&str], check: fn(&Json)) {
     assert!(failed.is_empty(), "failed: {failed:#?}");
 }
 
-fn text(json: &Json) -> &str {
+pub fn text(json: &Json) -> &str {
     json.as_str().unwrap()
 }
 
-fn texts(json: &Json) -> Vec<&str> {
+pub fn texts(json: &Json) -> Vec<&str> {
     json.as_array().unwrap().iter().map(text).collect()
 }
 

@@ -1,9 +1,10 @@
 //! Seeded makers of expressions and rules, and places where the clocks do something hard.
 
 use fastrand::Rng;
-use kalends::Zone;
+use kalends::{DIALECTS, Schedule, Zone};
+use serde_json::json;
 
-use crate::support::millis;
+use crate::support::{HOUR, MINUTE, at, millis, value};
 
 /// Half-hour, midnight, whole-day and negative changes; each with a year that has them.
 const HARD_ZONES: [(&str, i32); 11] = [
@@ -84,4 +85,67 @@ pub fn rule(random: &mut Rng) -> String {
         rule += &format!(";BYSETPOS={},{}", pick(random, &[1, -1]), pick(random, &[2, -2, 3]));
     }
     rule
+}
+
+/// An expression that most dialects accept as it is, or with `?` in its open day field.
+pub fn cron(random: &mut Rng, dialect: &str) -> String {
+    let mut field = |least, most, specials: &[&str]| match random.u8(..8) {
+        0..3 => "*".to_owned(),
+        3 if !specials.is_empty() => pick(random, specials).to_owned(),
+        _ => cron_field(random, least, most).0,
+    };
+    let (second, minute, hour) = (field(0, 59, &[]), field(0, 59, &["50-10/5"]), field(0, 23, &["22-2"]));
+    let mut day = field(1, 31, &["L", "L-2", "LW", "1W", "15W", "31W", "8-14", "1,L", "1-31"]);
+    let month = field(1, 12, &["NOV-FEB"]);
+    let mut weekday = field(1, 6, &["5L", "L5", "2#2", "SUN#5", "FRI-MON", "SUN", "1,5L", "SUN-SAT"]);
+    let second = if random.u8(..4) == 0 { &second } else { "0" };
+    let year = pick(random, &["*", "*", "*", "2027", "2026-2028", "2027,2029"]);
+    if matches!(dialect, "quartz" | "aws") {
+        *if random.bool() { &mut day } else { &mut weekday } = "?".to_owned();
+    }
+    let five = format!("{minute} {hour} {day} {month} {weekday}");
+    match dialect {
+        "unix" | "quartz" => format!("{second} {five} {year}"),
+        "aws" => format!("{five} {year}"),
+        "spring" | "node-cron" => format!("{second} {five}"),
+        "croniter" => format!("{five} {second} {year}"),
+        _ => five,
+    }
+}
+
+/// A schedule from any one source, with the instant of a change of clocks in its zone. Some have bounds there.
+pub fn schedule(random: &mut Rng) -> (Schedule, i64) {
+    loop {
+        let (zone, change) = transition(random);
+        let dialect = pick(random, &DIALECTS);
+        let mut document = match random.u8(..10) {
+            0..5 => json!({"cron": cron(random, dialect), "dialect": dialect}),
+            5..8 => json!({"rrule": rule(random)}),
+            8 => {
+                json!({"every": pick(random, &["20s", "15m", "90m", "1h", "6h", "1d", "3d", "1w", "1mo", "3mo", "1y"])})
+            }
+            _ => {
+                json!({"times": pick(random, &[["02:30", "14:30"], ["00:00", "01:15"], ["01:30:10", "01:30:20"]])})
+            }
+        };
+        if random.u8(..4) > 0 {
+            document["timezone"] = json!(zone.to_string());
+        }
+        if random.u8(..6) == 0 {
+            document["calendar"] = json!(pick(random, &["weekdays", "weekends"]));
+        }
+        if random.u8(..4) == 0 {
+            document["start"] = json!(at(change - random.i64(0..2_000) * 30 * MINUTE).to_string());
+            match random.u8(..3) {
+                0 => document["limit"] = json!(random.u8(1..100)),
+                1 => document["end"] = json!(at(change + random.i64(1..500) * HOUR).to_string()),
+                _ => {}
+            }
+        }
+        if let Ok(schedule) = Schedule::new(value(&document))
+            && change > 0
+        {
+            return (schedule, change);
+        }
+    }
 }

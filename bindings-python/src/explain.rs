@@ -1,0 +1,50 @@
+//! The results of `lint`, `explain`, `convert` and `inspect`, as the records in `kalends._results`.
+
+use std::ops::Range;
+
+use kalends::{Conversion, Explanation, Warning};
+use pyo3::prelude::*;
+
+use crate::code_calendar::Owners;
+use crate::error::Result;
+use crate::read;
+use crate::schedule::Schedule;
+
+fn record<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    py.import("kalends._results")?.getattr(name)
+}
+
+fn in_chars(text: &str, bytes: Range<usize>) -> (usize, usize) {
+    (text[..bytes.start].chars().count(), text[..bytes.end].chars().count())
+}
+
+pub fn warnings(py: Python<'_>, warnings: Vec<Warning>) -> Result<Vec<Bound<'_, PyAny>>> {
+    let class = record(py, "LintWarning")?;
+    let convert = |Warning { code, message, hint, fix, text, span, path, .. }| {
+        let span = text.as_deref().zip(span).map(|(text, span)| in_chars(text, span));
+        Ok(class.call1((code, message, hint, fix, text, span, path))?)
+    };
+    warnings.into_iter().map(convert).collect()
+}
+
+pub fn explanation(py: Python<'_>, answer: Explanation) -> Result<Bound<'_, PyAny>> {
+    Ok(record(py, "Explanation")?.call1((answer.matches, answer.code, answer.reason))?)
+}
+
+pub fn conversion(py: Python<'_>, conversion: Conversion) -> Result<Bound<'_, PyAny>> {
+    let schedule = Schedule { inner: conversion.schedule, owners: Owners::default() };
+    Ok(record(py, "Conversion")?.call1((conversion.text, schedule, warnings(py, conversion.warnings)?))?)
+}
+
+/// The form and the fields of schedule text.
+#[pyfunction]
+pub fn form_and_fields<'py>(
+    text: &Bound<'py, PyAny>,
+    dialect: Option<&Bound<'py, PyAny>>,
+) -> Result<(Option<&'static str>, Vec<Bound<'py, PyAny>>)> {
+    let (class, text) = (record(text.py(), "InspectedField")?, read::text(text)?);
+    let inspection = kalends::inspect(text, dialect.and_then(|dialect| read::text(dialect).ok()));
+    let fields = inspection.fields.into_iter();
+    let fields = fields.map(|field| class.call1((field.name, in_chars(text, field.span), field.help)));
+    Ok((inspection.form, fields.collect::<PyResult<_>>()?))
+}

@@ -1,0 +1,262 @@
+//! The same schedule in another notation. What is written is read back and compared before it is returned.
+
+mod cron;
+mod rule;
+
+use super::describe::calendars::plain_weekdays;
+use super::lint::Warning;
+use super::pattern::{Pattern, rule_start, running_zone};
+use super::words::{iso_date, say};
+use crate::calendar::canonical;
+use crate::cron::Dialect;
+use crate::points::sorted;
+use crate::rrule::{Frequency, Rule, Skip};
+use crate::schedule::{FOLDS, GAPS, Source, Spec};
+use crate::text::digits;
+use crate::time::civil::{new_year, start_of};
+use crate::time::clock::{Clock, Times};
+use crate::time::dst::{Gap, Policy};
+use crate::time::{DAY, EARLIEST, END, HOUR, MINUTE, SECOND, YEAR};
+use crate::{Duration, Error, ErrorCode, Result, Schedule, TZDB_VERSION, Time, Value};
+
+/// A schedule in another notation: see [`Schedule::convert`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Conversion {
+    /// The expression or rule. It is meant to run in the schedule's zone.
+    pub text: String,
+    /// Built from `text`, with the zone and any `dst` key that keeps the occurrences the same.
+    pub schedule: Schedule,
+    /// `dst_policy` if the target's own treatment of DST changes a run.
+    pub warnings: Vec<Warning>,
+}
+
+/// Dates and weekdays, and so changes of clocks, fall together in every way within this time.
+const CALENDAR_CYCLE: i64 = 28 * YEAR;
+
+impl Schedule {
+    /// Writes the schedule as `rrule`, or in one of the cron [`DIALECTS`](crate::DIALECTS), with the same
+    /// occurrences from 1970 on.
+    ///
+    /// ```
+    /// let conversion = kalends::Schedule::new("0 9 * * 1-5")?.convert("quartz")?;
+    /// assert_eq!(conversion.text, "0 0 9 ? * MON-FRI");
+    /// # Ok::<(), kalends::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `Unsupported`, saying what would be lost; `Invalid` for an unknown target.
+    pub fn convert(&self, target: &str) -> Result<Conversion> {
+        let mut targets = Dialect::NAMES.to_vec();
+        targets.push("rrule");
+        let index = Value::from(target).choice("a notation to convert to", &targets)?;
+        self.with_spec(|spec| {
+            Converter {
+                schedule: self,
+                spec,
+                target: targets[index],
+                dialect: Dialect::ALL.get(index).copied(),
+            }
+            .run()
+        })
+    }
+}
+
+struct Converter<'a> {
+    schedule: &'a Schedule,
+    spec: &'a Spec<'a>,
+    target: &'static str,
+    /// `None` for RRULE.
+    dialect: Option<Dialect>,
+}
+
+impl Converter<'_> {
+    fn run(&self) -> Result<Conversion> {
+        let spec = self.spec;
+        if spec.reschedule.is_some() {
+            return Err(self.loses("the moves of \"reschedule\""));
+        }
+        if !spec.except.is_empty() {
+            return Err(self.loses("the exceptions"));
+        }
+        let text = match self.dialect {
+            Some(dialect) => self.to_cron(dialect)?,
+            None => self.to_rule()?,
+        };
+        let plain = self.build(&text, Value::Null)?;
+        let (schedule, warning) = self.with_same_dst(&text, plain)?;
+
+        // A start inside a change of clocks is the kind of thing that no text can say.
+        let from = self.first()?.filter(|_| self.has_start()).unwrap_or(present());
+        let before = Time::from_epoch_millis((from - 2 * DAY).max(EARLIEST - DAY));
+        let count = self.schedule.limits().results.min(32);
+        if schedule.take_epochs(count, before)? != self.schedule.take_epochs(count, before)? {
+            return Err(self.loses("the exact times of the first runs"));
+        }
+        Ok(Conversion { text, schedule, warnings: warning.into_iter().collect() })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn loses(&self, what: &str) -> Error {
+        Error::new(ErrorCode::Unsupported, say!("converting to {0} would lose {1}", self.target, what))
+    }
+
+    fn build(&self, text: &str, dst: Value) -> Result<Schedule> {
+        let mut builder = Schedule::builder(text).limits(self.schedule.limits());
+        let dialect = self.dialect.map_or(Value::Null, |dialect| dialect.name().into());
+        let is_in_utc = self.spec.named_zone.is_none() && self.spec.zone == crate::Zone::UTC;
+        let zone = if is_in_utc { Value::Null } else { self.spec.zone.into() };
+        for (key, value) in [("dialect", dialect), ("timezone", zone), ("dst", dst)] {
+            if !matches!(value, Value::Null) {
+                builder = builder.key(key, value);
+            }
+        }
+        builder.build()
+    }
+
+    /// The first occurrence there ever is.
+    fn first(&self) -> Result<Option<i64>> {
+        self.schedule.next_epoch(Time::from_epoch_millis(EARLIEST - DAY))
+    }
+
+    fn has_start(&self) -> bool {
+        self.spec.start.is_some()
+            || matches!(&self.spec.source, Source::Rule(recurrence) if recurrence.start.is_some())
+            || matches!(self.spec.source, Source::At(_))
+    }
+
+    /// The source and its calendar as patterns, whose occurrences together are the schedule's, bounds apart.
+    /// An elapsed interval is read on the clock that is `offset` ahead of UTC. Also gives the anchor's wall time.
+    fn patterns(&self, offset: i64) -> Result<(Vec<Pattern>, i64)> {
+        let spec = self.spec;
+        let mut start = spec.start.map_or(0, |start| start.wall_millis(&spec.zone));
+        let mut patterns = match &spec.source {
+            Source::Union(_) => return Err(self.loses("the union: convert its members one by one")),
+            Source::At(_) => return Err(self.loses("the listed times")),
+            Source::Times(times) => self.daily_patterns(times)?,
+            Source::Every(every) => {
+                if every.is_elapsed() {
+                    let anchor = spec
+                        .start
+                        .unwrap_or(Time { kind: crate::time::Kind::Date, ..Time::from_epoch_millis(0) });
+                    start = anchor.epoch_millis(&spec.zone)? + offset;
+                }
+                vec![Pattern::of_rule(&self.interval_rule(*every, start)?, start, false)]
+            }
+            source => {
+                if let Source::Rule(recurrence) = source {
+                    start = rule_start(spec, recurrence).0.unwrap_or(0);
+                    if recurrence.dates.len() + recurrence.exdates.len() + recurrence.exrules.len() > 0 {
+                        return Err(self.loses("the RDATE, EXDATE or EXRULE lines"));
+                    }
+                }
+                vec![Pattern::of(spec).ok_or_else(|| self.loses("all but one of the rules"))?]
+            }
+        };
+        if let Some(calendar) = spec.fields.get("calendar") {
+            let weekdays =
+                plain_weekdays(&canonical(calendar)).filter(|_| spec.fields.get("calendars").is_none());
+            let is_elapsed = matches!(spec.source, Source::Every(every) if every.is_elapsed());
+            let reads_other_clock =
+                running_zone(spec) != spec.zone || (is_elapsed && offset != spec.zone.wall(0));
+            for pattern in &mut patterns {
+                let can_narrow =
+                    !pattern.either && pattern.positions.is_empty() && !pattern.has_nth_weekdays();
+                pattern.weekdays &= weekdays.filter(|_| can_narrow && !reads_other_clock).unwrap_or(0);
+                if pattern.weekdays == 0 {
+                    return Err(self.loses("the calendar"));
+                }
+            }
+        }
+        if patterns.iter().any(|pattern| pattern.clock.is_empty()) || patterns.is_empty() {
+            return Err(self.loses("its meaning, because it never runs"));
+        }
+        Ok((patterns, start))
+    }
+
+    /// One pattern if the times are every combination of their hours, minutes and seconds; else one for each.
+    fn daily_patterns(&self, times: &[i64]) -> Result<Vec<Pattern>> {
+        let times = sorted(times.to_vec());
+        let clock = |times: &[i64]| {
+            let mask = |size: i64| times.iter().fold(0, |mask, time| mask | 1 << (time / size % 60));
+            Clock { hours: mask(HOUR), minutes: mask(MINUTE), seconds: mask(SECOND) }
+        };
+        if times.iter().any(|time| time % SECOND != 0) {
+            return Err(self.loses("the fractions of a second"));
+        }
+        let together = if clock(&times).len() as usize == times.len() { times.len().max(1) } else { 1 };
+        Ok(times.chunks(together).map(|times| Pattern::daily(clock(times))).collect())
+    }
+
+    fn interval_rule(&self, every: Duration, start: i64) -> Result<Rule> {
+        let (frequency, interval) = match (every.months(), every.days(), every.millis()) {
+            (_, _, millis) if millis % SECOND != 0 || start % SECOND != 0 => {
+                return Err(self.loses("the fractions of a second"));
+            }
+            (months, 0, 0) if months % 12 == 0 => (Frequency::Yearly, months / 12),
+            (months, 0, 0) => (Frequency::Monthly, months),
+            (0, days, 0) if days % 7 == 0 => (Frequency::Weekly, days / 7),
+            (0, days, 0) => (Frequency::Daily, days),
+            (0, 0, millis) if millis % HOUR == 0 => (Frequency::Hourly, millis / HOUR),
+            (0, 0, millis) if millis % MINUTE == 0 => (Frequency::Minutely, millis / MINUTE),
+            (0, 0, millis) => (Frequency::Secondly, millis / SECOND),
+            _ => return Err(self.loses("the interval's mix of units")),
+        };
+        Ok(Rule { frequency, interval, skip: Skip::Backward, ..Rule::default() })
+    }
+
+    /// `plain` is the text under the target's own DST policy. Gives it the source's where that may matter.
+    fn with_same_dst(&self, text: &str, plain: Schedule) -> Result<(Schedule, Option<Warning>)> {
+        let is_elapsed = matches!(self.spec.source, Source::Every(every) if every.is_elapsed());
+        let wanted = names(if is_elapsed { Policy::LITERAL } else { self.spec.policy() });
+        let (native, zone) = plain.with_spec(|spec| (names(spec.policy()), running_zone(spec)));
+        if wanted == native || zone.is_constant() {
+            return Ok((plain, None));
+        }
+        let exact = self.build(text, Value::map([("gap", wanted.0.into()), ("fold", wanted.1.into())]))?;
+        let next = exact.next_epoch(Time::from_epoch_millis(present()))?.unwrap_or(present());
+        let from = self.first()?.unwrap_or(next).max(0) - DAY;
+        // Only cron is sure to show every coincidence of dates and weekdays in one cycle.
+        let mut needs_key = !matches!(self.spec.source, Source::Cron(_) | Source::Times(_));
+        for segment in zone.segments(from, next + CALENDAR_CYCLE).skip(1) {
+            let size = (segment.offset - segment.before).abs();
+            let start = Time::from_epoch_millis(segment.start - size);
+            let end = Time::from_epoch_millis((segment.start + size).min(END));
+            if segment.start < END && plain.epochs(start, end)? != exact.epochs(start, end)? {
+                needs_key = true;
+                if segment.start >= present() || self.has_start() {
+                    return Ok((exact, Some(self.dst_warning(wanted, native, zone.wall(segment.start)))));
+                }
+            }
+        }
+        Ok((if needs_key { exact } else { plain }, None))
+    }
+
+    fn dst_warning(&self, wanted: (&str, &str), native: (&str, &str), wall: i64) -> Warning {
+        let message = say!(
+            "{0} treats changes of clocks differently (gap {1} and fold {2}, not {3} and {4}), \
+            which changes the runs on days such as {5}",
+            self.target,
+            native.0,
+            native.1,
+            wanted.0,
+            wanted.1,
+            iso_date(wall),
+        );
+        let hint =
+            "use UTC or another time of day; the converted schedule's \"dst\" key keeps the runs in Kalends";
+        Warning::new("dst_policy", &message, hint)
+    }
+}
+
+/// A policy as the `dst` key spells it.
+fn names(policy: Policy) -> (&'static str, &'static str) {
+    let gap = if policy.gap == Gap::NextIfShort { Gap::Next } else { policy.gap };
+    (GAPS.0[gap as usize], FOLDS.0[policy.fold as usize])
+}
+
+/// The core has no clock, so the year of the zone data stands for the present.
+fn present() -> i64 {
+    start_of(new_year(digits(&TZDB_VERSION[..4]).unwrap_or(1970) as i32))
+}

@@ -1,0 +1,105 @@
+//! Lists, lengths of time and dates in words.
+
+use super::HourCycle;
+use super::english::*;
+use crate::explain::words::{Namer, join, number, ranges, say, step};
+use crate::time::civil::{Month, day_of};
+use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND, write_time_of_day};
+
+/// Indices into [`UNITS`], which a rule's frequencies share.
+pub(super) mod unit {
+    pub const SECOND: usize = 0;
+    pub const MINUTE: usize = 1;
+    pub const HOUR: usize = 2;
+    pub const DAY: usize = 3;
+    pub const WEEK: usize = 4;
+    pub const MONTH: usize = 5;
+    pub const YEAR: usize = 6;
+    pub const MILLISECOND: usize = 7;
+}
+
+pub(super) fn list(items: &[String]) -> String {
+    join(items, COMMA, AND)
+}
+
+/// The first few of `count` things, and how many more there are.
+pub(super) fn some_of(count: usize, name: &dyn Fn(usize) -> String) -> String {
+    let shown = if count > 5 { 3 } else { count };
+    let mut items: Vec<String> = (0..shown).map(name).collect();
+    if shown < count {
+        items.push(say!(MORE, number((count - shown) as i64)));
+    }
+    list(&items)
+}
+
+/// Values as a list, with runs and long progressions cut short.
+pub(super) fn series(values: &[i64], name: Namer) -> String {
+    match (values, step(values)) {
+        ([first, second, third, .., last], Some(2..)) if values.len() > 9 => {
+            say!(AND_SO_ON, name(*first), name(*second), name(*third), name(*last))
+        }
+        _ => list(&ranges(values, 4, THROUGH, name)),
+    }
+}
+
+pub(super) fn unit_name(count: i64, unit: usize) -> String {
+    say!(if count == 1 { "{0}" } else { PLURAL }, UNITS[unit])
+}
+
+/// `1 hour` or `3 days`.
+pub(super) fn amount(count: i64, unit: usize) -> String {
+    say!(AMOUNT, number(count), unit_name(count, unit))
+}
+
+/// `every hour` or `every 3 days`.
+pub(super) fn every(count: i64, unit: usize) -> String {
+    say!(EVERY, if count == 1 { unit_name(1, unit) } else { amount(count, unit) })
+}
+
+/// A duration's parts, each as a count and a unit.
+pub(super) fn parts(duration: Duration) -> Vec<(i64, usize)> {
+    let (months, days, millis) = (duration.months(), duration.days(), duration.millis());
+    let mut parts = vec![
+        if months % 12 == 0 { (months / 12, unit::YEAR) } else { (months, unit::MONTH) },
+        if days % 7 == 0 { (days / 7, unit::WEEK) } else { (days, unit::DAY) },
+    ];
+    let mut rest = millis;
+    for (size, unit) in
+        [(HOUR, unit::HOUR), (MINUTE, unit::MINUTE), (SECOND, unit::SECOND), (1, unit::MILLISECOND)]
+    {
+        // People say 90 minutes, not 1 hour and 30 minutes.
+        if rest % size == 0 || rest >= 2 * size || rest < millis {
+            parts.push((rest / size, unit));
+            rest %= size;
+        }
+    }
+    parts.retain(|(count, _)| *count > 0);
+    parts
+}
+
+pub(super) fn length(duration: Duration) -> String {
+    list(&parts(duration).iter().map(|(count, unit)| amount(*count, *unit)).collect::<Vec<_>>())
+}
+
+pub(super) fn date(wall: i64) -> String {
+    let (day, month) = (day_of(wall), Month::of(day_of(wall)));
+    let name = MONTH_NAMES[month.number as usize - 1];
+    say!(DATE, number((day - month.first + 1).into()), name, number(month.year.into()))
+}
+
+impl HourCycle {
+    pub(super) fn time(self, wall: i64) -> String {
+        let text = write_time_of_day(wall);
+        let hour = wall.rem_euclid(DAY) / HOUR;
+        match self {
+            Self::H24 => text,
+            Self::H12 => {
+                say!(HALVES_OF_DAY[usize::from(hour >= 12)], number((hour + 11) % 12 + 1) + &text[2..])
+            }
+        }
+    }
+
+    pub(super) fn moment(self, wall: i64, is_date: bool) -> String {
+        if is_date { date(wall) } else { say!(DATE_AT, date(wall), self.time(wall)) }
+    }
+}

@@ -1,0 +1,279 @@
+//! A schedule in one line of English. The words are all in [`english`].
+
+mod amounts;
+pub(super) mod calendars;
+mod days;
+mod english;
+mod times;
+
+use amounts::{date, every, length, list, parts, some_of, unit};
+use calendars::{calendar, exclusion, moved};
+use english::*;
+
+use super::pattern::{Pattern, running_zone};
+use super::words::{join, number, say};
+use crate::calendar::canonical;
+use crate::error::{Result, error};
+use crate::points::sorted;
+use crate::rrule::{Frequency, Recurrence, Rule, Stamp};
+use crate::schedule::{Source, Spec};
+use crate::time::clock::{Clock, Times};
+use crate::time::{DAY, Kind};
+use crate::{Duration, Schedule, Time, Value, Zone};
+
+/// How a description writes times of day.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HourCycle {
+    /// `6:30 PM`
+    H12,
+    /// `18:30`
+    #[default]
+    H24,
+}
+
+impl HourCycle {
+    /// Reads a host's `clock` option.
+    ///
+    /// # Errors
+    /// `Invalid` unless it is 12 or 24.
+    pub fn from_hours(hours: i64) -> Result<Self> {
+        match hours {
+            12 => Ok(Self::H12),
+            24 => Ok(Self::H24),
+            _ => Err(error!(Invalid, "the clock must be 12 or 24")),
+        }
+    }
+}
+
+impl Schedule {
+    /// The schedule in English, with no full stop. The wording may change between releases.
+    ///
+    /// ```
+    /// use kalends::{HourCycle, Schedule};
+    ///
+    /// let report = Schedule::builder("30 18 * * 1-5").timezone("America/New_York").build()?;
+    /// assert_eq!(report.describe(HourCycle::H12), "At 6:30 PM on weekdays (America/New_York)");
+    /// # Ok::<(), kalends::Error>(())
+    /// ```
+    pub fn describe(&self, hours: HourCycle) -> String {
+        let mut text = self.with_spec(|spec| schedule(spec, hours, None));
+        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        text
+    }
+}
+
+/// A whole schedule. Its zone is named if it is not that of the schedule around it.
+pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> String {
+    let style = Style { hours, zone: running_zone(spec), as_dates: false };
+    let mut dates = spec.fields.get("calendar").map(canonical);
+    let mut text = style.source(spec, &mut dates);
+    if outer.is_none() && matches!(&spec.source, Source::At(times) if times.len() == 1) {
+        text = say!(ONCE_ON, text);
+    }
+
+    let mut clauses = match dates {
+        Some(dates) => exclusion(&dates, ALL_DAYS).unwrap_or_else(|| say!(ONLY_ON, calendar(&dates))),
+        None => String::new(),
+    };
+    clauses +=
+        &spec.fields.get("reschedule").map(|reschedule| moved(&canonical(reschedule))).unwrap_or_default();
+    clauses += spec.gap.map_or("", |gap| IN_GAP[gap as usize]);
+    clauses += spec.fold.map_or("", |fold| IN_FOLD[fold as usize]);
+    if !spec.except.is_empty() {
+        clauses += &say!(EXCEPT, style.several(&spec.except, true));
+    }
+    let mut bounds = String::new();
+    for (bound, template) in [(spec.start, STARTING), (spec.end, UNTIL)] {
+        bounds += &bound.map(|bound| say!(template, style.time(bound, spec.zone))).unwrap_or_default();
+    }
+    let is_endless = matches!(spec.source, Source::Cron(_) | Source::Every(_) | Source::Times(_));
+    bounds += &match spec.limit {
+        Some(limit @ 2..) if spec.end.is_some() || !is_endless => say!(AT_MOST, number(limit as i64)),
+        limit => times(limit),
+    };
+    // After an exception, the bounds would seem to be its own.
+    let clauses = if spec.except.is_empty() { clauses + &bounds } else { bounds + &clauses };
+    let members = if let Source::Union(members) = &spec.source { &members[..] } else { &[] };
+    text += &if members.len() > 1 && !clauses.is_empty() { say!(ALL_OF_IT, clauses[1..]) } else { clauses };
+
+    if outer.map_or(spec.named_zone.is_some() || spec.zone != Zone::UTC, |outer| outer != style.zone) {
+        let has_others = members.iter().chain(&spec.except).any(|nested| running_zone(nested) != style.zone);
+        text += &say!(if has_others { OTHERWISE_IN_ZONE } else { IN_ZONE }, style.zone.to_string());
+    }
+    if let Some(lasting) = spec.lasting { say!(LASTING, length(lasting), text) } else { text }
+}
+
+/// A schedule's source alone.
+pub(super) fn source(spec: &Spec) -> String {
+    Style { hours: HourCycle::H24, zone: running_zone(spec), as_dates: false }.source(spec, &mut None)
+}
+
+fn times(count: Option<u64>) -> String {
+    count.map(|count| say!(if count == 1 { ONCE } else { TIMES }, number(count as i64))).unwrap_or_default()
+}
+
+#[derive(Clone, Copy)]
+struct Style {
+    hours: HourCycle,
+    /// The zone that times are written in.
+    zone: Zone,
+    /// Whether the words are a calendar's: a noun, with no times of day.
+    as_dates: bool,
+}
+
+impl Style {
+    /// Takes the calendar out of `dates` if the words cover it.
+    fn source(self, spec: &Spec, dates: &mut Option<Value>) -> String {
+        match &spec.source {
+            Source::Cron(cron) => self.pattern(&Pattern::of_cron(cron), false, dates),
+            Source::Rule(recurrence) => {
+                self.recurrence(recurrence, spec.start.map(|start| start.wall_millis(&spec.zone)), dates)
+            }
+            Source::Every(duration) if *duration == Duration::from_days(1) && spec.start.is_none() => {
+                self.pattern(&Pattern::daily(Clock { hours: 1, minutes: 1, seconds: 1 }), false, dates)
+            }
+            Source::Every(duration) => interval(*duration, spec.start.is_some()),
+            Source::At(times) if !times.is_empty() => {
+                say!(ON, some_of(times.len(), &|index| self.time(times[index], spec.zone)))
+            }
+            Source::Times(times) if !times.is_empty() => {
+                let mut noun = String::new();
+                narrow(&mut noun, dates);
+                let days = if noun.is_empty() { every(1, unit::DAY) } else { say!(ON, noun) };
+                say!(TIME_AND_DAYS, self.hours.at(&sorted(times.clone())), days)
+            }
+            Source::Union(members) if !members.is_empty() => self.several(members, false),
+            _ => NEVER.to_owned(),
+        }
+    }
+
+    fn several(self, specs: &[Spec], are_exceptions: bool) -> String {
+        let one = |spec: &Spec| {
+            let text = schedule(spec, self.hours, Some(self.zone));
+            let is_nested = !spec.except.is_empty() || matches!(spec.source, Source::Union(_));
+            if is_nested { say!(BRACKETED, text) } else { text }
+        };
+        let items: Vec<String> = specs.iter().map(one).collect();
+        if are_exceptions {
+            join(&items, &say!(EXCEPT, ""), &say!(EXCEPT, ""))
+        } else {
+            join(&items, BETWEEN_SCHEDULES, BEFORE_LAST_SCHEDULE)
+        }
+    }
+
+    fn pattern(self, pattern: &Pattern, all_day: bool, dates: &mut Option<Value>) -> String {
+        if pattern.clock.is_empty() || pattern.months == 0 {
+            return NEVER.to_owned();
+        }
+        let (mut noun, clauses) = days::days(pattern);
+        let days_apart = if pattern.frequency == Frequency::Daily { pattern.interval } else { 1 };
+        if self.as_dates {
+            let daily =
+                if days_apart == 1 { ALL_DAYS.to_owned() } else { say!(EVERY_NTH_DAY, rank(days_apart)) };
+            return if noun.is_empty() { daily } else { noun } + &clauses;
+        }
+        let skips_days = pattern.interval > 1 && pattern.frequency >= Frequency::Daily;
+        if clauses.is_empty() && !skips_days {
+            narrow(&mut noun, dates);
+        }
+        let (time, is_list) = match pattern.frequency {
+            frequency if frequency < Frequency::Daily => (self.hours.stride(pattern), false),
+            _ => self.hours.clock(pattern.clock),
+        };
+        let days = match () {
+            _ if !noun.is_empty() => say!(ON, noun),
+            _ if is_list || skips_days => every(days_apart, unit::DAY),
+            _ => return time + &clauses,
+        };
+        (if all_day && is_list { days } else { say!(TIME_AND_DAYS, time, days) }) + &clauses
+    }
+
+    /// `start` is the wall time that stands in for a missing DTSTART.
+    fn recurrence(self, recurrence: &Recurrence, start: Option<i64>, dates: &mut Option<Value>) -> String {
+        let start = recurrence.start.map(|start| start.wall).or(start);
+        let all_day = recurrence.start.is_some_and(|start| start.is_date);
+        let stamp =
+            |stamp: &Stamp| self.hours.moment(stamp.wall_in(self.zone), stamp.is_date || self.as_dates);
+        let stamps = |stamps: &[Stamp]| {
+            say!(
+                if self.as_dates { "{0}" } else { ON },
+                some_of(stamps.len(), &|index| stamp(&stamps[index]))
+            )
+        };
+        let rule = |rule: &Rule, dates: &mut Option<Value>, is_exclusion: bool| {
+            let mut pattern = Pattern::of_rule(rule, start.unwrap_or(0), all_day);
+            if start.is_none() || pattern.frequency < Frequency::Daily {
+                pattern = pattern.with_interval_in_fields(start.unwrap_or(0));
+            }
+            let mut text = self.pattern(&pattern, all_day, dates);
+            match recurrence.start {
+                Some(_) if is_exclusion => {}
+                Some(start)
+                    if rule.frequency < Frequency::Daily
+                        || pattern.clock.rank(start.wall.rem_euclid(DAY) as u32) > 0 =>
+                {
+                    text += &say!(STARTING, stamp(&start));
+                }
+                Some(start) => text += &say!(STARTING, date(start.wall)),
+                None if start.is_none() && pattern.interval > 1 => text += &say!(COUNTED_FROM, date(0)),
+                None => {}
+            }
+            text + &rule.until.map(|until| say!(UNTIL, stamp(&until))).unwrap_or_default()
+                + &times(rule.count)
+        };
+
+        let is_alone =
+            recurrence.rules.len() == 1 && recurrence.dates.is_empty() && recurrence.rules[0].count.is_none();
+        let mut others = None;
+        let dates = if is_alone { dates } else { &mut others };
+        let mut included: Vec<String> = recurrence.rules.iter().map(|one| rule(one, dates, false)).collect();
+        let mut listed = recurrence.dates.clone();
+        if let Some(start) = recurrence.start.filter(|start| included.is_empty() && !listed.contains(start)) {
+            listed.insert(0, start);
+        }
+        if !listed.is_empty() {
+            included.push(stamps(&listed));
+        }
+        let mut excluded: Vec<String> =
+            recurrence.exrules.iter().map(|one| rule(one, &mut None, true)).collect();
+        if !recurrence.exdates.is_empty() {
+            excluded.push(stamps(&recurrence.exdates));
+        }
+        let text = join(&included, BETWEEN_SCHEDULES, BEFORE_LAST_SCHEDULE);
+        if excluded.is_empty() { text } else { text + &say!(EXCEPT, list(&excluded)) }
+    }
+
+    /// A document's time, which is in `home` if it has no offset.
+    fn time(self, time: Time, home: Zone) -> String {
+        let wall = match time.epoch_millis(&home) {
+            Ok(instant) if home != self.zone && time.kind != Kind::Date => self.zone.wall(instant),
+            _ => time.wall_millis(&home),
+        };
+        self.hours.moment(wall, time.kind == Kind::Date)
+    }
+}
+
+/// Takes the calendar into the days' noun where that says it all, as in "weekdays, except holidays".
+fn narrow(noun: &mut String, dates: &mut Option<Value>) {
+    let Some(document) = dates.as_ref() else { return };
+    let words = calendar(document);
+    match exclusion(document, noun) {
+        Some(clause) => *noun += &clause,
+        None if (noun.is_empty() && exclusion(document, ALL_DAYS).is_none()) || *noun == words => {
+            *noun = words
+        }
+        None => return,
+    }
+    *dates = None;
+}
+
+fn interval(duration: Duration, has_start: bool) -> String {
+    let text = match parts(duration)[..] {
+        [(count, unit)] => every(count, unit),
+        _ => say!(EVERY, length(duration)),
+    };
+    match () {
+        _ if has_start || (duration.is_elapsed() && DAY % duration.millis() == 0) => text,
+        _ => text + &say!(COUNTED_FROM, date(0)),
+    }
+}

@@ -1,0 +1,78 @@
+//! Runs that a change of clocks will move, drop or repeat.
+
+use super::{Linter, Warning};
+use crate::explain::words::{iso_date, say};
+use crate::schedule::Spec;
+use crate::time::dst::{Fold, Policy};
+use crate::time::{HOUR, YEAR, Zone, write_time_of_day};
+use crate::{Result, Time};
+
+/// Further ahead than this, zones' rules are guesses.
+const HORIZON: i64 = 5 * YEAR;
+
+/// What the clocks do to a wall time in a gap or a fold, and what `policy` makes of that.
+pub(in crate::explain) fn clock_change(zone: Zone, policy: Policy, wall: i64) -> String {
+    let is_gap = Policy::LITERAL.resolve(zone, wall).next().is_none();
+    let landing = policy.resolve(zone, wall).next().map(|instant| write_time_of_day(zone.wall(instant)));
+    let outcome = match (is_gap, &landing, policy.fold) {
+        (true, None, _) => "is dropped",
+        (true, ..) => "moves to {0}",
+        (_, _, Fold::First) => "comes only the first time",
+        (_, _, Fold::Last) => "comes only the second time",
+        (_, _, Fold::Both) => "comes twice",
+    };
+    say!(
+        "on {0} the clocks in {1} {2} {3}, so that run {4}",
+        iso_date(wall),
+        zone.to_string(),
+        if is_gap { "skip" } else { "repeat" },
+        write_time_of_day(wall),
+        say!(outcome, landing.unwrap_or_default()),
+    )
+}
+
+impl Linter<'_> {
+    pub(super) fn check_clock_changes(&mut self, spec: &Spec) -> Result<()> {
+        // Whoever chose a policy knows.
+        let mut is_settled = [spec.fold.is_some(), spec.gap.is_some()];
+        let is_union = matches!(spec.source, crate::schedule::Source::Union(_));
+        if spec.zone.segment(self.now).end > self.now + HORIZON || (is_union && spec.reschedule.is_none()) {
+            return Ok(());
+        }
+        let Some(walls) = spec.on_calendars(spec.sourced(&mut self.budget)?).walls else { return Ok(()) };
+        for segment in spec.zone.segments(self.now, self.now + HORIZON).skip(1) {
+            let is_gap = segment.gap() > 0;
+            let from = segment.start + segment.before.min(segment.offset);
+            let to = segment.start + segment.before.max(segment.offset);
+            let Some(wall) = walls.first(from, to, &mut self.budget)? else { continue };
+            // What runs round the clock has no one run to lose.
+            let mut is_steady = true;
+            for hour in [from - HOUR, to, to + HOUR] {
+                is_steady &= walls.first(hour, hour + HOUR, &mut self.budget)?.is_some();
+            }
+            if is_steady || is_settled[usize::from(is_gap)] || !self.would_run(spec, wall, segment.start)? {
+                continue;
+            }
+            is_settled[usize::from(is_gap)] = true;
+            let (code, policies) = match is_gap {
+                true => ("dst_gap", "gap to skip, next or shift"),
+                false => ("dst_fold", "fold to first, last or both"),
+            };
+            let hint =
+                say!("choose another time of day or UTC, or say what you want by setting dst.{0}", policies);
+            let warning = Warning::new(code, &clock_change(spec.zone, spec.policy(), wall), &hint);
+            self.point(spec, warning, &["minute", "hour", "BYHOUR"], None);
+        }
+        Ok(())
+    }
+
+    /// Whether bounds and exceptions leave the run at this wall time, near the instant `change`.
+    fn would_run(&self, spec: &Spec, wall: i64, change: i64) -> Result<bool> {
+        if let Some(instant) = spec.policy().resolve(spec.zone, wall).next() {
+            return self.schedule.matches(Time::from_epoch_millis(instant));
+        }
+        let (from, to) = spec.bounds()?;
+        Ok((from..to).contains(&change)
+            && self.schedule.next_epoch(Time::from_epoch_millis(change))?.is_some())
+    }
+}

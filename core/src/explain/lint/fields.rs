@@ -1,0 +1,181 @@
+//! Slips in the fields of a cron expression or the parts of a rule.
+
+use super::{Linter, Warning};
+use crate::cron::{self, Cron, Dialect, Feature, Term, Unit};
+use crate::explain::pattern::Pattern;
+use crate::explain::words::{join, names, number, say, step, values};
+use crate::rrule::Skip;
+use crate::schedule::{Source, Spec};
+use crate::time::civil::{MONTH_NAMES, Month};
+
+impl Linter<'_> {
+    pub(super) fn check_fields(&mut self, spec: &Spec, starts_runs: bool) {
+        let Some(pattern) = Pattern::of(spec) else { return };
+        if let Source::Cron(cron) = &spec.source {
+            self.check_dialect(spec, cron);
+            self.check_day_or(spec, cron, &pattern);
+            for unit in [Unit::Second, Unit::Minute, Unit::Hour, Unit::Day, Unit::Month, Unit::Weekday] {
+                self.check_step(spec, cron, unit);
+            }
+            if starts_runs {
+                self.check_forgotten_star(spec, cron);
+            }
+        }
+        if starts_runs {
+            self.check_short_months(spec, &pattern);
+        }
+    }
+
+    fn check_day_or(&mut self, spec: &Spec, cron: &Cron, pattern: &Pattern) {
+        let [day, month, weekday] = [Unit::Day, Unit::Month, Unit::Weekday].map(|unit| cron.field(unit).text);
+        // `1-31` beside a weekday makes it run every day; `1-31` beside `0-6` is only long-winded.
+        if !cron.days.either || (cron.days.days.count_ones() == 31 && cron.days.weekdays == 0x7f) {
+            return;
+        }
+        let both = Pattern { either: false, ..pattern.clone() }.simplified();
+        let nth = both.nth_weekdays.iter().flatten().next().filter(|_| !both.has_month_days());
+        let is_one_value = weekday.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let fix = nth.filter(|_| is_one_value && cron.dialect.has(Feature::Specials));
+        let fix = fix.map(|nth| say!("* {0} {1}#{2}", month, weekday, number(*nth)));
+        let warning = Warning::new(
+            "day_or",
+            &say!(
+                "it runs when the day of month ({0}) or the day of week ({1}) matches, not only when both do",
+                day,
+                weekday
+            ),
+            "to require both, number the weekday as in MON#1, or move it to a calendar; to mean either, use a union",
+        );
+        self.point(spec, warning, &[Unit::Day.name(), Unit::Weekday.name()], fix.as_deref());
+    }
+
+    fn check_step(&mut self, spec: &Spec, cron: &Cron, unit: Unit) {
+        let field = cron.field(unit);
+        let mut only = None;
+        // In a list, a step is one ingredient of something deliberate.
+        let _ = field.terms(&mut |item, term| only = Some(term).filter(|_| item == field.text));
+        let Some(Term::Range { from, to, step: step @ 2.. }) = only else { return };
+        let (least, most) = cron.dialect.wildcard(unit);
+        let size = most - least + 1;
+        let count = field.values(from, to, step).count() as u32;
+        let is_range = field.text.contains('-');
+        let is_whole_field =
+            !is_range || (unit != Unit::Day && unit != Unit::Weekday && to + 1 == from + size);
+        let is_uneven = unit == Unit::Day || size % step != 0;
+        let message = match count {
+            1 if step != size => {
+                "{0} selects one value only, because a step cannot reach past the end of its range"
+            }
+            2.. if is_whole_field && is_uneven => {
+                "{0} starts again when the {1} field does, so the runs are not always {2} apart"
+            }
+            _ => return,
+        };
+        let units = ["minutes", "hours", "days", "months", "days", "seconds"][unit as usize];
+        let interval = say!("{0} {1}", number(step.into()), units);
+        let warning = Warning::new(
+            "uneven_step",
+            &say!(message, field.text, unit.name(), interval),
+            &say!("for even spacing use {every: \"{0}\"}; otherwise list the values", interval),
+        );
+        self.point(spec, warning, &[unit.name()], None);
+    }
+
+    /// `* 9 * * *` for nine o'clock. A range of hours, as in `* 9-17 * * *`, is taken as meant.
+    fn check_forgotten_star(&mut self, spec: &Spec, cron: &Cron) {
+        let clock = cron.clock;
+        for (unit, coarser, name) in
+            [(Unit::Second, clock.minutes, "minute"), (Unit::Minute, clock.hours, "hour")]
+        {
+            let is_deliberate = unit == Unit::Minute && cron.field(Unit::Second).text.contains(['/', ',']);
+            if cron.field(unit).text == "*" && coarser & coarser << 1 == 0 && !is_deliberate {
+                let warning = Warning::new(
+                    "every_minute",
+                    &say!(
+                        "it runs every {0} of each {1} that matches: 60 times, not once",
+                        unit.name(),
+                        name
+                    ),
+                    &say!("write 0 as the {0} to run once, or 0-59 to keep it", unit.name()),
+                );
+                self.point(spec, warning, &[unit.name()], Some("0"));
+            }
+        }
+    }
+
+    fn check_short_months(&mut self, spec: &Spec, pattern: &Pattern) {
+        let days = if pattern.month_days.is_empty() { &pattern.nearest } else { &pattern.month_days };
+        let Some(&last @ 29..) = days.last() else { return };
+        let is_handled = pattern.skip != Skip::Omit
+            || !pattern.positions.is_empty()
+            || pattern.short_month == Some(cron::ShortMonth::Clamp);
+        // Ranges and steps run to the end of any month, however long.
+        let is_sweep = days[0] < 29 && (days.len() > 3 || step(days) == Some(1));
+        let is_from_start = matches!(&spec.source, Source::Rule(set) if set.rules[0].month_days.is_empty());
+        let is_leap_day = last == 29 && pattern.months == 1 << 2 && !is_from_start;
+        let mut short = values(pattern.months);
+        short.retain(|month| i64::from(Month::new(1, *month as u32).length) < last);
+        if is_handled || is_sweep || is_leap_day || short.is_empty() {
+            return;
+        }
+        let short = join(&names(&short, &|month| MONTH_NAMES[month as usize - 1].to_owned()), ", ", " and ");
+        let (hint, fix) = match &spec.source {
+            Source::Cron(cron) if cron.dialect.has(Feature::Specials) => {
+                ("write L for the month's last day", "L")
+            }
+            Source::Cron(_) => ("choose a day up to 28", "28"),
+            _ => (
+                "write BYMONTHDAY=-1 for the month's last day, or add RSCALE=GREGORIAN;SKIP=BACKWARD",
+                "BYMONTHDAY=-1",
+            ),
+        };
+        let leap_years = if last == 29 { ", except in leap years" } else { "" };
+        let message =
+            say!("there is no day {0} in {1}{2}, so that run is left out", number(last), short, leap_years);
+        let fix = (pattern.month_days == [31] && pattern.nearest.is_empty()).then_some(fix);
+        self.point(spec, Warning::new("short_month", &message, hint), &[Unit::Day.name(), "BYMONTHDAY"], fix);
+    }
+
+    /// Expressions that were probably written for another system. Naming a dialect settles it.
+    fn check_dialect(&mut self, spec: &Spec, cron: &Cron) {
+        if cron.dialect != Dialect::Unix || spec.fields.get("dialect").is_some() {
+            return;
+        }
+        let is_valid_in = |dialect| cron::parse(cron.text, Some(dialect), cron.seed).is_ok();
+        let weekday = cron.field(Unit::Weekday).text;
+        let has_number =
+            weekday.split(',').any(|item| item.starts_with(|first: char| first.is_ascii_digit()));
+        if has_number && is_valid_in(Dialect::Quartz) {
+            let warning = Warning::new(
+                "dialect",
+                "this looks like Quartz, where day 1 is Sunday, but it is read with 1 as Monday",
+                "set \"dialect\" to quartz, or name the weekdays, as in MON",
+            );
+            self.point(spec, warning, &[Unit::Weekday.name()], None);
+        } else if cron::split_fields(cron.text, cron.dialect).1 == 6
+            && seems_to_start_with_minutes(cron)
+            && is_valid_in(Dialect::Croniter)
+        {
+            let warning = Warning::new(
+                "dialect",
+                "six fields are read with seconds first, but these look like croniter's (seconds last) or AWS's (year last)",
+                "set \"dialect\" to croniter or aws, or to unix if the seconds do come first",
+            );
+            self.point(spec, warning, &[Unit::Second.name(), Unit::Weekday.name()], None);
+        }
+    }
+}
+
+/// Read one place too far left, a daily job runs every hour, and its weekdays become months.
+fn seems_to_start_with_minutes(cron: &Cron) -> bool {
+    let text = |unit| cron.field(unit).text;
+    let minute = cron.clock.minutes.is_power_of_two().then(|| cron.clock.minutes.ilog2());
+    let has_odd_second = cron.clock.seconds != 1;
+    let has_odd_minute = minute.is_some_and(|minute| minute > 5 && minute % 5 != 0);
+    let has_weekdays_as_months = text(Unit::Month).starts_with(|first: char| first.is_ascii_digit());
+    let ends_in_zero =
+        text(Unit::Weekday) == "0" && (has_odd_second || minute.is_some_and(|minute| minute > 0));
+    let is_hourly = text(Unit::Hour) == "*" && matches!(text(Unit::Weekday), "*" | "0");
+    is_hourly
+        && (has_weekdays_as_months || ends_in_zero || has_odd_minute || has_odd_second && minute > Some(0))
+}

@@ -1,0 +1,215 @@
+//! Warnings about schedules that are valid, but may not mean what their author thinks.
+
+mod clocks;
+mod fields;
+
+use std::ops::Range;
+
+pub(super) use clocks::clock_change;
+
+use super::describe::calendars::key;
+use super::inspect::inspect;
+use super::words::{iso_date, number, say};
+use crate::calendar::canonical;
+use crate::points::Budget;
+use crate::schedule::{Source, Spec};
+use crate::time::END;
+use crate::time::civil::{END_DAY, day_of, start_of, to_date};
+use crate::{Calendar, ErrorCode, Result, Schedule, Time, Value};
+
+/// Something that may not be as it was meant: see [`Schedule::lint`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The kind of warning, such as `uneven_step`. Codes are stable; messages may be reworded.
+    pub code: &'static str,
+    /// What will happen.
+    pub message: String,
+    /// What to try.
+    pub hint: String,
+    /// The whole of `text` corrected, where an edit is the likely fix.
+    pub fix: Option<String>,
+    /// The expression that `span` points into.
+    pub text: Option<String>,
+    /// The half-open range of bytes in question.
+    pub span: Option<Range<usize>>,
+    /// The place in the document, such as `union[0].cron`.
+    pub path: Option<String>,
+}
+
+impl Warning {
+    #[inline(never)]
+    pub(super) fn new(code: &'static str, message: &str, hint: &str) -> Self {
+        let (message, hint) = (message.to_owned(), hint.to_owned());
+        Self { code, message, hint, fix: None, text: None, span: None, path: None }
+    }
+}
+
+impl Schedule {
+    /// Looks for common slips, and for what will surprise after `now`.
+    ///
+    /// ```
+    /// use kalends::{Schedule, Time};
+    ///
+    /// let warnings = Schedule::new("* 9 * * *")?.lint("2027-01-01".parse::<Time>()?)?;
+    /// assert_eq!((warnings[0].code, warnings[0].fix.as_deref()), ("every_minute", Some("0 9 * * *")));
+    /// # Ok::<(), kalends::Error>(())
+    /// ```
+    pub fn lint(&self, now: impl Into<Time>) -> Result<Vec<Warning>> {
+        self.lint_at(now.into().epoch_millis(&self.zone())?)
+    }
+
+    fn lint_at(&self, now: i64) -> Result<Vec<Warning>> {
+        let budget = Budget::new(self.limits().steps);
+        let mut linter = Linter { schedule: self, now, budget, path: String::new(), warnings: Vec::new() };
+        let outcome = self.with_spec(|spec| {
+            let runs_again = linter.check_runs_again()?;
+            linter.check(spec, runs_again)
+        });
+        match outcome {
+            Err(error) if error.code() == ErrorCode::SearchLimit => {
+                linter.warnings.push(Warning::new(
+                    "search_limit",
+                    error.message(),
+                    error.hint().unwrap_or(""),
+                ));
+            }
+            outcome => outcome?,
+        }
+        Ok(linter.warnings)
+    }
+}
+
+struct Linter<'a> {
+    schedule: &'a Schedule,
+    now: i64,
+    budget: Budget,
+    /// The way to the schedule being checked, with a dot at its end unless it is empty.
+    path: String,
+    warnings: Vec<Warning>,
+}
+
+impl Linter<'_> {
+    fn check_runs_again(&mut self) -> Result<bool> {
+        if self.schedule.next_epoch(Time::from_epoch_millis(self.now))?.is_some() {
+            return Ok(true);
+        }
+        self.warnings.push(match self.schedule.prev_epoch(Time::from_epoch_millis(END))? {
+            Some(last) => Warning::new(
+                "never",
+                &say!("the schedule will never run again: its last run was on {0}", iso_date(self.schedule.zone().wall(last))),
+                "move its dates or its end later, or remove it",
+            ),
+            None => Warning::new(
+                "never",
+                "the schedule never runs",
+                "check that its days exist in its months, and that calendars, exceptions and bounds leave some",
+            ),
+        });
+        Ok(false)
+    }
+
+    /// `starts_runs` is false for an exception, and for a schedule that is over.
+    fn check(&mut self, spec: &Spec, starts_runs: bool) -> Result<()> {
+        self.check_fields(spec, starts_runs);
+        if starts_runs {
+            self.check_clock_changes(spec)?;
+            self.check_calendar_ends(spec)?;
+        }
+        let members = if let Source::Union(members) = &spec.source { &members[..] } else { &[] };
+        for (key, nested, starts_runs) in [("union", members, starts_runs), ("except", &spec.except, false)] {
+            for (index, member) in nested.iter().enumerate() {
+                let length = self.path.len();
+                self.path += &say!("{0}[{1}].", key, number(index as i64));
+                if starts_runs && let Source::Cron(cron) = &member.source {
+                    let is_empty = cron.walls().first(0, END, &mut self.budget)?.is_none();
+                    if is_empty {
+                        let warning = Warning::new(
+                            "never",
+                            "this expression never runs",
+                            "check that its days exist in its months",
+                        );
+                        self.point(member, warning, &[], None);
+                    }
+                }
+                self.check(member, starts_runs)?;
+                self.path.truncate(length);
+            }
+        }
+        Ok(())
+    }
+
+    /// A list of holidays that has run out excludes nothing, and says nothing.
+    fn check_calendar_ends(&mut self, spec: &Spec) -> Result<()> {
+        let mut latest = None;
+        for key in ["calendars", "calendar", "reschedule"] {
+            let last = spec.fields.get(key).map_or(Ok(None), |value| self.last_listed(&canonical(value)))?;
+            if last > latest.map(|(day, _)| day) {
+                latest = last.map(|day| (day, key));
+            }
+        }
+        if let Some((last, key)) = latest.filter(|(last, _)| *last < day_of(spec.zone.wall(self.now))) {
+            let message = say!(
+                "the calendar's listed dates ended on {0}, but the schedule goes on",
+                iso_date(start_of(last))
+            );
+            let warning = Warning::new(
+                "calendar_ends",
+                &message,
+                "add the coming dates, or use a rule or a code calendar",
+            );
+            self.warnings.push(Warning { path: Some(say!("{0}{1}", self.path, key)), ..warning });
+        }
+        Ok(())
+    }
+
+    /// The last day of any `dates` or `ics` calendar within a value.
+    fn last_listed(&self, value: &Value) -> Result<Option<i32>> {
+        let mut last = None;
+        // Under `calendars` those two words may be names, and then what they hold is a calendar.
+        let listed =
+            key(value, "dates").or(key(value, "ics")).filter(|listed| !matches!(listed, Value::Map(_)));
+        match value {
+            _ if listed.is_some() => {
+                if let Ok(calendar) = Calendar::with_limits(value.clone(), self.schedule.limits()) {
+                    last = calendar.prev(to_date(END_DAY))?.map(|date| date.to_epoch_days());
+                }
+            }
+            Value::List(items) => {
+                for item in items {
+                    last = last.max(self.last_listed(item)?);
+                }
+            }
+            Value::Map(entries) => {
+                for (_, item) in entries {
+                    last = last.max(self.last_listed(item)?);
+                }
+            }
+            _ => {}
+        }
+        Ok(last)
+    }
+
+    /// Adds a warning that points at the named fields of `spec`'s expression, from the first to the last of
+    /// them. `replacement` is what to write in their place.
+    #[inline(never)]
+    fn point(&mut self, spec: &Spec, mut warning: Warning, fields: &[&str], replacement: Option<&str>) {
+        let key =
+            ["cron", "rrule", "times", "at", "every"].into_iter().find(|key| spec.fields.get(key).is_some());
+        let path = say!("{0}{1}", self.path, key.unwrap_or(""));
+        warning.path = (!path.is_empty()).then(|| path.trim_end_matches('.').to_owned());
+        if let Some(text) = spec.text.or_else(|| spec.fields.get(key?)?.text().ok()) {
+            let dialect =
+                if let Source::Cron(cron) = &spec.source { Some(cron.dialect.name()) } else { None };
+            for field in inspect(text, dialect).fields.iter().filter(|field| fields.contains(&field.name)) {
+                warning.span = Some(warning.span.map_or(field.span.start, |span| span.start)..field.span.end);
+            }
+            if let Some(span) = &warning.span {
+                warning.fix =
+                    replacement.map(|new| say!("{0}{1}{2}", text[..span.start], new, text[span.end..]));
+                warning.text = Some(text.to_owned());
+            }
+        }
+        self.warnings.push(warning);
+    }
+}

@@ -1,0 +1,22 @@
+//! Schedules for people: descriptions, warnings, reasons, conversions and help for editors.
+//!
+//! A schedule keeps none of its syntax, so everything here reads the document again when it is asked.
+
+mod convert;
+mod describe;
+mod inspect;
+mod lint;
+mod pattern;
+mod reason;
+mod words;
+
+pub use convert::Conversion;
+pub use describe::HourCycle;
+pub use inspect::{InspectedField, Inspection, inspect};
+pub use lint::Warning;
+pub use reason::Explanation;
+
+use crate::cron::Dialect;
+
+/// The names of the cron dialects.
+pub const DIALECTS: [&str; 8] = Dialect::NAMES;

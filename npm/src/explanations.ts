@@ -1,0 +1,74 @@
+/** What `describe`, `lint`, `explain`, `convert` and `inspect` take and give. */
+
+import type { Dialect } from "./documents.js";
+import type { KalendsError, Span } from "./error.js";
+import type { Schedule } from "./schedule.js";
+
+export interface DescribeOptions {
+  /** `6:30 PM` or, by default, `18:30`. */
+  readonly clock?: 12 | 24 | undefined;
+}
+
+export type WarningCode =
+  | "never"
+  | "day_or"
+  | "uneven_step"
+  | "short_month"
+  | "every_minute"
+  | "dst_gap"
+  | "dst_fold"
+  | "dialect"
+  | "calendar_ends"
+  | "search_limit"
+  | "dst_policy";
+
+/** Something valid that may not be as it was meant. */
+export interface Warning {
+  readonly code: WarningCode;
+  readonly message: string;
+  /** What to try. */
+  readonly hint: string;
+  /** The whole of `text` corrected, where an edit is the likely fix. */
+  readonly fix: string | null;
+  /** The expression that `span` points into. */
+  readonly text: string | null;
+  readonly span: Span | null;
+  /** Where in the document, such as `union[0].cron`. */
+  readonly path: string | null;
+}
+
+/** Whether a schedule runs at a time, and why. */
+export interface Explanation {
+  readonly matches: boolean;
+  /** The stage that decided. */
+  readonly code: "source" | "calendar" | "reschedule" | "dst" | "except" | "start" | "end" | "limit";
+  readonly reason: string;
+}
+
+export type ConvertTarget = Dialect | "rrule";
+
+/** A schedule in another notation. */
+export interface Conversion {
+  /** The expression or rule, to be run in the schedule's zone. */
+  readonly text: string;
+  /** Built from `text`, with the zone and any `dst` key that keeps the occurrences the same. */
+  readonly schedule: Schedule;
+  /** `dst_policy` if the target's own treatment of clock changes alters a run. */
+  readonly warnings: Warning[];
+}
+
+/** The parts of a schedule's text. */
+export interface Inspection {
+  readonly form: "cron" | "macro" | "rate" | "rrule" | "time" | "duration" | "interval" | null;
+  /** In the order of the text, and found even if it has an error. */
+  readonly fields: InspectedField[];
+  readonly error: KalendsError | null;
+}
+
+export interface InspectedField {
+  /** Such as `day of week` or `BYDAY`. */
+  readonly name: string;
+  readonly span: Span;
+  /** What may be written there. */
+  readonly help: string;
+}
