@@ -37,7 +37,7 @@ class KalendsTimetable(Timetable):
             hint = "Airflow cannot store a code calendar; use Calendar.freeze(start, end)"
             raise KalendsError(error.message, code=error.code, path=error.path, hint=hint) from None
         self.data_intervals = data_intervals
-        self.description = repr(self.schedule)
+        self.description = self.schedule.describe()
 
     @property
     def summary(self) -> str:
