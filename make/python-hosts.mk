@@ -17,5 +17,5 @@ test-airflow: build/airflow/installed build/python/wheel
 	build/airflow/bin/pytest tests/airflow -W default
 
 # The long form of the kill -9 tests, whose figures are in docs/hosts-python.md.
-crash-python: python-wheel postgres
+crash-python: python-wheel .venv/installed postgres
 	$(VENV)/bin/python tests/python/hosts/crashes.py 50

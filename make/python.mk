@@ -12,9 +12,14 @@ test: test-python
 dist: build/python/wheel
 bench: bench-python
 
-.venv/installed: pyproject.toml
+# Enough to build the wheel and run the demo.
+.venv/builds: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(PIP) install 'pip>=25.1'
+	$(PIP) install --group build
+	touch $@
+
+.venv/installed: .venv/builds
 	$(PIP) install --group dev
 	touch $@
 
@@ -22,13 +27,13 @@ bench: bench-python
 python-dev: .venv/installed
 	$(MATURIN) develop --quiet
 
-build/python/wheel: $(PYTHON_SOURCES) | .venv/installed
+build/python/wheel: $(PYTHON_SOURCES) | .venv/builds
 	rm -f dist/*.whl
 	$(MATURIN) build --release --strip --interpreter $(VENV)/bin/python --out dist
 	mkdir -p $(@D) && touch $@
 
 # Puts the wheel in .venv, in place of any development build.
-python-wheel: build/python/wheel .venv/installed
+python-wheel: build/python/wheel .venv/builds
 	$(PIP) install --force-reinstall --no-deps dist/*.whl
 
 build/demo/python.txt: python-wheel
@@ -40,10 +45,10 @@ lint-python: .venv/installed
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy
 
-test-python: python-wheel
+test-python: python-wheel .venv/installed
 	$(VENV)/bin/pytest tests/python tests/packaging
 
-bench-python: python-wheel
+bench-python: python-wheel .venv/installed
 	$(PIP) install --group bench
 	@# The newest dateutil and python-dateutil-rs would each overwrite the one that the tests use.
 	$(PIP) install --upgrade --no-warn-conflicts --target build/python/dateutil python-dateutil==4.0.0

@@ -36,17 +36,20 @@ class KalendsError(ValueError):
         self.path = path
         self.hint = hint
         # Tracebacks print these below the message, from Python 3.11 on.
-        self.__notes__ = [
-            *(_underlined(text, *span) if text and span else ()),
-            *([f"  at: {path}"] if path else ()),
-            *([f"  hint: {hint}"] if hint else ()),
-        ]
+        self.__notes__ = notes(text, span, {"at": path, "hint": hint})
+
+
+def notes(text: str | None, span: tuple[int, int] | None, labelled: dict[str, str | None]) -> list[str]:
+    """The lines that go below a message."""
+    return [
+        *(_underlined(text, *span) if text and span else ()),
+        *(f"  {label}: {value}" for label, value in labelled.items() if value),
+    ]
 
 
 def _underlined(text: str, start: int, end: int) -> tuple[str, str]:
     """The part of a line around a span, and carets to go below it."""
     before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
     rest = text[start : start + _CONTEXT].partition("\n")[0].rstrip()
-    return f"  {before}{rest}".replace(
-        "\t", " "
-    ), f"  {' ' * len(before)}{'^' * len(rest[: end - start]) or '^'}"
+    carets = "^" * max(len(rest[: end - start]), 1)
+    return f"  {before}{rest}".replace("\t", " "), f"  {' ' * len(before)}{carets}"

@@ -1,0 +1,5 @@
+import sys
+
+from kalends._cli import main
+
+sys.exit(main())
