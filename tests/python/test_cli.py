@@ -179,7 +179,7 @@ def test_warnings_fail_only_if_strict(check):
     code, problems = check(jobs)
     assert (code, check(jobs, "--strict")[0]) == (0, 1)
     assert fields(problems, "job", "code", "path", "line") == [
-        ("a", "never", "schedule", 2),
+        ("a", "never", "schedule", None),
         ("b", "uneven_step", "schedule.cron", 4),
     ]
 
