@@ -7,18 +7,39 @@ pub(crate) fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
+#[inline]
 pub(crate) fn trim(text: &str) -> &str {
+    #[inline(never)]
+    fn trim_blanks(text: &str) -> &str {
+        text.trim_matches(is_blank)
+    }
     let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
     if is_visible(text.as_bytes().first()) && is_visible(text.as_bytes().last()) {
         return text;
     }
-    text.trim_matches(is_blank)
+    trim_blanks(text)
 }
 
 /// `str::split_once` for an ASCII separator, and several times quicker on a few bytes.
 pub(crate) fn split_once(text: &str, separator: u8) -> Option<(&str, &str)> {
     let index = text.bytes().position(|byte| byte == separator)?;
     Some((&text[..index], &text[index + 1..]))
+}
+
+/// `str::split` for ASCII separators, and several times quicker on a few bytes.
+pub(crate) fn split(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(&is_separator).unwrap_or(text.len());
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
+}
+
+/// Whether every character is visible ASCII or passes `test`. With no early exit it can take many at once.
+pub(crate) fn is_visible_or(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(true, |all, byte| all & (byte.is_ascii_graphic() | test(byte)))
 }
 
 /// What follows `prefix`, in any letter case.

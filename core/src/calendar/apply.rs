@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::dates::{Dates, Year};
 use super::moves::Mover;
+use super::recent::RecentMonths;
 use crate::error::Result;
 use crate::points::{
     Budget, Gate, Gated, Points, Set, Shifted, Trace, Zoned, count_merged, earlier, list_merged,
@@ -17,10 +18,8 @@ impl Dates {
     pub(crate) fn filter(&self, points: Set, zone: Zone) -> Set {
         let throughout = |dates: Dates| Zoned::of(Arc::new(Throughout(dates)), zone, Policy::LITERAL);
         let open = self.clone().cached();
-        Gated::of(
-            points,
-            Box::new(OnDates { shut: throughout(open.clone().complement()), open: throughout(open), zone }),
-        )
+        let (recent, shut) = (RecentMonths::new(open.clone()), throughout(open.clone().complement()));
+        Gated::of(points, Box::new(OnDates { recent, shut, open: throughout(open), zone }))
     }
 }
 
@@ -47,6 +46,7 @@ impl Points for Throughout {
 }
 
 struct OnDates {
+    recent: RecentMonths,
     open: Set,
     shut: Set,
     zone: Zone,
@@ -54,7 +54,12 @@ struct OnDates {
 
 impl Gate for OnDates {
     fn opens(&self, point: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
-        self.open.first(point, to, budget)
+        let day = day_of(self.zone.wall(point));
+        if self.recent.has_all(day, day, budget)? {
+            Ok(Some(point))
+        } else {
+            self.open.first(point, to, budget)
+        }
     }
 
     fn last_open(&self, point: i64, from: i64, budget: &mut Budget) -> Result<Option<i64>> {
@@ -78,7 +83,13 @@ impl Mover {
     /// The wall times, with those on skipped dates moved.
     pub(crate) fn apply(&self, walls: Set) -> Set {
         let source = Dates::of_walls(walls.clone()).cached();
-        Arc::new(Moved { landings: self.landings(source.clone()), walls, source, mover: self.clone() })
+        Arc::new(Moved {
+            landings: self.landings(source.clone()),
+            clear: RecentMonths::new(self.clear.clone()),
+            walls,
+            source,
+            mover: self.clone(),
+        })
     }
 }
 
@@ -87,6 +98,7 @@ struct Moved {
     /// The dates that have wall times before the move, and after it.
     source: Dates,
     landings: Dates,
+    clear: RecentMonths,
     mover: Mover,
 }
 
@@ -146,6 +158,13 @@ fn on_day(day: Day, from: i64, to: i64) -> (i64, i64) {
 impl Points for Moved {
     fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
         let (mut day, end) = days_of(from, to);
+        // A roll lands beside a skipped date, so where there is none nothing has moved.
+        if self.mover.rolls()
+            && let Some(wall) = self.walls.first(from, to.min(from + 31 * DAY), budget)?
+            && self.clear.has_all(day - 1, day_of(wall) + 1, budget)?
+        {
+            return Ok(Some(wall));
+        }
         let mut found = None;
         while found.is_none()
             && let Some(landing) = self.landings.first(day, end, budget)?

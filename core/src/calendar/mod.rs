@@ -9,6 +9,7 @@ mod derived;
 mod ics;
 mod moves;
 mod read;
+mod recent;
 mod write;
 
 use std::fmt;

@@ -86,6 +86,10 @@ impl Mover {
         }
     }
 
+    pub(super) fn rolls(&self) -> bool {
+        !matches!(self.roll(), By::Days(_))
+    }
+
     /// Visits the dates of `source` that move onto `landing`, a clear date, for as long as `visit` says to.
     pub(super) fn each_origin(
         &self,

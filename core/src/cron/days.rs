@@ -109,6 +109,12 @@ impl Days for CronDays {
         if self.either { days | weekdays } else { days & weekdays }
     }
 
+    #[inline]
+    fn weekly(&self) -> Option<u8> {
+        let is_any_date = self.months == 0x1ffe && self.days == 0x7fff_ffff && self.years.is_none();
+        (is_any_date && self.specials.is_none() && !self.either).then_some(self.weekdays)
+    }
+
     fn cycle_months(&self) -> i32 {
         if self.years.is_some() { i32::MAX } else { CYCLE_MONTHS }
     }

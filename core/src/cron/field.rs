@@ -4,7 +4,7 @@ use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 use super::dialect::{Dialect, Feature};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, quoted, split_once, strip_prefix, strip_suffix, trim};
+use crate::text::{digits, quoted, split, split_once, strip_prefix, strip_suffix, trim};
 use crate::time::civil::{MONTH_NAMES, WEEKDAY_NAMES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,11 +50,7 @@ pub(crate) struct Field<'a> {
 impl<'a> Field<'a> {
     /// Reads each term, with its text. Errors' spans point into the field.
     pub(crate) fn terms(&self, visit: &mut dyn FnMut(&'a str, Term)) -> Result<()> {
-        let mut rest = Some(self.text);
-        while let Some(list) = rest {
-            let split = split_once(list, b',');
-            let item = trim(split.map_or(list, |(item, _)| item));
-            rest = split.map(|(_, rest)| rest);
+        for item in split(self.text, |byte| byte == b',').map(trim) {
             if let Some((span, nth)) = self.nth_of_range(item) {
                 self.each_nth(item, span, nth, visit).map_err(|error| error.at(self.text, item))?;
                 continue;

@@ -2,7 +2,7 @@
 
 use super::{Budget, Points};
 use crate::error::Result;
-use crate::time::civil::{CYCLE_MONTHS, Day, Month, bits, day_of, start_of};
+use crate::time::civil::{CYCLE_MONTHS, Day, Month, bits, day_of, start_of, weekday_bits};
 use crate::time::clock::{MIDNIGHT, Times};
 use crate::time::{EARLIEST, END};
 
@@ -13,6 +13,11 @@ pub(crate) trait Days: Send + Sync {
     /// After this many months the pattern repeats, so that many without a match prove there is none.
     fn cycle_months(&self) -> i32 {
         CYCLE_MONTHS
+    }
+
+    /// The weekdays, if the dates are all those with some weekdays. Monday is bit 0.
+    fn weekly(&self) -> Option<u8> {
+        None
     }
 
     /// The steps that one look at a month or a day costs.
@@ -29,6 +34,16 @@ pub(crate) trait Pattern: Days {
 
     fn count_before(&self, day: Day, before: u32) -> u32;
 
+    /// Appends the wall times in a half-open span of one day's times, until `out` holds `most`.
+    fn list_day(&self, day: Day, (mut from, to): (u32, u32), out: &mut Vec<i64>, most: usize) {
+        while out.len() < most
+            && let Some(time) = self.first_time(day, from).filter(|time| *time < to)
+        {
+            out.push(start_of(day) + i64::from(time));
+            from = time + 1;
+        }
+    }
+
     fn same_every_day(&self) -> bool {
         false
     }
@@ -39,6 +54,10 @@ pub(crate) struct EveryDay;
 impl Days for EveryDay {
     fn in_month(&self, month: Month) -> u32 {
         month.all_days()
+    }
+
+    fn weekly(&self) -> Option<u8> {
+        Some(0x7f)
     }
 }
 
@@ -59,6 +78,11 @@ impl<D: Days, T: Times> Days for Daily<D, T> {
     }
 
     #[inline]
+    fn weekly(&self) -> Option<u8> {
+        self.days.weekly()
+    }
+
+    #[inline]
     fn cost(&self) -> u64 {
         self.days.cost()
     }
@@ -76,6 +100,11 @@ impl<D: Days, T: Times> Pattern for Daily<D, T> {
 
     fn count_before(&self, _: Day, before: u32) -> u32 {
         self.times.rank(before)
+    }
+
+    fn list_day(&self, day: Day, (from, to): (u32, u32), out: &mut Vec<i64>, most: usize) {
+        let in_span = if to == MIDNIGHT { to } else { self.times.rank(to) - self.times.rank(from) };
+        self.times.append(from, (in_span as usize).min(most - out.len()), start_of(day), out);
     }
 
     fn same_every_day(&self) -> bool {
@@ -122,8 +151,21 @@ impl Span {
     }
 }
 
-impl<P: Pattern> Points for Grid<P> {
-    fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+impl<P: Pattern> Grid<P> {
+    /// Most schedules repeat every week, and need not know what month it is.
+    #[inline]
+    fn first_weekly(&self, weekdays: u8, from: i64) -> Option<i64> {
+        let today = day_of(from);
+        let days = weekday_bits(weekdays, today);
+        let (day, time) = match self.0.first_time(today, (from - start_of(today)) as u32) {
+            Some(time) if days & 1 == 1 => (today, time),
+            _ => (today + 1 + (days >> 1).trailing_zeros() as Day, self.0.first_time(today, 0)?),
+        };
+        Some(start_of(day) + i64::from(time))
+    }
+
+    #[inline(never)]
+    fn first_by_month(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
         let Some(span) = Span::new(from, to) else { return Ok(None) };
         let mut month = Month::of(span.first_day);
         let mut months_seen = 0;
@@ -140,6 +182,14 @@ impl<P: Pattern> Points for Grid<P> {
             }
             (month, months_seen) = (month.next(), months_seen + 1);
         }
+    }
+}
+
+impl<P: Pattern> Points for Grid<P> {
+    fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        let Some(weekdays) = self.0.weekly() else { return self.first_by_month(from, to, budget) };
+        budget.spend(1)?;
+        Ok(self.first_weekly(weekdays, from.clamp(EARLIEST, END)).filter(|wall| *wall < to.min(END)))
     }
 
     fn last(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
@@ -228,15 +278,9 @@ fn list(
             }
             budget.spend(pattern.cost())?;
             let start = out.len();
-            let (mut from, to) = span.times_on(day);
-            let whole_day = from == 0;
-            while out.len() < most
-                && let Some(time) = pattern.first_time(day, from).filter(|time| *time < to)
-            {
-                out.push(start_of(day) + i64::from(time));
-                from = time + 1;
-            }
-            if repeats && whole_day {
+            let times = span.times_on(day);
+            pattern.list_day(day, times, out, most);
+            if repeats && times.0 == 0 {
                 model = Some((day, start, out.len()));
             }
         }

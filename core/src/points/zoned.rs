@@ -62,6 +62,9 @@ impl Points for Zoned {
             // Looking past the segment lets a sparse schedule jump over the segments that follow.
             let wall = self.walls.first(start, if to > segment.end { to + DAY } else { end }, budget)?;
             let mut found = wall.filter(|wall| *wall < end).map(|wall| wall - segment.offset);
+            if found.is_some() && from - segment.start > REORDERING {
+                return Ok(found);
+            }
             if let Some((start, end)) = self.policy.gap_walls(&segment, from, to) {
                 let moved = self.walls.first(start, end, budget)?;
                 found = earlier(found, moved.map(|wall| self.policy.landing(&segment, wall)));
@@ -119,7 +122,8 @@ impl Points for Zoned {
             && let Some(first) = self.first(from, to, budget)?
         {
             let segment = self.zone.segment(first);
-            let (after_gap, (start, end)) = self.split(&segment, first, to, budget)?;
+            out.push(first);
+            let (after_gap, (start, end)) = self.split(&segment, first + 1, to, budget)?;
             out.extend(after_gap.iter().take(most - out.len()));
             let listed = out.len();
             let outcome = self.walls.list(start, end, out, most, budget);

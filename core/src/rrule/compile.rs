@@ -33,7 +33,11 @@ fn endless(rule: &Rule, start: i64, all_day: bool) -> Option<Set> {
     let skip =
         if rule.frequency >= Frequency::Monthly && rule.weeks.is_empty() { rule.skip } else { Skip::Omit };
     if rule.frequency == Frequency::Daily || (rule.positions.is_empty() && skip == Skip::Omit) {
-        return Some(daily(parts, Some(cadence), positioned_times(clock, &rule.positions)?));
+        return Some(daily(
+            parts,
+            (rule.interval > 1).then_some(cadence),
+            positioned_times(clock, &rule.positions)?,
+        ));
     }
     Some(Arc::new(Grid(Positioned { parts, cadence, skip, positions: rule.positions.clone(), clock })))
 }
@@ -113,6 +117,10 @@ impl Days for KeptDays {
 
     fn cycle_months(&self) -> i32 {
         self.cadence.as_ref().map_or(self.parts.cycle_months(), Cadence::cycle_months)
+    }
+
+    fn weekly(&self) -> Option<u8> {
+        self.parts.weekly().filter(|_| self.cadence.is_none())
     }
 
     fn cost(&self) -> u64 {

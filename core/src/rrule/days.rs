@@ -105,6 +105,12 @@ impl Days for DayParts {
         }
     }
 
+    fn weekly(&self) -> Option<u8> {
+        let has_numbers =
+            self.month_days.len() + self.year_days.len() + self.nth_weekdays.len() + self.weeks.len() > 0;
+        (self.months == u64::MAX && !has_numbers).then_some(self.weekdays)
+    }
+
     fn cost(&self) -> u64 {
         1 + (self.month_days.len() + self.year_days.len() + self.nth_weekdays.len() + self.weeks.len()) as u64
             / 16

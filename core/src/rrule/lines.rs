@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, Result, error, nearest};
-use crate::text::{is_blank, quoted, span_of, split_while, strip_prefix, trim};
+use crate::text::{
+    is_blank, is_visible_or, quoted, span_of, split, split_once, split_while, strip_prefix, trim,
+};
 
 /// The properties that say when something recurs.
 pub(super) const RECURRENCE_PROPERTIES: [&str; 5] = ["DTSTART", "RRULE", "EXRULE", "RDATE", "EXDATE"];
@@ -19,38 +21,43 @@ pub(crate) struct Line<'a> {
     /// The line's part of `source`, folds and all.
     written: &'a str,
     text: Cow<'a, str>,
+    name_end: usize,
+    /// Where in `text` the value starts: after the colon, or at 0 for a rule with no `RRULE:` in front.
+    value_start: Option<usize>,
 }
 
 impl<'a> Line<'a> {
-    fn new(source: &'a str, written: &'a str) -> Self {
+    fn unfolding(source: &'a str, written: &'a str) -> Self {
         let written = trim(written);
-        let text = match written.contains(['\r', '\n']) {
+        let text = match written.bytes().any(is_line_break) {
             true => Cow::Owned(pieces(written).collect()),
             false => Cow::Borrowed(written),
         };
-        Self { source, written, text }
+        Self::new(source, written, text)
+    }
+
+    fn new(source: &'a str, written: &'a str, text: Cow<'a, str>) -> Self {
+        let (name, rest) = split_while(&text, |byte| byte.is_ascii_alphanumeric() || *byte == b'-');
+        let name_end = name.len();
+        let value_start = if trim(rest).starts_with('=') {
+            Some(0)
+        } else {
+            value_colon(rest).map(|colon| name_end + colon + 1)
+        };
+        Self { source, written, text, name_end, value_start }
     }
 
     pub(crate) fn name(&self) -> &str {
-        split_while(&self.text, |byte| byte.is_ascii_alphanumeric() || *byte == b'-').0
+        &self.text[..self.name_end]
     }
 
     pub(crate) fn is(&self, name: &str) -> bool {
-        self.name().eq_ignore_ascii_case(name)
+        self.name_end == name.len() && self.name().eq_ignore_ascii_case(name)
     }
 
     /// Whether this is a rule with no `RRULE:` in front.
     pub(super) fn is_bare_rule(&self) -> bool {
-        trim(&self.text[self.name().len()..]).starts_with('=')
-    }
-
-    /// The parameters, and the value after the colon that ends them.
-    fn halves(&self) -> Option<(&str, &str)> {
-        let rest = &self.text[self.name().len()..];
-        let colon = unquoted(rest, b':').next()?;
-        // Outlook leaves the colon in a zone such as `(UTC+01:00) Berlin` unquoted.
-        let colon = if rest[..colon].contains('(') { unquoted(rest, b':').last()? } else { colon };
-        Some((&rest[..colon], trim(&rest[colon + 1..])))
+        self.value_start == Some(0)
     }
 
     /// Reads the value, and points any error at its place in the source.
@@ -60,9 +67,8 @@ impl<'a> Line<'a> {
     }
 
     pub(crate) fn value(&self) -> Result<&str> {
-        match self.halves() {
-            _ if self.is_bare_rule() => Ok(&self.text),
-            Some((_, value)) => Ok(value),
+        match self.value_start {
+            Some(start) => Ok(trim(&self.text[start..])),
             None => Err(self.fault(error!(
                 Syntax,
                 "the line {} has no colon before its value",
@@ -73,7 +79,10 @@ impl<'a> Line<'a> {
 
     /// Each parameter's name, and its value without quotes.
     pub(crate) fn parameters(&self) -> impl Iterator<Item = (&str, &str)> {
-        let mut rest = self.halves().map_or("", |(parameters, _)| parameters);
+        let mut rest = self
+            .value_start
+            .filter(|start| *start > 0)
+            .map_or("", |start| &self.text[self.name_end..start - 1]);
         let items = std::iter::from_fn(move || {
             let end = unquoted(rest, b';').next().unwrap_or(rest.len());
             let item = (!rest.is_empty()).then(|| &rest[..end]);
@@ -81,7 +90,7 @@ impl<'a> Line<'a> {
             item
         });
         items.map(trim).filter(|item| !item.is_empty()).map(|item| {
-            let (name, value) = item.split_once('=').unwrap_or((item, &item[item.len()..]));
+            let (name, value) = split_once(item, b'=').unwrap_or((item, &item[item.len()..]));
             (trim(name), trim(value).trim_matches('"'))
         })
     }
@@ -124,10 +133,28 @@ impl<'a> Line<'a> {
     }
 }
 
+fn is_line_break(byte: u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
+}
+
+fn physical_lines(text: &str) -> impl Iterator<Item = &str> {
+    split(text, is_line_break).filter(|line| !line.is_empty())
+}
+
+/// The colon that ends a line's parameters.
+fn value_colon(text: &str) -> Option<usize> {
+    let first_mark = text.bytes().position(|byte| matches!(byte, b':' | b'"' | b'('))?;
+    if text.as_bytes()[first_mark] == b':' {
+        return Some(first_mark);
+    }
+    let colon = unquoted(text, b':').next()?;
+    // Outlook leaves the colon in a zone such as `(UTC+01:00) Berlin` unquoted.
+    if text.as_bytes()[..colon].contains(&b'(') { unquoted(text, b':').last() } else { Some(colon) }
+}
+
 /// The parts of a folded line, without each line break and the blank after it.
 fn pieces(written: &str) -> impl Iterator<Item = &str> {
-    let physical_lines = written.split(['\r', '\n']).filter(|piece| !piece.is_empty());
-    physical_lines.map(|piece| piece.strip_prefix([' ', '\t']).unwrap_or(piece))
+    physical_lines(written).map(|piece| piece.strip_prefix([' ', '\t']).unwrap_or(piece))
 }
 
 /// The positions of `wanted` outside double quotes.
@@ -155,8 +182,11 @@ pub(super) fn leading_name(text: &str) -> Option<&str> {
 /// An exported file is read by the letter: a line that starts with a blank continues the one before. Other
 /// text may be indented in a program, or typed on one line, so there a property's name starts a new line.
 fn lines(source: &str) -> Vec<Line<'_>> {
-    let physical_lines = || source.split(['\r', '\n']).filter(|line| !trim(line).is_empty());
-    let exported = physical_lines().next_back().is_some_and(|last| strip_prefix(last, "END:").is_some());
+    if is_visible_or(source, is_line_break) {
+        return physical_lines(source).map(|line| Line::new(source, line, Cow::Borrowed(line))).collect();
+    }
+    let physical_lines = || physical_lines(source).filter(|line| !trim(line).is_empty());
+    let exported = physical_lines().last().is_some_and(|last| strip_prefix(last, "END:").is_some());
     let mut starts = Vec::new();
     for line in physical_lines() {
         let is_indented_property = || !exported && leading_name(trim(line)).is_some_and(is_property);
@@ -170,7 +200,7 @@ fn lines(source: &str) -> Vec<Line<'_>> {
         }
     }
     let ends = starts.iter().skip(1).copied().chain([source.len()]);
-    starts.iter().zip(ends).map(|(start, end)| Line::new(source, &source[*start..end])).collect()
+    starts.iter().zip(ends).map(|(start, end)| Line::unfolding(source, &source[*start..end])).collect()
 }
 
 fn is_recurrence_property(name: &str) -> bool {
@@ -180,9 +210,13 @@ fn is_recurrence_property(name: &str) -> bool {
 /// The lines of a text: those outside every component, and those of each of the `wanted` components.
 /// The lines of others, such as VTIMEZONE and VALARM, are not about when events happen.
 pub(crate) fn events<'a>(source: &'a str, wanted: &[&str]) -> Result<(Vec<Line<'a>>, Vec<Vec<Line<'a>>>)> {
+    let lines = lines(source);
+    if !lines.iter().any(|line| line.is("BEGIN") || line.is("END")) {
+        return Ok((lines, Vec::new()));
+    }
     let (mut outside, mut events) = (Vec::new(), Vec::new());
     let mut open: Vec<(Line, Option<usize>)> = Vec::new();
-    for line in lines(source) {
+    for line in lines {
         if line.is("BEGIN") {
             let kind = line.value()?;
             let index = wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(kind)).then_some(events.len());

@@ -80,9 +80,6 @@ impl Cadence {
     }
 
     pub(super) fn in_month(&self, month: Month) -> u32 {
-        if self.interval == 1 {
-            return month.all_days();
-        }
         self.periods(month.first, month.end() - 1)
             .fold(0, |days, (first, end)| days | month.days_between(first, end))
     }

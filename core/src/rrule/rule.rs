@@ -2,7 +2,7 @@
 
 use super::stamp::Stamp;
 use crate::error::{Result, error};
-use crate::text::{digits, is_blank, quoted, trim};
+use crate::text::{digits, is_blank, is_visible_or, quoted, split, split_once, split_while, trim};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Frequency {
@@ -76,11 +76,11 @@ impl Rule {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let mut rule = Self { interval: 1, text: String::with_capacity(text.len()), ..Self::default() };
         let mut seen = [false; PARTS.len()];
-        for part in text.split(';').map(trim).filter(|part| !part.is_empty()) {
+        for part in split(text, |byte| byte == b';').map(trim).filter(|part| !part.is_empty()) {
             let malformed = || {
                 error!(Syntax, "{} is not a rule part", quoted(part)).with_hint("write parts as NAME=VALUE")
             };
-            let (name, value) = part.split_once('=').ok_or_else(|| malformed().at(text, part))?;
+            let (name, value) = split_once(part, b'=').ok_or_else(|| malformed().at(text, part))?;
             let (name, value) = (trim(name), trim(value));
             let index = part_index(name).map_err(|error| error.at(text, name))?;
             if std::mem::replace(&mut seen[index], true) {
@@ -91,17 +91,20 @@ impl Rule {
             }
             rule.read_part(PARTS[index], value).map_err(|error| error.at(text, value))?;
             rule.text.push_str(if rule.text.is_empty() { "" } else { ";" });
-            rule.text.extend(part.chars().filter(|character| !is_blank(*character)));
+            rule.text.push_str(part);
+        }
+        if !is_visible_or(text, |_| false) {
+            rule.text = rule.text.replace(is_blank, "");
         }
         rule.text.make_ascii_uppercase();
 
-        let has = |name: &str| PARTS.iter().zip(seen).any(|(part, seen)| seen && *part == name);
-        if !has("FREQ") {
+        let [has_frequency, .., has_scale, has_skip] = seen;
+        if !has_frequency {
             return Err(error!(Invalid, "the rule has no FREQ")
                 .with_hint("start it with FREQ=DAILY or the like")
                 .at(text, text));
         }
-        if has("SKIP") && !has("RSCALE") {
+        if has_skip && !has_scale {
             return Err(error!(Invalid, "SKIP needs RSCALE")
                 .with_hint("add RSCALE=GREGORIAN")
                 .at(text, text));
@@ -151,10 +154,9 @@ impl Rule {
     }
 
     fn read_weekday(&mut self, item: &str) -> Result<()> {
-        let name = item
-            .trim_start_matches(|character: char| character.is_ascii_digit() || "+- ".contains(character));
+        let (nth, name) = split_while(item, |byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b' '));
         let weekday = word("BYDAY", name, &WEEKDAYS).map_err(|error| error.at(item, name))? as u32;
-        match trim(&item[..item.len() - name.len()]) {
+        match trim(nth) {
             "" => self.weekdays |= 1 << weekday,
             nth => {
                 let numbered =
@@ -217,7 +219,9 @@ fn ordinal(name: &str, text: &str, most: i64) -> Result<i32> {
 }
 
 fn each_item(list: &str, visit: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-    list.split(',').map(trim).try_for_each(|item| visit(item).map_err(|error| error.at(list, item)))
+    split(list, |byte| byte == b',')
+        .map(trim)
+        .try_for_each(|item| visit(item).map_err(|error| error.at(list, item)))
 }
 
 fn mask(name: &str, list: &str, least: i64, most: i64) -> Result<u64> {

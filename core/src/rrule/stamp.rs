@@ -133,8 +133,8 @@ fn zone_of(line: &Line) -> Result<Option<Zone>> {
     for (name, value) in line.parameters() {
         if name.eq_ignore_ascii_case("TZID") {
             // Some programs put their own path in front, as in /mozilla.org/20050126_1/Europe/Berlin.
-            let mut tails = value.match_indices('/').map(|(slash, _)| &value[slash + 1..]);
-            let prefixed = value.starts_with('/').then(|| tails.find_map(Zone::find)).flatten();
+            let tails = || value.match_indices('/').map(|(slash, _)| &value[slash + 1..]);
+            let prefixed = value.starts_with('/').then(|| tails().find_map(Zone::find)).flatten();
             zone = Some(
                 prefixed.map_or_else(|| Zone::named(value), Ok).map_err(|error| line.blame(error, value))?,
             );

@@ -164,8 +164,10 @@ impl Schedule {
                 segment = self.0.zone.segment(instant);
             }
             let days_on = (instant - start_of(day)) as u64 / crate::time::DAY as u64;
-            day += days_on as i32;
-            date = date + chrono::Days::new(days_on);
+            if days_on > 0 {
+                day += days_on as i32;
+                date = date + chrono::Days::new(days_on);
+            }
             datetime(date, instant - start_of(day), segment.offset)
         };
         instants.iter().map(convert).collect()

@@ -39,7 +39,9 @@ const MARCH_ORIGIN: i32 = 719_468 + CYCLE_DAYS;
 /// The day that a wall time falls on.
 #[inline]
 pub(crate) fn day_of(wall: i64) -> Day {
-    wall.div_euclid(DAY) as Day
+    // Unsigned division is the quicker, and no time here is this many days before 1970.
+    const BIAS: i64 = 1 << 30;
+    ((wall + BIAS * DAY) as u64 / DAY as u64).wrapping_sub(BIAS as u64) as Day
 }
 
 #[inline]

@@ -19,6 +19,13 @@ pub(crate) trait Times: Send + Sync {
         self.rank(before).checked_sub(1).map(|rank| self.nth(rank))
     }
 
+    /// Appends up to `count` times from `from` on, each added to `midnight`.
+    fn append(&self, from: u32, count: usize, midnight: i64, out: &mut Vec<i64>) {
+        out.extend(
+            (self.rank(from)..self.len()).take(count).map(|rank| midnight + i64::from(self.nth(rank))),
+        );
+    }
+
     fn len(&self) -> u32 {
         self.rank(MIDNIGHT)
     }
@@ -117,6 +124,23 @@ impl Times for Clock {
         below(self.hours, hour) * self.minutes.count_ones() * per_minute + has(self.hours, hour) * in_hour
     }
 
+    fn append(&self, from: u32, count: usize, midnight: i64, out: &mut Vec<i64>) {
+        let Some(first) = self.first(from) else { return };
+        let ((mut hour, mut minute, mut second), end) = (split(first), out.len() + count);
+        // Each field starts at the first time's value once, and at 0 after that.
+        let rest = |mask: u64, from: &mut u32| bits(mask & u64::MAX << std::mem::take(from));
+        for hour in rest(self.hours, &mut hour) {
+            for minute in rest(self.minutes, &mut minute) {
+                for second in rest(self.seconds, &mut second) {
+                    if out.len() == end {
+                        return;
+                    }
+                    out.push(midnight + i64::from(join(hour as u32, minute as u32, second as u32)));
+                }
+            }
+        }
+    }
+
     fn nth(&self, rank: u32) -> u32 {
         let pick = |mask: u64, rank: u32| bits(mask).nth(rank as usize).unwrap_or(0) as u32;
         let (minutes, seconds) = (self.minutes.count_ones(), self.seconds.count_ones());
@@ -166,5 +190,9 @@ impl Times for Box<dyn Times> {
 
     fn nth(&self, rank: u32) -> u32 {
         (**self).nth(rank)
+    }
+
+    fn append(&self, from: u32, count: usize, midnight: i64, out: &mut Vec<i64>) {
+        (**self).append(from, count, midnight, out);
     }
 }

@@ -7,7 +7,7 @@ use super::dst::instant_of;
 use super::moment::{Kind, Time, outside_years};
 use super::{DAY, HOUR, MINUTE, SECOND, Zone};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, is_blank, quoted, split_while, strip_prefix, strip_suffix, trim};
+use crate::text::{digits, quoted, split_once, split_while, strip_prefix, strip_suffix, trim};
 
 /// Reads a date such as `2027-01-04`.
 ///
@@ -35,7 +35,7 @@ pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
     let wall = midnight + time_of_day;
 
     // RFC 9557 adds the zone's name in brackets, as Temporal and Java print it.
-    let (offset, suffix) = reader.rest.split_once('[').unwrap_or((reader.rest, ""));
+    let (offset, suffix) = split_once(reader.rest, b'[').unwrap_or((reader.rest, ""));
     let offset = trim(offset);
     let offset = if offset.is_empty() && suffix.is_empty() {
         return Ok((Time { millis: wall, finer, kind: Kind::Wall { second_pass: false } }, None));
@@ -95,7 +95,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, what: &'static str, hint: &'static str) -> Self {
-        Self { text, rest: text.trim_matches(is_blank), what, hint }
+        Self { text, rest: trim(text), what, hint }
     }
 
     fn malformed(&self) -> Error {
@@ -129,8 +129,9 @@ impl<'a> Reader<'a> {
 
     fn date(&mut self) -> Result<Day> {
         let start = self.rest;
-        let compact = self.digits_ahead() == 8;
-        if self.digits_ahead() > 4 && !compact && start[self.digits_ahead()..].starts_with('-') {
+        let leading_digits = self.digits_ahead();
+        let compact = leading_digits == 8;
+        if leading_digits > 4 && !compact && start[leading_digits..].starts_with('-') {
             return Err(outside_years().at(self.text, start));
         }
         let year = self.number("year", 4, 1, 9999)?;
@@ -156,10 +157,15 @@ impl<'a> Reader<'a> {
     /// Reads a time of day, and whether it has digits finer than a millisecond.
     fn clock(&mut self, last_hour: i64) -> Result<(i64, bool)> {
         let start = self.rest;
-        let compact = self.digits_ahead() > 2;
-        let mut millis = self.number("hour", self.digits_ahead().clamp(1, 2), 0, last_hour)? * HOUR;
+        let leading_digits = self.digits_ahead();
+        let compact = leading_digits > 2;
+        let mut millis = self.number("hour", leading_digits.clamp(1, 2), 0, last_hour)? * HOUR;
         for (name, unit) in [("minute", MINUTE), ("second", SECOND)] {
-            if !(if compact { self.digits_ahead() > 0 } else { self.skip(':') }) {
+            if !(if compact {
+                self.rest.starts_with(|next: char| next.is_ascii_digit())
+            } else {
+                self.skip(':')
+            }) {
                 return self.within_day(start, millis, false);
             }
             millis += self.number(name, 2, 0, 59)? * unit;

@@ -88,7 +88,7 @@ impl YearSet {
     }
 
     /// The 64 days from `day` on, as a mask.
-    fn window(&self, day: i32) -> u64 {
+    pub(crate) fn window(&self, day: i32) -> u64 {
         let word = |index: i32| u128::from(self.0.get(index as usize).copied().unwrap_or(0));
         let index = day.div_euclid(64);
         ((word(index + 1) << 64 | word(index)) >> day.rem_euclid(64)) as u64

@@ -1,9 +1,9 @@
 //! Time zones by name or offset.
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use super::iso::{self, parse_offset};
 use super::zone_table::{Segment, Table, tzdb};
@@ -137,6 +137,7 @@ impl Zone {
     }
 
     /// What the local clock reads at an instant.
+    #[inline]
     pub(crate) fn wall(&self, instant: i64) -> i64 {
         instant + self.segment(instant).offset
     }
@@ -155,25 +156,26 @@ impl Zone {
     }
 }
 
+/// Looks in a hash table, which is filled on first use to keep it out of the wasm.
 fn iana_index(name: &str) -> Option<usize> {
-    let (mut low, mut high) = (0, tzdb::TABLE_OF_NAME.len());
-    while low < high {
-        let middle = (low + high) / 2;
-        match compare_ignoring_case(name_at(middle).as_bytes(), name.as_bytes()) {
-            Ordering::Less => low = middle + 1,
-            Ordering::Greater => high = middle,
-            Ordering::Equal => return Some(middle),
+    const SLOTS: usize = 2_048;
+    static TABLE: OnceLock<Vec<Option<u16>>> = OnceLock::new();
+    let probes = |name: &str| {
+        let hash =
+            name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add((byte | 0x20).into()));
+        (hash as usize % SLOTS..).map(|slot| slot % SLOTS)
+    };
+    let table = TABLE.get_or_init(|| {
+        let mut table = vec![None; SLOTS];
+        for (index, name) in (0..).zip(zones()) {
+            if let Some(free) = probes(name).find(|slot| table[*slot].is_none()) {
+                table[free] = Some(index);
+            }
         }
-    }
-    None
-}
-
-fn compare_ignoring_case(one: &[u8], other: &[u8]) -> Ordering {
-    // Names share long prefixes, mostly in the same case.
-    match one.iter().zip(other).find(|(one, other)| one != other && !one.eq_ignore_ascii_case(other)) {
-        Some((one, other)) => one.to_ascii_lowercase().cmp(&other.to_ascii_lowercase()),
-        None => one.len().cmp(&other.len()),
-    }
+        table
+    });
+    let mut candidates = probes(name).map_while(|slot| table[slot].map(usize::from));
+    candidates.find(|index| name_at(*index) == name || name_at(*index).eq_ignore_ascii_case(name))
 }
 
 #[cold]

@@ -11,8 +11,8 @@ pub(super) mod tzdb {
 include!("zone_packing.rs");
 
 const CYCLE: i64 = CYCLE_DAYS as i64 * DAY;
-/// A bucket of the index spans about half a year, so it holds a transition or two.
-const BUCKET_BITS: u32 = 34;
+/// A bucket of the index spans 99 days, so it seldom holds more than one transition.
+const BUCKET_BITS: u32 = 33;
 
 /// A span of instants with one offset. Offsets are in milliseconds east of UTC.
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +140,8 @@ impl Table {
             let bucket = ((instant - self.origin) >> BUCKET_BITS) as usize;
             index = usize::from(self.buckets[bucket.min(self.buckets.len() - 1)]);
         }
+        // The first step has no branch, because no predictor could learn it.
+        index += usize::from(self.transitions[index + 1].at <= instant);
         while self.transitions[index + 1].at <= instant {
             index += 1;
         }
