@@ -1,0 +1,23 @@
+import type { InspectedField } from "kalends";
+import type { JSX } from "preact";
+import { SYMBOL_HELP } from "./help.ts";
+
+/** The help for a cron field ends in the symbols that its dialect allows, which get a word each here. */
+export function FieldHelp({ field }: { field: InspectedField }): JSX.Element {
+  const cut = field.help.lastIndexOf("; ");
+  const symbols = field.help.slice(cut + 2).split(" ");
+  const isCron = cut > 0 && symbols.every((symbol) => SYMBOL_HELP.has(symbol));
+  return (
+    <>
+      <span>
+        <b>{field.name}:</b> {isCron ? field.help.slice(0, cut) : field.help}
+      </span>
+      {isCron &&
+        symbols.map((symbol) => (
+          <span key={symbol}>
+            <code>{symbol}</code> {SYMBOL_HELP.get(symbol)}
+          </span>
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { defineConfig, type Plugin } from "vite";
+import { manual } from "./manual.ts";
+
+const repository = join(import.meta.dirname, "../..");
+
+/** `blob:` workers run code calendars. They inherit this policy, so that code reaches no other site. */
+const POLICY = [
+  "default-src 'self'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "worker-src blob:",
+  "base-uri 'none'",
+].join("; ");
+
+/** Left out of the development server, which injects inline styles. */
+const contentSecurityPolicy: Plugin = {
+  name: "content-security-policy",
+  apply: "build",
+  transformIndexHtml: () => [
+    { tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: POLICY } },
+  ],
+};
+
+export default defineConfig({
+  base: "./",
+  appType: "mpa",
+  plugins: [contentSecurityPolicy, manual(repository)],
+  build: {
+    outDir: join(repository, "build/site"),
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    // The package carries its wasm inside the JavaScript.
+    chunkSizeWarningLimit: Number.POSITIVE_INFINITY,
+    rolldownOptions: { input: ["index.html", "docs/index.html"] },
+  },
+  server: { host: "127.0.0.1" },
+});
