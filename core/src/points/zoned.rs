@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Budget, DstEffect, Points, Set, Trace, count_by_stepping, earlier, sorted};
 use crate::error::Result;
 use crate::time::dst::Policy;
-use crate::time::{DAY, Segment, Zone};
+use crate::time::{DAY, Segment, YEAR, Zone};
 
 /// The instants of some wall times.
 pub(crate) struct Zoned {
@@ -148,8 +148,7 @@ impl Points for Zoned {
     }
 }
 
-/// The wall times of some instants; the two passes of a fold merge. It visits every segment of the span it
-/// is asked about, so it suits spans of a year or less.
+/// The wall times of some instants; the two passes of a fold merge.
 pub(crate) struct Local {
     pub instants: Set,
     pub zone: Zone,
@@ -163,10 +162,8 @@ impl Local {
         };
         self.zone.segments(from - DAY, to + DAY).map(part).filter(|(_, start, end)| start < end)
     }
-}
 
-impl Points for Local {
-    fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+    fn first_among_parts(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
         let mut found = None;
         for (offset, start, end) in self.parts(from, to) {
             if found.is_none_or(|wall| start + offset < wall) {
@@ -177,12 +174,40 @@ impl Points for Local {
         Ok(found)
     }
 
-    fn last(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+    fn last_among_parts(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
         let mut found = None;
         for (offset, start, end) in self.parts(from, to) {
             found = found.max(self.instants.last(start, end, budget)?.map(|instant| instant + offset));
         }
         Ok(found)
+    }
+}
+
+/// A span may hold thousands of segments, so a search of a long one jumps to the next instant and visits
+/// only the segments around it.
+impl Points for Local {
+    fn first(&self, mut from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        while to - from > 2 * YEAR {
+            let Some(instant) = self.instants.first(from - DAY, to + DAY, budget)? else { return Ok(None) };
+            let end = to.min(instant + REORDERING);
+            if let Some(wall) = self.first_among_parts(from.max(instant - DAY), end, budget)? {
+                return Ok(Some(wall));
+            }
+            from = end;
+        }
+        self.first_among_parts(from, to, budget)
+    }
+
+    fn last(&self, from: i64, mut to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        while to - from > 2 * YEAR {
+            let Some(instant) = self.instants.last(from - DAY, to + DAY, budget)? else { return Ok(None) };
+            let start = from.max(instant - REORDERING);
+            if let Some(wall) = self.last_among_parts(start, to.min(instant + DAY), budget)? {
+                return Ok(Some(wall));
+            }
+            to = start;
+        }
+        self.last_among_parts(from, to, budget)
     }
 
     fn count(&self, from: i64, to: i64, budget: &mut Budget) -> Result<u64> {
