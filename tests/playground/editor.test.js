@@ -41,6 +41,7 @@ test("an error is underlined at its span, in text and in a document", async (t) 
     ["30 24 * * MON", "24", /Hour 24 is outside 0-23\s+Midnight is hour 0/],
     ['{"union": ["@daily", {"cron": "30\\t24 * * *"}]}', "24", /union\[1\]\.cron/],
     ['{"cron": "@daily", "timzone": "UTC"}', '"timzone": "UTC"', /Did you mean "timezone"/],
+    ['\ufeff{\u00a0"cron": "@daily", "dialect": {}}', '"dialect": {}', /Expected text, found an object/],
     ['{"cron": "@daily" "limit": 1}', '"limit"', /not valid JSON: comma expected/],
   ]) {
     await field(page, "Schedule").fill(text);

@@ -1,6 +1,5 @@
 import { DIALECTS } from "kalends";
 import type { JSX } from "preact";
-import type { Draft } from "../model/draft.ts";
 import { built, draft, fixedNow, input, localNow, updateDraft } from "../model/state.ts";
 import { Segmented, Select } from "../ui/controls.tsx";
 import { ZonePicker } from "./ZonePicker.tsx";
@@ -33,7 +32,7 @@ export function Settings(): JSX.Element {
       </div>
       <Select
         label="Cron dialect"
-        value={(input.value.document?.dialect ?? draft.dialect.value) as Draft["dialect"]}
+        value={DIALECTS.find((name) => name === input.value.document?.dialect) ?? draft.dialect.value}
         options={DIALECTS}
         disabled={!input.value.takesDialect}
         onChange={(dialect) => updateDraft({ dialect })}

@@ -47,7 +47,9 @@ function readText(text: string, dialect: Dialect): Input {
 
 function readDocument(text: string, dialect: Dialect): Input {
   const errors: ParseError[] = [];
-  const root = attempt(() => parseTree(text, errors, { allowTrailingComma: true })).value;
+  // Pasted JSON often has a byte-order mark or is indented with no-break spaces. Offsets stay as they are.
+  const json = text.replace(/[\ufeff\u00a0]/g, " ");
+  const root = attempt(() => parseTree(json, errors, { allowTrailingComma: true })).value;
   const form = "JSON document";
   if (!root || errors[0]) return { ...readText("", dialect), form, ...syntaxError(errors[0]) };
 

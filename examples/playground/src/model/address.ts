@@ -11,8 +11,8 @@ const WRITE_DELAY = 400;
 export const linkProblem = signal<Problem | undefined>();
 
 export function followAddress(): void {
-  open();
-  addEventListener("hashchange", open);
+  open(location.hash);
+  addEventListener("hashchange", ({ newURL }) => open(new URL(newURL).hash));
   const opened = currentDraft.value;
   effect(() => {
     if (currentDraft.value === opened) return;
@@ -31,9 +31,9 @@ export function shareLink(): string {
   return new URL(fragment, location.href).href;
 }
 
-function open(): void {
-  if (!location.hash) return;
-  const { value, error } = attempt(() => readFragment(location.hash));
+function open(fragment: string): void {
+  if (!fragment) return;
+  const { value, error } = attempt(() => readFragment(fragment));
   if (value) updateDraft(value);
   linkProblem.value = error && { message: "this link could not be opened", hint: error.message };
 }

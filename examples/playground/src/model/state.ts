@@ -79,7 +79,7 @@ setInterval(() => {
 /** The time that the user set, in epoch milliseconds; undefined if there is none, or it is not a time. */
 export const fixedNow = computed(() => {
   const once = () => new Schedule({ at: draft.now.value, timezone: shownZone.value });
-  return attempt(() => once().prev("9999-12-31T00:00Z")?.getTime()).value;
+  return attempt(() => once().prev("9999-01-01")?.getTime()).value;
 });
 
 export const now = computed(() => fixedNow.value ?? clock.value);

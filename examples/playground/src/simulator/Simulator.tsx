@@ -65,7 +65,7 @@ export function Simulator({ schedule }: { schedule: Schedule }): JSX.Element {
       </section>
       <section class="card">
         <h2>
-          {ran.length} of the next {counted(story.fates.length, "run")} finish
+          {ran.length} of {counted(story.fates.length, "run")} finished
         </h2>
         <Timeline story={story} />
         {story.notices.length > 0 && (

@@ -12,8 +12,7 @@ export function Message({ problem, kind = "error", children }: Props): JSX.Eleme
   return (
     <div class={`message ${kind}`} role={kind === "error" ? "alert" : "note"}>
       <p>
-        <strong>{capitalised(problem.message)}</strong>
-        {problem.path && <code>{problem.path}</code>}
+        <strong>{capitalised(problem.message)}</strong> {problem.path && <code>{problem.path}</code>}
         {problem.hint && <span>{capitalised(problem.hint)}</span>}
       </p>
       {children}
