@@ -16,6 +16,7 @@ help:
 	@echo "make dist   write the npm tarball and the wheel to dist/"
 	@echo "make bench  compare speed with other libraries, and report sizes"
 	@echo "make clean  remove everything that was built"
+	@echo "make playground  serve the playground and the manual on loopback (make site only builds them)"
 
 demo: build/demo/js.txt build/demo/python.txt
 	@printf '\n== From JavaScript (the wasm package)\n'; cat build/demo/js.txt
