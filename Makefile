@@ -15,6 +15,7 @@ help:
 	@echo "make lint   run the linters and the type checks alone"
 	@echo "make dist   write the npm tarball and the wheel to dist/"
 	@echo "make bench  compare speed with other libraries, and report sizes"
+	@echo "make fuzz   fuzz the parsers and the engine, five minutes a target"
 	@echo "make clean  remove everything that was built"
 	@echo "make playground  serve the playground and the manual on loopback (make site only builds them)"
 
@@ -26,7 +27,7 @@ demo: build/demo/js.txt build/demo/python.txt
 test: lint demo
 
 clean:
-	rm -rf build dist target npm/dist
+	rm -rf build dist target fuzz/target npm/dist
 
 include make/rust.mk
 include $(filter-out make/rust.mk,$(sort $(wildcard make/*.mk)))
