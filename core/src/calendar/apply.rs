@@ -68,8 +68,7 @@ impl Gate for OnDates {
 
     fn shuts(&self, point: i64, to: i64, budget: &mut Budget) -> Result<i64> {
         // The next year may not be wanted, and a code calendar may not have it.
-        let year_end =
-            start_of(Year::of(day_of(self.zone.wall(point))).end) - self.zone.segment(point).offset;
+        let year_end = start_of(Year::of(day_of(self.zone.wall(point))).end) - self.zone.offset(point);
         let to = to.min(year_end.max(point + 1));
         Ok(self.shut.first(point, to, budget)?.unwrap_or(to))
     }

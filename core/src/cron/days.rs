@@ -110,6 +110,13 @@ impl Days for CronDays {
     }
 
     #[inline]
+    fn month_after(&self, month: Month) -> Month {
+        let two_years = u32::from(self.months) << 12 | u32::from(self.months);
+        let number = month.number + 1 + (two_years >> (month.number + 1)).trailing_zeros();
+        if number > 12 { Month::new(month.year + 1, number - 12) } else { Month::new(month.year, number) }
+    }
+
+    #[inline]
     fn weekly(&self) -> Option<u8> {
         let is_any_date = self.months == 0x1ffe && self.days == 0x7fff_ffff && self.years.is_none();
         (is_any_date && self.specials.is_none() && !self.either).then_some(self.weekdays)

@@ -10,6 +10,11 @@ use crate::time::{EARLIEST, END};
 pub(crate) trait Days: Send + Sync {
     fn in_month(&self, month: Month) -> u32;
 
+    /// The next month that may have dates.
+    fn month_after(&self, month: Month) -> Month {
+        month.next()
+    }
+
     /// After this many months the pattern repeats, so that many without a match prove there is none.
     fn cycle_months(&self) -> i32 {
         CYCLE_MONTHS
@@ -71,6 +76,11 @@ impl<D: Days, T: Times> Days for Daily<D, T> {
     #[inline]
     fn in_month(&self, month: Month) -> u32 {
         self.days.in_month(month)
+    }
+
+    #[inline]
+    fn month_after(&self, month: Month) -> Month {
+        self.days.month_after(month)
     }
 
     fn cycle_months(&self) -> i32 {
@@ -138,9 +148,9 @@ impl Span {
         (since_midnight(self.from), since_midnight(self.to))
     }
 
-    fn months(self) -> impl Iterator<Item = Month> {
+    fn months(self, pattern: &dyn Pattern) -> impl Iterator<Item = Month> {
         std::iter::successors(Some(Month::of(self.first_day)), move |month| {
-            (month.end() < self.end_day).then(|| month.next())
+            Some(pattern.month_after(*month)).filter(|next| next.first < self.end_day)
         })
     }
 
@@ -168,7 +178,7 @@ impl<P: Pattern> Grid<P> {
     fn first_by_month(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
         let Some(span) = Span::new(from, to) else { return Ok(None) };
         let mut month = Month::of(span.first_day);
-        let mut months_seen = 0;
+        let first_month = month.index();
         loop {
             for bit in bits(span.days(&self.0, month, budget)?.into()) {
                 let day = month.first + bit;
@@ -177,10 +187,10 @@ impl<P: Pattern> Grid<P> {
                 }
                 budget.spend(self.0.cost())?;
             }
-            if month.end() >= span.end_day || months_seen >= self.0.cycle_months() {
+            month = self.0.month_after(month);
+            if month.first >= span.end_day || month.index() - first_month > self.0.cycle_months() {
                 return Ok(None);
             }
-            (month, months_seen) = (month.next(), months_seen + 1);
         }
     }
 }
@@ -232,7 +242,7 @@ fn last(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<Option
 fn count(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<u64> {
     let per_day = pattern.same_every_day().then(|| u64::from(pattern.count_before(span.first_day, MIDNIGHT)));
     let mut total = 0;
-    for month in span.months() {
+    for month in span.months(pattern) {
         let mut days = span.days(pattern, month, budget)?;
         if let Some(per_day) = per_day {
             let whole_days = days & month.days_between(span.first_day + 1, span.end_day - 1);
@@ -262,7 +272,7 @@ fn list(
     // The first whole day listed, and where it lies in `out`: later days are copies of it.
     let mut model: Option<(Day, usize, usize)> = None;
     let mut empty_months = 0;
-    for month in span.months() {
+    for month in span.months(pattern) {
         let listed = out.len();
         for bit in bits(span.days(pattern, month, budget)?.into()) {
             if out.len() >= most {

@@ -83,8 +83,9 @@ impl<'a> Line<'a> {
             .value_start
             .filter(|start| *start > 0)
             .map_or("", |start| &self.text[self.name_end..start - 1]);
+        rest = rest.strip_prefix(';').unwrap_or(rest);
         let items = std::iter::from_fn(move || {
-            let end = unquoted(rest, b';').next().unwrap_or(rest.len());
+            let end = rest.contains(';').then(|| unquoted(rest, b';').next()).flatten().unwrap_or(rest.len());
             let item = (!rest.is_empty()).then(|| &rest[..end]);
             rest = &rest[rest.len().min(end + 1)..];
             item
@@ -182,8 +183,12 @@ pub(super) fn leading_name(text: &str) -> Option<&str> {
 /// An exported file is read by the letter: a line that starts with a blank continues the one before. Other
 /// text may be indented in a program, or typed on one line, so there a property's name starts a new line.
 fn lines(source: &str) -> Vec<Line<'_>> {
-    if is_visible_or(source, is_line_break) {
-        return physical_lines(source).map(|line| Line::new(source, line, Cow::Borrowed(line))).collect();
+    if is_visible_or(source, |byte| byte == b'\n') {
+        return source
+            .split('\n')
+            .filter(|line| !line.is_empty())
+            .map(|line| Line::new(source, line, Cow::Borrowed(line)))
+            .collect();
     }
     let physical_lines = || physical_lines(source).filter(|line| !trim(line).is_empty());
     let exported = physical_lines().last().is_some_and(|last| strip_prefix(last, "END:").is_some());

@@ -42,7 +42,7 @@ impl Recurrence {
     ) -> Result<Sourced> {
         let start = self.start.unwrap_or(Stamp::floating(fallback_start.unwrap_or(0)));
         let frame = Frame { start, zone, policy };
-        let (mut walls, mut instants) = (Vec::new(), Vec::new());
+        let (mut walls, mut instants) = (Vec::with_capacity(self.rules.len()), Vec::new());
         for rule in &self.rules {
             walls.push(frame.rule(rule, &mut instants, budget)?);
         }

@@ -26,7 +26,7 @@ impl Recurrence {
                     "give each event as a member of \"union\", or use a calendar {ics: text} for their dates",
                 ));
         }
-        let mut recurrence = Self::default();
+        let mut recurrence = Self { rules: Vec::with_capacity(1), ..Self::default() };
         for (lines, in_component) in
             [(&outside, false)].into_iter().chain(events.iter().map(|event| (event, true)))
         {

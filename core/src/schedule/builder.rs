@@ -83,7 +83,7 @@ impl ScheduleBuilder {
         let (instants, zone, is_plain, has_moves) =
             (spec.compile(&limits)?, spec.zone, spec.is_plain(), spec.has_moves());
         drop(spec);
-        let range = (EARLIEST - zone.segment(EARLIEST).offset.min(0), END - zone.segment(END).offset.max(0));
+        let range = (EARLIEST - zone.offset(EARLIEST).min(0), END - zone.offset(END).max(0));
         let limits = (limits != Limits::DEFAULT).then(|| Box::new(limits));
         Ok(Schedule(Arc::new(Inner {
             instants,

@@ -151,7 +151,7 @@ impl Schedule {
     #[inline]
     pub(super) fn to_datetime(&self, instant: i64) -> DateTime<FixedOffset> {
         let day = day_of(instant);
-        datetime(to_date(day), instant - start_of(day), self.0.zone.segment(instant).offset)
+        datetime(to_date(day), instant - start_of(day), self.0.zone.offset(instant))
     }
 
     /// Neighbours mostly share their offset and are days apart at most, which makes their dates cheap.

@@ -115,7 +115,7 @@ impl Zone {
     /// An instant as local ISO 8601 text, such as `2027-01-04T09:00:00-05:00`.
     pub fn format(&self, epoch_millis: i64) -> String {
         let instant = epoch_millis.clamp(EARLIEST - DAY, END + DAY);
-        let offset = self.segment(instant).offset;
+        let offset = self.offset(instant);
         let mut text = String::with_capacity(32);
         iso::write_wall(&mut text, instant + offset);
         iso::write_offset(&mut text, offset);
@@ -139,7 +139,13 @@ impl Zone {
     /// What the local clock reads at an instant.
     #[inline]
     pub(crate) fn wall(&self, instant: i64) -> i64 {
-        instant + self.segment(instant).offset
+        instant + self.offset(instant)
+    }
+
+    /// In milliseconds east of UTC.
+    #[inline]
+    pub(crate) fn offset(&self, instant: i64) -> i64 {
+        self.table.map_or(self.fixed.into(), |table| table.offset(instant))
     }
 
     /// Whether the offset never changes.

@@ -129,8 +129,9 @@ impl Table {
         Self { transitions, buckets, origin, repeats_from }
     }
 
-    #[inline]
-    pub(super) fn segment(&self, instant: i64) -> Segment {
+    /// The last transition at or before an instant, and how much later than the table has it that happens.
+    #[inline(always)]
+    fn find(&self, instant: i64) -> (usize, i64) {
         let instant = instant.min(FOREVER - 1);
         let cycles =
             if instant < self.repeats_from { 0 } else { ((instant - self.repeats_from) / CYCLE + 1) * CYCLE };
@@ -145,6 +146,17 @@ impl Table {
         while self.transitions[index + 1].at <= instant {
             index += 1;
         }
+        (index, cycles)
+    }
+
+    #[inline]
+    pub(super) fn offset(&self, instant: i64) -> i64 {
+        self.transitions[self.find(instant).0].after.into()
+    }
+
+    #[inline]
+    pub(super) fn segment(&self, instant: i64) -> Segment {
+        let (index, cycles) = self.find(instant);
         let (start, end) = (self.transitions[index], self.transitions[index + 1]);
         Segment {
             start: start.at + cycles,
