@@ -112,6 +112,13 @@ impl Calendar {
         }))
     }
 
+    /// The same dates, searched as quickly, in a calendar that is stored and compared as `code`.
+    #[cfg(feature = "engine")]
+    pub(crate) fn written_as_code(&self, code: impl CodeCalendar) -> Self {
+        let (written, compiled) = (Written::Code(Arc::new(code)), self.0.compiled.clone());
+        Self(Arc::new(Inner { written, compiled, document_size: 1, limits: self.0.limits }))
+    }
+
     /// The code behind a calendar made by [`from_code`](Self::from_code).
     pub fn code(&self) -> Option<&dyn CodeCalendar> {
         match &self.0.written {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde_json::value::RawValue;
 use smol_str::SmolStr;
 
-use super::events::Trigger;
+use super::events::{Digest, Trigger};
 use super::length;
 use crate::{Duration, Error, ErrorCode, Result, Schedule, Value, Zone};
 
@@ -104,11 +104,17 @@ impl PartialEq for CachedJson {
 #[derive(Debug)]
 pub(super) struct Payload(pub Box<str>);
 
-/// The order of an object's keys makes no difference.
+impl Payload {
+    fn to_value(&self) -> Option<Value> {
+        serde_json::from_str(&self.0).ok()
+    }
+}
+
+/// The order of an object's keys makes no difference, nor whether 1 is written `1.0`.
 impl PartialEq for Payload {
     fn eq(&self, other: &Self) -> bool {
-        let tree = |payload: &Self| serde_json::from_str::<serde_json::Value>(&payload.0).ok();
-        self.0 == other.0 || self.0.len() == other.0.len() && tree(self) == tree(other)
+        let digest = |payload: &Self| payload.to_value().as_ref().map(Digest::of);
+        self.0 == other.0 || digest(self) == digest(other)
     }
 }
 
@@ -153,7 +159,7 @@ impl Definition {
 
     /// The document with its code calendars in place.
     pub fn to_live_document(&self) -> Value {
-        self.document_with(self.schedule.as_ref().map(super::reader::live_document))
+        self.document_with(self.schedule.as_ref().map(super::schedules::live_document))
     }
 
     /// One of this job's schedules as plain JSON.
@@ -187,7 +193,7 @@ impl Definition {
             ("timeout", duration(policies.timeout)),
             ("retry", retry),
             ("jitter", duration(policies.jitter)),
-            ("payload", self.payload.as_ref().and_then(|payload| serde_json::from_str(&payload.0).ok())),
+            ("payload", self.payload.as_ref().and_then(Payload::to_value)),
         ])
     }
 }

@@ -2,7 +2,7 @@
 
 use super::backlog::{Judge, Source, last_before};
 use super::definition::Overlap;
-use super::format::request_keys;
+use super::format::{request_keys, run_key};
 use super::job::{Ended, Job, Next};
 use super::notices::{Abort, Context, NoticeKind};
 use super::run::{Cause, Run, RunKey, Ticket};
@@ -151,6 +151,9 @@ impl Job {
             Queue::Coming => return None,
         };
         let now = context.now;
+        if task.attempt == 0 {
+            self.work.tasks.admit(&mut task);
+        }
         task.attempt = task.attempt.saturating_add(1);
         task.start = now;
         task.deadline = self.definition.policies().timeout.map(|timeout| now + length(timeout, now));
@@ -296,10 +299,13 @@ impl Job {
         }
     }
 
-    /// Marks a request's records for deletion, if the store has them.
+    /// Marks a run's records for deletion, if the store has them.
     pub fn forget(&mut self, task: &Task) {
         if task.request_number().is_some_and(|number| number <= self.saved_requests) {
             self.work.obsolete.extend(request_keys(task));
+        }
+        if task.own_record.is_some_and(|record| record.stored) {
+            self.work.obsolete.push(run_key(task));
         }
     }
 

@@ -12,7 +12,7 @@ use super::events::{KEY_PREFIX, Listener};
 use super::job::{Ended, Job, Next};
 use super::reader::Reader;
 use super::run::{Cause, RunKey};
-use super::tasks::Task;
+use super::tasks::{OwnRecord, Task};
 use super::work::Stall;
 use super::{Event, LATEST};
 use crate::time::DAY;
@@ -21,6 +21,7 @@ use crate::{Error, ErrorCode, Result, Value};
 /// The key of the record that every job has.
 pub(super) const MAIN_KEY: &str = "job";
 const REQUEST_PREFIX: &str = "request/";
+const RUN_PREFIX: &str = "run/";
 /// The first millisecond of the year 1, less a day for zones and bounds that lie just outside.
 const EARLIEST: i64 = crate::time::EARLIEST - DAY;
 /// Holds the deepest schedule that any limits allow, which serde_json's own limit of 128 does not.
@@ -94,6 +95,14 @@ struct Request {
     events: usize,
 }
 
+/// A started run that has a record of its own.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Started<T> {
+    Running(T),
+    Resting(T),
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -136,11 +145,19 @@ fn take<T: DeserializeOwned>(pieces: &mut Pieces, key: &str) -> Result<T> {
     parse(key, &pieces.remove(key).ok_or_else(|| corrupt(format!("the record {key:?} is missing")))?)
 }
 
+fn keys_under(prefix: &str, pieces: &Pieces) -> Vec<String> {
+    pieces.keys().filter(|key| key.starts_with(prefix)).cloned().collect()
+}
+
 /// The keys of a request's records: its own, then one for each of its events.
 pub(super) fn request_keys(task: &Task) -> Vec<String> {
     let Some(number) = task.request_number() else { return Vec::new() };
     let events = (0..task.input.len()).map(|index| event_key(number, index));
     [format!("{REQUEST_PREFIX}{number}")].into_iter().chain(events).collect()
+}
+
+pub(super) fn run_key(task: &Task) -> String {
+    format!("{RUN_PREFIX}{}", task.key.id(""))
 }
 
 fn event_key(request: u64, index: usize) -> String {
@@ -159,21 +176,28 @@ pub(super) fn record_count(main: &RawValue) -> Result<usize> {
 impl Job {
     /// Every record.
     pub fn to_pieces(&self) -> Result<Pieces> {
-        let mut pieces = self.pieces_after(0)?;
+        let mut pieces = self.own_pieces(true)?;
         for (key, stored) in self.listener.iter().flat_map(|listener| listener.records()) {
             pieces.insert(key, piece(&stored)?);
         }
         Ok(pieces)
     }
 
-    /// The main record, and those of the requests after this number.
-    pub fn pieces_after(&self, request: u64) -> Result<Pieces> {
+    /// The main record, and those of `all` requests and runs or only of the changed ones.
+    pub fn own_pieces(&self, all: bool) -> Result<Pieces> {
+        let (tasks, saved) = (&self.work.tasks, if all { 0 } else { self.saved_requests });
         let mut pieces = Pieces::from([(MAIN_KEY.to_owned(), piece(&self.to_main()?)?)]);
-        for task in self.work.tasks.all().filter(|task| task.request_number() > Some(request)) {
+        for task in tasks.all().filter(|task| task.request_number() > Some(saved)) {
             let request = piece(&Request { cause: task.cause, time: task.time, events: task.input.len() });
             let values = [request].into_iter().chain(task.input.iter().map(piece));
             for (key, value) in request_keys(task).into_iter().zip(values) {
                 pieces.insert(key, value?);
+            }
+        }
+        for started in tasks.running().map(Started::Running).chain(tasks.resting().map(Started::Resting)) {
+            let (Started::Running(task) | Started::Resting(task)) = started;
+            if task.own_record.is_some_and(|record| all || record.changed) {
+                pieces.insert(run_key(task), piece(&started)?);
             }
         }
         Ok(pieces)
@@ -182,6 +206,7 @@ impl Job {
     fn to_main(&self) -> Result<Main> {
         let (work, definition) = (&*self.work, &self.definition);
         let requests = work.tasks.all().filter(|task| task.request_number().is_some());
+        let is_inline = |task: &&Task| task.own_record.is_none();
         let owed = |span: &Span| {
             Ok(match &span.source {
                 Source::After { previous } => Owed::After { time: span.first, previous: *previous },
@@ -195,6 +220,7 @@ impl Job {
         };
         Ok(Main {
             records: 1
+                + work.tasks.started().filter(|task| !is_inline(task)).count()
                 + requests.map(|task| 1 + task.input.len()).sum::<usize>()
                 + self.listener.as_ref().map_or(0, |listener| listener.record_count()),
             document: definition.to_json()?.to_owned(),
@@ -209,8 +235,8 @@ impl Job {
             retired: self.retired,
             removed: self.removed,
             backlog: work.backlog.iter().map(owed).collect::<Result<_>>()?,
-            running: work.tasks.running().cloned().collect(),
-            resting: work.tasks.resting().cloned().collect(),
+            running: work.tasks.running().filter(is_inline).cloned().collect(),
+            resting: work.tasks.resting().filter(is_inline).cloned().collect(),
             last: self.last.clone(),
             cursor_stall: work.cursor_stall.clone(),
             backlog_stall: work.backlog_stall.clone(),
@@ -261,9 +287,24 @@ impl Job {
         Ok(job)
     }
 
-    fn read_tasks(&mut self, running: Vec<Task>, resting: Vec<Task>, pieces: &mut Pieces) -> Result<()> {
+    fn read_tasks(
+        &mut self,
+        mut running: Vec<Task>,
+        mut resting: Vec<Task>,
+        pieces: &mut Pieces,
+    ) -> Result<()> {
+        for key in keys_under(RUN_PREFIX, pieces) {
+            let (list, task) = match take::<Started<Task>>(pieces, &key)? {
+                Started::Running(task) => (&mut running, task),
+                Started::Resting(task) => (&mut resting, task),
+            };
+            if run_key(&task) != key {
+                return Err(corrupt(format!("the record {key:?} holds another run")));
+            }
+            list.push(Task { own_record: Some(OwnRecord { stored: true, changed: false }), ..task });
+        }
         let mut requests = BTreeMap::new();
-        for key in pieces.keys().filter(|key| key.starts_with(REQUEST_PREFIX)).cloned().collect::<Vec<_>>() {
+        for key in keys_under(REQUEST_PREFIX, pieces) {
             let number = key[REQUEST_PREFIX.len()..].parse().ok().filter(|number| {
                 (1..=self.requested).contains(number) && key == format!("{REQUEST_PREFIX}{number}")
             });
@@ -287,6 +328,7 @@ impl Job {
             if is_running { tasks.run(Box::new(task)) } else { tasks.rest(Box::new(task), start) }
         }
         self.work.tasks.requests.extend(requests.into_values());
+        self.work.tasks.mark_stored();
         Ok(())
     }
 

@@ -70,8 +70,8 @@ pub(super) struct Job {
     pub requested: u64,
     /// Requests up to this number have been given to the store.
     pub saved_requests: u64,
-    /// They must be given again.
-    pub resave_requests: bool,
+    /// All its requests and runs must be given to the store again.
+    pub resave: bool,
     /// Since when it is paused.
     pub paused: Option<i64>,
     /// Since when it has nothing to do, and no way to come by more.
@@ -95,7 +95,7 @@ impl Job {
             announced: None,
             requested: 0,
             saved_requests: 0,
-            resave_requests: false,
+            resave: false,
             paused: None,
             retired: None,
             removed: true,
@@ -278,7 +278,9 @@ impl Job {
 
     /// The latest time that a clock has shown this job.
     pub fn horizon(&self) -> i64 {
-        let requested = self.work.tasks.requests.back().map(|task| task.time);
+        // The first request holds up the others, and is the latest if the clock has since gone back.
+        let requests = &self.work.tasks.requests;
+        let requested = requests.front().into_iter().chain(requests.back()).map(|task| task.time).max();
         let opened = self.listener.as_ref().and_then(|listener| listener.horizon());
         requested.max(opened).max(self.paused).map_or(self.cursor, |time| time.max(self.cursor))
     }
@@ -288,7 +290,7 @@ impl Job {
         self.cursor = self.cursor.min(now);
         self.latest = self.latest.map(|latest| latest.min(now));
         self.paused = self.paused.map(|since| since.min(now));
-        (self.retired, self.announced, self.resave_requests) = (None, None, true);
+        (self.retired, self.announced, self.resave) = (None, None, true);
         self.lift_stalls(now);
         self.listener.iter_mut().for_each(|listener| listener.rebase(now));
         self.next = match (&self.definition.schedule, self.definition.after(), self.next) {

@@ -28,6 +28,7 @@ mod options;
 mod reader;
 mod requests;
 mod run;
+mod schedules;
 mod status;
 mod store;
 mod table;

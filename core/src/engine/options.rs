@@ -1,6 +1,6 @@
 //! How an engine is set up.
 
-use super::reader::by_name;
+use super::schedules::by_name;
 use crate::{Calendar, Limits};
 
 /// What an [`Engine`](super::Engine) is built with. None of it is stored.

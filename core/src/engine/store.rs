@@ -70,7 +70,7 @@ impl Engine {
         let mut engine = Self::new(options);
         for (id, pieces) in jobs {
             let mut job = engine.read_job(&id, serde_json::from_str(pieces.get()).map_err(corrupt)?)?;
-            job.resave_requests = true;
+            job.resave = true;
             job.listener.iter_mut().for_each(|listener| listener.mark_all_changed());
             let slot = engine.table.insert(job, true);
             engine.table.mark_dirty(slot);
@@ -91,8 +91,7 @@ impl Engine {
     pub fn changes(&mut self) -> Result<Vec<Record>> {
         let slots = self.table.dirty_slots();
         let jobs = slots.iter().map(|&slot| self.table.job(slot));
-        let written =
-            jobs.map(|job| job.pieces_after(if job.resave_requests { 0 } else { job.saved_requests }));
+        let written = jobs.map(|job| job.own_pieces(job.resave));
         let written = written.collect::<Result<Vec<_>>>()?;
 
         let mut records = Vec::with_capacity(slots.len());
@@ -112,7 +111,7 @@ impl Engine {
             for (key, stored) in job.listener.iter_mut().flat_map(|listener| listener.take_changes()) {
                 changed.insert(key, stored.as_ref().map(piece).transpose()?);
             }
-            (job.saved_requests, job.resave_requests) = (job.requested, false);
+            job.mark_stored();
             let wake = job.wake(i64::MIN);
             for (key, value) in changed {
                 let wake = earliest(wake.start, wake.alarm).filter(|_| key == MAIN_KEY);
@@ -202,6 +201,13 @@ impl Engine {
 }
 
 impl Job {
+    fn mark_stored(&mut self) {
+        (self.saved_requests, self.resave) = (self.requested, false);
+        if self.work.tasks.any_started() {
+            self.work.tasks.mark_stored();
+        }
+    }
+
     fn take_obsolete(&mut self) -> Vec<String> {
         if self.work.obsolete.is_empty() {
             return Vec::new();

@@ -1,7 +1,9 @@
 //! Holds the jobs, and keeps the indexes that let a tick or an event visit only those it concerns.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 
+use hashbrown::HashTable;
 use smol_str::SmolStr;
 
 use super::dispatch::Wake;
@@ -10,6 +12,9 @@ use super::job::Job;
 
 /// A job's position in the table.
 pub(super) type Slot = u32;
+
+/// The time under which a job is not in a timetable. An `Option` would double the size of each.
+const UNFILED: i64 = i64::MAX;
 
 /// Jobs by time, then id.
 #[derive(Default)]
@@ -29,15 +34,14 @@ impl Timetable {
         self.0.first().map(|&(time, _, slot)| (time, slot)).filter(|&(time, _)| time <= now)
     }
 
-    fn shift(&mut self, id: &SmolStr, slot: Slot, from: Option<i64>, to: Option<i64>) {
-        if from == to {
-            return;
+    fn shift(&mut self, id: &SmolStr, slot: Slot, filed: &mut i64, time: Option<i64>) {
+        let to = time.unwrap_or(UNFILED);
+        let from = std::mem::replace(filed, to);
+        if from != to && from != UNFILED {
+            self.0.remove(&(from, id.clone(), slot));
         }
-        if let Some(time) = from {
-            self.0.remove(&(time, id.clone(), slot));
-        }
-        if let Some(time) = to {
-            self.0.insert((time, id.clone(), slot));
+        if from != to && to != UNFILED {
+            self.0.insert((to, id.clone(), slot));
         }
     }
 }
@@ -50,15 +54,17 @@ pub(super) struct Entry {
     pub stored: bool,
     /// It may start nothing, whatever is due.
     pub parked: bool,
-    wake: Wake,
-    expiry: Option<i64>,
+    /// Its times in the starts, alarms and expiries.
+    filed: [i64; 3],
 }
 
 #[derive(Default)]
 pub(super) struct Table {
     entries: Vec<Option<Entry>>,
     vacant: Vec<Slot>,
-    slots: HashMap<SmolStr, Slot>,
+    /// Each slot beside the hash of its job's id, which the job itself holds.
+    slots: HashTable<(u32, Slot)>,
+    hasher: RandomState,
     pub starts: Timetable,
     pub alarms: Timetable,
     pub expiries: Timetable,
@@ -69,9 +75,20 @@ pub(super) struct Table {
     pub horizon: Option<i64>,
 }
 
+/// The table reads both the lowest and the highest bits of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
 impl Table {
     pub fn find(&self, id: &str) -> Option<Slot> {
-        self.slots.get(id).copied()
+        let hash = self.hash(id);
+        let is_job = |&(known, slot): &(u32, Slot)| known == hash && self.job(slot).definition.id == id;
+        self.slots.find(spread(hash), is_job).map(|&(_, slot)| slot)
+    }
+
+    fn hash(&self, id: &str) -> u32 {
+        self.hasher.hash_one(id) as u32
     }
 
     pub fn entry(&mut self, slot: Slot) -> &mut Entry {
@@ -104,11 +121,12 @@ impl Table {
             self.entries.push(None);
             (self.entries.len() - 1) as Slot
         });
-        self.slots.insert(job.definition.id.clone(), slot);
+        let hash = self.hash(&job.definition.id);
+        self.slots.insert_unique(spread(hash), (hash, slot), |&(hash, _)| spread(hash));
         if let Some(listener) = &job.listener {
             self.listeners.insert(slot, listener.trigger());
         }
-        let entry = Entry { job, dirty: false, stored, parked: false, wake: Wake::default(), expiry: None };
+        let entry = Entry { job, dirty: false, stored, parked: false, filed: [UNFILED; 3] };
         self.entries[slot as usize] = Some(entry);
         self.index(slot, i64::MIN);
         slot
@@ -117,7 +135,10 @@ impl Table {
     pub fn remove(&mut self, slot: Slot) -> Entry {
         self.file(slot, Wake::default(), None);
         let entry = self.entries[slot as usize].take().expect("indexes name only occupied slots");
-        self.slots.remove(&entry.job.definition.id);
+        let hash = self.hash(&entry.job.definition.id);
+        if let Ok(found) = self.slots.find_entry(spread(hash), |&(_, known)| known == slot) {
+            found.remove();
+        }
         if let Some(listener) = &entry.job.listener {
             self.listeners.remove(&slot, listener.trigger());
         }
@@ -157,10 +178,9 @@ impl Table {
     fn file(&mut self, slot: Slot, wake: Wake, expiry: Option<i64>) {
         let entry = self.entries[slot as usize].as_mut().expect("indexes name only occupied slots");
         let id = &entry.job.definition.id;
-        self.starts.shift(id, slot, entry.wake.start, wake.start);
-        self.alarms.shift(id, slot, entry.wake.alarm, wake.alarm);
-        self.expiries.shift(id, slot, entry.expiry, expiry);
-        (entry.wake, entry.expiry) = (wake, expiry);
+        self.starts.shift(id, slot, &mut entry.filed[0], wake.start);
+        self.alarms.shift(id, slot, &mut entry.filed[1], wake.alarm);
+        self.expiries.shift(id, slot, &mut entry.filed[2], expiry);
     }
 
     pub fn mark_dirty(&mut self, slot: Slot) {

@@ -29,6 +29,18 @@ pub(super) struct Task {
     /// Stored as records of their own.
     #[serde(skip)]
     pub input: Vec<Event>,
+    #[serde(skip)]
+    pub own_record: Option<OwnRecord>,
+}
+
+/// How many started runs the job's main record holds. Any more have records of their own, so that ending
+/// one of thousands does not write them all.
+const MOST_INLINE: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OwnRecord {
+    pub stored: bool,
+    pub changed: bool,
 }
 
 impl Task {
@@ -45,6 +57,7 @@ impl Task {
             start: time,
             deadline: None,
             input: Vec::new(),
+            own_record: None,
         })
     }
 
@@ -132,13 +145,27 @@ impl Tasks {
         self.resting.get(&self.restarts.first()?.1).map(Box::as_ref)
     }
 
-    pub fn run(&mut self, task: Box<Task>) {
+    /// Decides where a run that is about to have its first attempt will be stored.
+    pub fn admit(&self, task: &mut Task) {
+        let is_crowded = self.running.len() + self.resting.len() >= MOST_INLINE;
+        task.own_record = is_crowded.then_some(OwnRecord { stored: false, changed: true });
+    }
+
+    pub fn mark_stored(&mut self) {
+        for task in self.running.values_mut().chain(self.resting.values_mut()) {
+            task.own_record = task.own_record.map(|_| OwnRecord { stored: true, changed: false });
+        }
+    }
+
+    pub fn run(&mut self, mut task: Box<Task>) {
+        task.own_record.iter_mut().for_each(|record| record.changed = true);
         self.deadlines.extend(task.deadline.map(|deadline| (deadline, task.key)));
         self.running.insert(task.key, task);
     }
 
     /// Sets a task aside until `start`.
     pub fn rest(&mut self, mut task: Box<Task>, start: i64) {
+        task.own_record.iter_mut().for_each(|record| record.changed = true);
         (task.start, task.deadline) = (start, None);
         self.restarts.insert((start, task.key));
         self.resting.insert(task.key, task);

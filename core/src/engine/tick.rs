@@ -156,7 +156,10 @@ impl Engine {
     /// `OutOfRange` for a `now` outside the years 1 to 9999.
     pub fn rebase(&mut self, now: impl Into<Time>) -> Result<Vec<String>> {
         let now = instant(now)?;
-        let slots = self.table.select(|job| job.horizon() > now || job.announced > Some(now));
+        let slots = self.table.select(|job| {
+            let requested = job.work.tasks.requests.iter().map(|task| task.time).max();
+            Some(job.horizon()).max(job.announced).max(requested) > Some(now)
+        });
         (self.table.horizon, self.behind) = (Some(now), None);
         let rebase = |slot| {
             self.table.update(slot, now, |job| {

@@ -139,6 +139,29 @@ impl Schedule {
     }
 }
 
+/// A schedule that is not kept alive by being remembered.
+#[cfg(feature = "engine")]
+pub(crate) struct WeakSchedule(std::sync::Weak<Inner>);
+
+#[cfg(feature = "engine")]
+impl WeakSchedule {
+    pub(crate) fn upgrade(&self) -> Option<Schedule> {
+        self.0.upgrade().map(Schedule)
+    }
+}
+
+#[cfg(feature = "engine")]
+impl Schedule {
+    pub(crate) fn downgrade(&self) -> WeakSchedule {
+        WeakSchedule(Arc::downgrade(&self.0))
+    }
+
+    /// Whether a schedule document can have this key.
+    pub(crate) fn has_key(key: &str) -> bool {
+        spec::KEYS.contains(&key)
+    }
+}
+
 impl FromStr for Schedule {
     type Err = Error;
 

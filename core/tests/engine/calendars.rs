@@ -94,6 +94,14 @@ fn named_calendars_are_supplied_again_on_restore() {
 }
 
 #[test]
+fn a_job_ends_with_the_engines_list_of_dates() {
+    let dates = Calendar::new(value(&json!({"dates": ["2027-01-04"]}))).unwrap();
+    let mut rig = Rig::configured(Options::default().calendar("open", dates), daily());
+    assert_eq!(rig.drain("10:00"), ["j@10:00:00"]);
+    assert_eq!((rig.told().len(), rig.next_wake()), (0, None));
+}
+
+#[test]
 fn an_unnamed_calendar_runs_but_cannot_be_stored() {
     let calendar = Calendar::from_code(Flaky(Arc::new(AtomicI32::new(i32::MAX))));
     let schedule = Value::map([("cron", "0 10 * * *".into()), ("calendar", calendar.into())]);

@@ -47,6 +47,41 @@ fn adding_an_equal_or_canonical_document_changes_nothing() {
 }
 
 #[test]
+fn a_payload_is_compared_by_value() {
+    let job = |payload: &str| {
+        let text = format!(r#"{{"id": "j", "after": "1h", "payload": {payload}}}"#);
+        serde_json::from_str::<kalends::Value>(&text).unwrap()
+    };
+    let mut engine = Engine::default();
+    for (payload, written) in [(r#"{"a":1,"b":2}"#, 1), (r#"{"b":2.0,"a":1}"#, 0), (r#"{"a":2,"b":1}"#, 1)] {
+        engine.add(&job(payload), at("09:00")).unwrap();
+        assert_eq!(engine.changes().unwrap().len(), written, "{payload}");
+    }
+}
+
+#[test]
+fn common_slips_get_a_hint() {
+    for (job, hint) in [
+        (json!({"id": "j", "schedule": "@daily", "timezone": "UTC"}), "inside \"schedule\""),
+        (json!({"id": "j", "cron": "@daily"}), "inside \"schedule\""),
+        (json!({"id": "j", "retry": 3}), "{attempts: 3}"),
+    ] {
+        let error = Engine::default().add(&value(&job), at("09:00")).unwrap_err();
+        assert!(error.hint().unwrap().contains(hint), "{error}");
+    }
+}
+
+#[test]
+fn a_request_from_a_wrong_clock_is_reported_and_freed() {
+    let mut rig = Rig::with(json!({"schedule": "@daily"}));
+    rig.trigger("j", at("2031-01-01T00:00Z")).unwrap();
+    rig.trigger("j", at("09:01")).unwrap();
+    assert_eq!((rig.ids("09:01").len(), rig.told()), (0, vec!["clock 1".into()]));
+    assert_eq!(rig.rebase(at("09:01")).unwrap(), ["j"]);
+    assert_eq!(rig.drain("09:01"), ["j#1", "j#2"]);
+}
+
+#[test]
 fn a_run_carries_its_context() {
     let schedule = json!({"times": "09:00", "timezone": "America/New_York", "calendar": {"weekdays": ["sat"]},
         "reschedule": {"skip": "weekends", "by": "following"}});
@@ -241,6 +276,15 @@ fn a_pause_keeps_what_was_owed_through_an_edit() {
     rig.resume("j", at("12:00")).unwrap();
     assert_eq!(rig.drain("12:30"), ["j@10:00:00", "j#1", "j@12:30:00"]);
     assert_eq!(rig.told(), ["paused 1"]);
+}
+
+#[test]
+fn paused_time_is_reported_under_the_schedule_that_it_had() {
+    let mut rig = Rig::with(json!({"schedule": "*/10 * * * *"}));
+    rig.pause("j", at("09:05")).unwrap();
+    rig.put(json!({"schedule": "@hourly"}), "09:35");
+    rig.remove("j", at("11:05")).unwrap();
+    assert_eq!(rig.told(), ["paused 3", "paused 2", "removed 0"]);
 }
 
 #[test]

@@ -17,6 +17,8 @@ fn version_1_still_opens_and_carries_on() {
     assert!(rig.resume("paused", at("12:10")).unwrap().next.is_some());
     assert_eq!(rig.put(json!({"id": "removed"}), "12:10").next, None);
     assert_eq!(rig.trigger("removed", at("12:10")).unwrap(), "removed#2");
+    assert_eq!(rig.get("crowded").unwrap().waiting, 5);
+    rig.remove("crowded", at("12:10")).unwrap();
     let mut started = rig.drain("12:30");
     started.sort();
     assert_eq!(
@@ -124,6 +126,20 @@ fn one_more_waiting_event_writes_only_itself() {
         records.iter().map(|record| &record.key).filter(|key| !key.starts_with("on/")).collect();
     assert_eq!(keys, ["input/1000/0", "job", "request/1000"]);
     assert!(records.iter().flat_map(|record| &record.value).map(String::len).sum::<usize>() < 4096);
+}
+
+#[test]
+fn ending_one_of_many_runs_does_not_write_the_others() {
+    let mut rig = Rig::with(json!({"schedule": "* * * * * *", "overlap": "allow", "retry": {"attempts": 2}}));
+    let (runs, mut store) = (rig.runs("09:08:20"), Store::default());
+    store.commit(rig.changes().unwrap());
+    rig.succeed(&runs[498], "09:08:20");
+    rig.fail(&runs[499], "09:08:20");
+    let records = rig.changes().unwrap();
+    assert!(records.iter().flat_map(|record| &record.value).map(String::len).sum::<usize>() < 2048);
+    store.commit(records);
+    let status = store.open(Options::default()).get("j").unwrap();
+    assert_eq!((status.running.len(), status.waiting), (498, 1));
 }
 
 #[test]

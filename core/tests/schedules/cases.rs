@@ -1,22 +1,13 @@
 //! The case tables that all three languages run.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 
 use kalends::{Calendar, Result, Schedule};
 use serde_json::Value as Json;
 
 use crate::laws;
 use crate::support::{date, millis, time, value};
-
-pub fn cases() -> Vec<Json> {
-    let own = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases"));
-    let folders = [own].into_iter().chain(std::env::var_os("KALENDS_EXTRA_CASES").map(PathBuf::from));
-    let files = folders.flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
-    let tables = files.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    let text: String = tables.map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    serde_json::Deserializer::from_str(&text).into_iter().map(|case| case.unwrap()).collect()
-}
+use crate::tables::cases;
 
 /// Runs the cases that have all these keys, and names every one that fails.
 pub fn run(keys: &[&str], check: fn(&Json)) {

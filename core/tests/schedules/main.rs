@@ -16,4 +16,6 @@ mod limits;
 mod random;
 mod seeking;
 mod support;
+#[path = "../tables/mod.rs"]
+mod tables;
 mod zones;

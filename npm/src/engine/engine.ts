@@ -71,7 +71,8 @@ export class Engine {
   }
 
   /** The runs to start now, ordered by time, then job. Those past `limit` stay owed. */
-  tick(now: TimeLike = Date.now(), limit: number = Number.POSITIVE_INFINITY): Run[] {
+  tick(now: TimeLike = Date.now(), limit?: number | null): Run[] {
+    limit ??= Number.POSITIVE_INFINITY;
     if (typeof limit !== "number" || !(limit >= 0)) {
       throw new KalendsError(
         "invalid",

@@ -10,7 +10,7 @@ use super::json::whole;
 use crate::Value;
 
 /// Equal for equal JSON, whatever the order of its keys and whether 1 is written `1.0`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct Digest(u128);
 

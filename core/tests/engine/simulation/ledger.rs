@@ -18,6 +18,7 @@ pub enum Step {
     Emitted(String, Vec<String>),
     Ticked(Vec<Run>),
     Finished { ticket: Ticket, failed: bool, counted: bool },
+    Released(Ticket),
     Recovered,
     Rebased,
     Nothing,
@@ -36,6 +37,7 @@ impl fmt::Display for Step {
                 write!(f, "tick {:?}", runs.iter().map(|run| named(&run.ticket)).collect::<Vec<_>>())
             }
             Self::Finished { ticket, failed, .. } => write!(f, "finish {}, failed: {failed}", named(ticket)),
+            Self::Released(ticket) => write!(f, "release {}", named(ticket)),
             Self::Recovered => write!(f, "recover"),
             Self::Rebased => write!(f, "rebase"),
             Self::Nothing => Ok(()),
@@ -74,6 +76,8 @@ struct Account {
     due: BTreeSet<i64>,
     dropped: Vec<RangeInclusive<i64>>,
     events: BTreeSet<String>,
+    /// How many more `t` than `u` events wait for their partner.
+    unpaired: i64,
     runs: BTreeMap<String, Life>,
 }
 
@@ -98,10 +102,24 @@ impl Account {
             self.schedule = Some((schedule.clone(), peak));
             self.schedules.push((schedule, now));
         }
+        assert!(self.unpaired == 0 || document["on"].get("all").is_some(), "waiting events were lost");
         if document.get("on").is_none() {
             self.events.clear();
         }
         self.document = document;
+    }
+
+    /// Whether the event should start a run.
+    fn receive(&mut self, event: &str) -> bool {
+        let (is_t, on) = (event.starts_with('t'), &self.document["on"]);
+        if on.get("all").is_none() {
+            return is_t && !on.is_null() && self.events.insert(event.to_owned());
+        }
+        let before = self.unpaired.abs();
+        if self.events.insert(event.to_owned()) {
+            self.unpaired += if is_t { 1 } else { -1 };
+        }
+        self.unpaired.abs() < before
     }
 
     fn count(&self, stage: Stage) -> usize {
@@ -143,7 +161,11 @@ impl Account {
     }
 
     fn hear(&mut self, notice: &Notice, aborts: &[Abort]) {
-        if let Some(ticket) = &notice.run {
+        if notice.kind == NoticeKind::Expired {
+            let count = notice.count.unwrap().cast_signed();
+            assert!(count <= self.unpaired.abs());
+            self.unpaired -= count * self.unpaired.signum();
+        } else if let Some(ticket) = &notice.run {
             let life = self.runs.get_mut(&ticket.id()).unwrap();
             if matches!(notice.kind, NoticeKind::Timeout | NoticeKind::Replaced) {
                 let stops =
@@ -212,7 +234,7 @@ impl Ledger {
             Step::Requested(ids) => self.request(ids),
             Step::Emitted(event, ids) => {
                 for (job, account) in &mut self.accounts {
-                    let wanted = account.document.get("on").is_some() && account.events.insert(event.clone());
+                    let wanted = account.receive(event);
                     assert_eq!(ids.iter().filter(|id| id.starts_with(job)).count(), usize::from(wanted));
                 }
                 self.request(ids);
@@ -222,6 +244,13 @@ impl Ledger {
                 runs.iter().for_each(|run| self.account(run.ticket.job()).start(run, now));
             }
             Step::Finished { ticket, failed, counted } => self.finish(ticket, *failed, *counted, notices),
+            Step::Released(ticket) => {
+                let account = self.account(ticket.job());
+                let life = account.runs.get_mut(&ticket.id()).unwrap();
+                if !account.document.is_null() {
+                    assert_eq!(std::mem::take(&mut life.stage), Stage::Running);
+                }
+            }
             Step::Rebased => {
                 self.peak = now;
                 self.accounts.values_mut().for_each(|account| account.rebase(now));

@@ -87,6 +87,7 @@ impl Host {
         job["overlap"] = self.random.choice(["skip", "allow", "queue", "replace"]).into();
         for (key, policy) in [
             ("on", json!({"one": {"with": {"type": "t"}}})),
+            ("on", json!({"all": [{"with": {"type": "t"}}, {"with": {"type": "u"}}], "within": "30m"})),
             ("catchup", json!("latest")),
             ("grace", json!("12m")),
             ("batch", json!(2)),
@@ -131,13 +132,18 @@ impl Host {
                 now,
             )?),
             26..34 => {
-                let name = self.random.u32(..6).to_string();
-                Step::Emitted(name.clone(), self.engine.emit(event(&name, "t"), now)?)
+                let kind = self.random.choice(["t", "u"]).unwrap();
+                let name = format!("{kind}{}", self.random.u32(..4));
+                Step::Emitted(name.clone(), self.engine.emit(event(&name, kind), now)?)
             }
             34..36 => self.engine.materialize(now, None).map(|_| Step::Nothing)?,
             36 => self.engine.rebase(now).map(|_| Step::Rebased)?,
             37..68 if !self.dispatched.is_empty() => {
                 let run = self.dispatched.swap_remove(self.random.usize(..self.dispatched.len()));
+                if self.chance(10) {
+                    let counted = self.engine.release(&run.ticket, now)?;
+                    return Ok(if counted { Step::Released(run.ticket) } else { Step::Nothing });
+                }
                 let failed = self.chance(3);
                 self.finish(&run, failed)
             }
@@ -256,16 +262,21 @@ fn every_history_keeps_the_delivery_promise() {
         history(seed, true);
         return;
     }
-    let (mut kinds, mut failed) = (BTreeSet::new(), Vec::new());
-    for seed in 0..setting("KALENDS_HISTORIES").unwrap_or(2000) {
-        match std::panic::catch_unwind(|| history(seed, false)) {
-            Ok(seen) => kinds.extend(seen),
-            Err(_) => failed.push(seed),
-        }
-    }
+    let histories = setting("KALENDS_HISTORIES").unwrap_or(2000);
+    let every_other = |first: u64| -> Vec<_> {
+        let attempt = |seed| std::panic::catch_unwind(|| history(seed, false)).map_err(|_| seed);
+        (first..histories).step_by(2).map(attempt).collect()
+    };
+    let results = std::thread::scope(|scope| {
+        let odd = scope.spawn(|| every_other(1));
+        [every_other(0), odd.join().unwrap()].concat()
+    });
+    let failed: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
+    let kinds: BTreeSet<_> = results.iter().flatten().flatten().copied().collect();
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     let expected = [
-        "catchup", "clock", "failed", "grace", "never", "overlap", "paused", "removed", "replaced", "timeout",
+        "catchup", "clock", "expired", "failed", "grace", "never", "overlap", "paused", "removed",
+        "replaced", "timeout",
     ];
     assert!(kinds.iter().eq(&expected), "the histories reached only {kinds:?}");
 }

@@ -1,0 +1,112 @@
+//! Builds jobs' schedules: with the engine's named calendars, and only once for all jobs that have the same.
+
+use std::any::Any;
+use std::collections::HashMap;
+
+use chrono::NaiveDate;
+
+use super::Options;
+use super::events::{Digest, field};
+use crate::schedule::WeakSchedule;
+use crate::{Calendar, CodeCalendar, Limits, Result, Schedule, Value};
+
+/// How many schedules are remembered: enough for every minute of the day in dozens of zones.
+const REMEMBERED: usize = 50_000;
+
+#[derive(Default)]
+pub(super) struct Schedules {
+    calendars: Vec<(String, Calendar)>,
+    local_zone: Option<fn() -> Option<String>>,
+    built: HashMap<Digest, WeakSchedule>,
+}
+
+impl Schedules {
+    pub fn new(Options { calendars, local_zone, .. }: Options) -> Self {
+        Self { calendars, local_zone, built: HashMap::new() }
+    }
+
+    pub fn get(&mut self, document: &Value, limits: Limits) -> Result<Schedule> {
+        // A digest cannot tell code calendars apart, nor the two passes of a fold.
+        let is_object =
+            |leaf: &Value| matches!(leaf, Value::Schedule(_) | Value::Calendar(_) | Value::Time(_));
+        let digest = (!any_leaf(document, &is_object)).then(|| Digest::of(document));
+        let known = match document {
+            Value::Schedule(schedule) => Some(schedule.clone()),
+            _ => digest.and_then(|digest| self.built.get(&digest)?.upgrade()),
+        };
+        if let Some(schedule) = known.filter(|schedule| schedule.limits() == limits) {
+            return Ok(schedule);
+        }
+        let schedule = self.build(document, limits)?;
+        if self.built.len() >= REMEMBERED {
+            self.built.clear();
+        }
+        self.built.extend(digest.map(|digest| (digest, schedule.downgrade())));
+        Ok(schedule)
+    }
+
+    fn build(&self, document: &Value, limits: Limits) -> Result<Schedule> {
+        let mut builder = Schedule::builder(document.clone()).limits(limits);
+        if let Some(lookup) = self.local_zone {
+            builder = builder.local_zone(lookup);
+        }
+        // Only those that the document uses and does not define, so that the engine's others do not make
+        // it unequal to itself after a restart.
+        let own = field(document, "calendars");
+        let wanted = self.calendars.iter().filter(|(name, _)| {
+            let names_it =
+                |leaf: &Value| matches!(leaf, Value::Text(text) if text.trim().eq_ignore_ascii_case(name));
+            own.is_none_or(|own| field(own, name).is_none()) && any_leaf(document, &names_it)
+        });
+        let wanted: Vec<_> = wanted.map(|(name, calendar)| (name.clone(), calendar.clone().into())).collect();
+        if !wanted.is_empty() {
+            builder = builder.key("calendars", Value::Map(wanted));
+        }
+        builder.build()
+    }
+}
+
+fn any_leaf(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {
+    match value {
+        Value::List(items) => items.iter().any(|item| any_leaf(item, test)),
+        Value::Map(entries) => entries.iter().any(|(_, item)| any_leaf(item, test)),
+        leaf => test(leaf),
+    }
+}
+
+/// One of the engine's calendars. As a code calendar it is stored by its name alone, so that a change to it
+/// reaches every job at the next start.
+struct Shared(Calendar);
+
+impl CodeCalendar for Shared {
+    fn dates(
+        &self,
+        year: i32,
+    ) -> std::result::Result<Vec<NaiveDate>, Box<dyn std::error::Error + Send + Sync>> {
+        let days = NaiveDate::from_yo_opt(year, 1).zip(NaiveDate::from_yo_opt(year + 1, 1));
+        Ok(days.map_or(Ok(Vec::new()), |(start, end)| self.0.between(start, end))?)
+    }
+}
+
+pub(super) fn by_name(calendar: Calendar) -> Calendar {
+    if calendar.code().is_some() { calendar } else { calendar.written_as_code(Shared(calendar.clone())) }
+}
+
+/// A schedule's live document, less the calendars that [`by_name`] made, which no host can show.
+pub(super) fn live_document(schedule: &Schedule) -> Value {
+    let is_shared = |value: &Value| match value {
+        Value::Calendar(calendar) => calendar.code().is_some_and(|code| (code as &dyn Any).is::<Shared>()),
+        _ => false,
+    };
+    let mut document = schedule.to_live_document();
+    if let Value::Map(entries) = &mut document {
+        entries.retain_mut(|(key, value)| match value {
+            Value::Map(calendars) if key == "calendars" => {
+                calendars.retain(|(_, calendar)| !is_shared(calendar));
+                !calendars.is_empty()
+            }
+            _ => true,
+        });
+    }
+    document
+}
