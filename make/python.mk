@@ -56,3 +56,4 @@ bench-python: python-wheel .venv/installed
 	PYTHONPATH=build/python/dateutil $(VENV)/bin/python benches/python/run.py
 	PYTHONPATH=build/python/dateutil-rs $(VENV)/bin/python benches/python/rules.py
 	$(VENV)/bin/python benches/python/scaling.py
+	$(VENV)/bin/python benches/python/engine.py
