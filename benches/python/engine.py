@@ -44,7 +44,10 @@ def times_of_day(size: int) -> list[tuple[str, int, int, int]]:
 
 
 def kalends_costs(size: int) -> Costs:
-    jobs, engine = times_of_day(size), Engine()
+    # One job first, so that loading the library's code and zones is not counted as the jobs' memory.
+    warm, jobs, engine = Engine(), times_of_day(size), Engine()
+    warm.add({"id": "warm", "schedule": {"cron": "0 0 * * *", "timezone": ZONE}}, START)
+    warm.finish(*warm.tick(TICKS[-1]), TICKS[-1])
     gc.freeze()
     memory, started = psutil.Process().memory_info().rss, process_time()
     for name, second, minute, hour in jobs:

@@ -62,7 +62,7 @@ impl Schedules {
         if !wanted.is_empty() {
             builder = builder.key("calendars", Value::Map(wanted));
         }
-        builder.build()
+        builder.build().map(Schedule::packed)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::spec::Spec;
-use super::{Inner, Schedule, Written, spacing};
+use super::{Inner, Kept, Schedule, Written, spacing};
 use crate::calendar::Scope;
 use crate::document::measure_entries;
 use crate::error::{Result, error};
@@ -64,7 +64,7 @@ impl ScheduleBuilder {
             }
             Value::Schedule(schedule) => {
                 limits = self.limits.unwrap_or(schedule.limits());
-                schedule.0.written.clone()
+                schedule.0.written.read().into_owned()
             }
             Value::Text(text) => Written { text: Some(text), keys: Vec::new() },
             Value::Map(keys) => Written { text: None, keys },
@@ -92,7 +92,7 @@ impl ScheduleBuilder {
             is_plain,
             has_moves,
             limits,
-            written,
+            written: Kept::Whole(written),
             document_size,
         })))
     }

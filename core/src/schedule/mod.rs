@@ -3,6 +3,9 @@
 mod builder;
 mod compile;
 mod form;
+mod kept;
+#[cfg(feature = "engine")]
+mod packed;
 mod preview;
 mod query;
 mod spacing;
@@ -16,6 +19,9 @@ use std::sync::Arc;
 
 pub use builder::ScheduleBuilder;
 pub(crate) use form::{Form, recognise};
+use kept::Kept;
+#[cfg(feature = "engine")]
+pub(crate) use packed::WeakSchedule;
 pub use preview::Preview;
 pub use query::Occurrences;
 pub(crate) use spec::{FOLDS, GAPS, Source, Spec};
@@ -57,7 +63,7 @@ struct Inner {
     /// Most schedules have the default limits, and do not carry them.
     limits: Option<Box<Limits>>,
     /// Kept in place of the much larger `Spec`, which is read again when it is needed.
-    written: Written,
+    written: Kept,
     document_size: usize,
 }
 
@@ -121,9 +127,16 @@ impl Schedule {
         self.0.document_size
     }
 
+    /// Whether a schedule document can have this key.
+    #[cfg(feature = "engine")]
+    pub(crate) fn has_key(key: &str) -> bool {
+        spec::KEYS.contains(&key)
+    }
+
     /// Looks at the parsed document.
     pub(crate) fn with_spec<T>(&self, look: impl FnOnce(&Spec) -> T) -> T {
-        let spec = Spec::read_written(&self.0.written, &Scope::root(self.limits_ref()));
+        let written = self.0.written.read();
+        let spec = Spec::read_written(&written, &Scope::root(self.limits_ref()));
         // `expect` would bring `Debug` formatting into the wasm.
         look(&spec.unwrap_or_else(|_| unreachable!("it was read once already, when the schedule was built")))
     }
@@ -136,29 +149,6 @@ impl Schedule {
     /// What equality compares. Where a code calendar is named makes no difference.
     fn identity(&self) -> (Value, Vec<(String, Calendar)>) {
         write::without_code(self.to_live_document()).unwrap_or_else(|_| (self.to_live_document(), Vec::new()))
-    }
-}
-
-/// A schedule that is not kept alive by being remembered.
-#[cfg(feature = "engine")]
-pub(crate) struct WeakSchedule(std::sync::Weak<Inner>);
-
-#[cfg(feature = "engine")]
-impl WeakSchedule {
-    pub(crate) fn upgrade(&self) -> Option<Schedule> {
-        self.0.upgrade().map(Schedule)
-    }
-}
-
-#[cfg(feature = "engine")]
-impl Schedule {
-    pub(crate) fn downgrade(&self) -> WeakSchedule {
-        WeakSchedule(Arc::downgrade(&self.0))
-    }
-
-    /// Whether a schedule document can have this key.
-    pub(crate) fn has_key(key: &str) -> bool {
-        spec::KEYS.contains(&key)
     }
 }
 

@@ -82,7 +82,8 @@ impl<'a> Spec<'a> {
             Value::Text(text) => Self::read(Some(text), &[], scope, place),
             Value::Map(keys) => Self::read(None, keys, scope, place),
             Value::Schedule(schedule) => {
-                Self::read(schedule.0.written.text.as_deref(), &schedule.0.written.keys, scope, place)
+                let written = schedule.0.written.lend();
+                Self::read(written.text.as_deref(), &written.keys, scope, place)
             }
             Value::Time(_) => {
                 let zone = place.inherited_zone.unwrap_or(Zone::UTC);

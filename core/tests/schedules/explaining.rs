@@ -6,9 +6,10 @@ use fastrand::Rng;
 use kalends::{HourCycle, Schedule, inspect};
 use serde_json::{Value as Json, json};
 
-use crate::cases::{cases, run, text, texts};
+use crate::cases::{run, text, texts};
 use crate::random;
 use crate::support::{DAY, HOUR, MINUTE, at, millis, schedule, time, value};
+use crate::tables::cases;
 
 fn schedule_of(case: &Json) -> Schedule {
     schedule(case["schedule"].clone())
