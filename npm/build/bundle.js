@@ -11,16 +11,26 @@ export const dist = join(root, "npm/dist");
 
 const allEntries = readdirSync(join(source, "entries")).map((file) => basename(file, ".ts"));
 
-/** The entries of one folder share one copy of the classes and one wasm instance. */
+const previewEntries = ["index", "slim"];
+const engineEntries = allEntries.filter((entry) => !previewEntries.includes(entry));
+
+/**
+ * The entries of one folder share one copy of the classes and one wasm instance. A folder with `indexFrom`
+ * exports that folder's `Schedule` and `Calendar` in place of its own.
+ */
 const FOLDERS = [
-  { name: "node", wasm: "full", loader: "file", entries: allEntries, formats: ["esm", "cjs"] },
+  { name: "node", wasm: "fast", loader: "file", entries: previewEntries },
+  { name: "node-full", wasm: "full", loader: "file", entries: engineEntries, indexFrom: "node" },
   { name: "workerd", wasm: "full", loader: "workerd", entries: allEntries },
   { name: "inline", wasm: "full", loader: "inline", entries: allEntries },
   { name: "browser", wasm: "preview", loader: "inline", entries: ["index"] },
   { name: "slim", wasm: "preview", loader: "fetched", entries: ["slim"] },
 ];
 
-function options({ glue }, loader, define) {
+/** Jest loads CommonJS, and its jsdom environment hides these globals. */
+const NODE_CODECS = { TextDecoder: ["node:util", "TextDecoder"], TextEncoder: ["node:util", "TextEncoder"] };
+
+function options({ glue }, loader, transform) {
   const alias = {
     "#glue": glue,
     "#host": join(source, "host.ts"),
@@ -35,7 +45,15 @@ function options({ glue }, loader, define) {
     external: [/^node:/, "./kalends.wasm", ...(loader === "workerd" ? [/^cloudflare:/] : [])],
     makeAbsoluteExternalsRelative: false,
     resolve: { alias },
-    transform: { target: "es2022", define },
+    transform: { target: "es2022", ...transform },
+  };
+}
+
+function externalIndex(id) {
+  const isIndex = (path, importer) => join(importer, "..", path) === join(source, "entries/index.js");
+  return {
+    name: "external-index",
+    resolveId: (path, importer) => (importer && isIndex(path, importer) ? { id, external: true } : null),
   };
 }
 
@@ -47,20 +65,21 @@ async function readTzdbVersion(built) {
   return glue.tzdbVersion();
 }
 
-/** @param wasms the files of the `preview` and `full` wasm. */
+/** @param wasms the files of the `preview`, `fast` and `full` wasm. */
 export async function bundle(wasms) {
   const tzdbVersion = await readTzdbVersion(wasms.preview);
-  for (const { name, wasm, loader, entries, formats = ["esm"] } of FOLDERS) {
+  for (const { name, wasm, loader, entries, indexFrom } of FOLDERS) {
     const built = wasms[wasm];
     const dir = join(dist, name);
     const define = { BUILT_TZDB_VERSION: JSON.stringify(tzdbVersion) };
     if (loader === "inline") define.INLINE_WASM = JSON.stringify(inline(readFileSync(built.wasm)));
 
-    for (const format of formats) {
+    for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {
       const extension = format === "cjs" ? "cjs" : "js";
       await build({
-        ...options(built, loader, define),
+        ...options(built, loader, { define, inject: format === "cjs" ? NODE_CODECS : {} }),
         input: entries.map((entry) => join(source, `entries/${entry}.ts`)),
+        plugins: indexFrom ? [externalIndex(`../${indexFrom}/index.${extension}`)] : [],
         output: {
           dir,
           format,

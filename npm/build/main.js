@@ -11,10 +11,11 @@ import { buildWasm, wasmFiles } from "./wasm.js";
 const { KALENDS_BUILD, KALENDS_WASM } = process.env;
 const quick = KALENDS_BUILD === "dev";
 const full = wasmFiles(KALENDS_WASM || buildWasm(quick ? "wasm-dev" : "wasm-full"));
-const preview = quick || KALENDS_WASM ? full : wasmFiles(buildWasm("wasm-preview"));
+const withoutEngine = (profile) => (quick || KALENDS_WASM ? full : wasmFiles(buildWasm(profile)));
+const wasms = { full, fast: withoutEngine("wasm-fast"), preview: withoutEngine("wasm-preview") };
 
 rmSync(dist, { recursive: true, force: true });
-await bundle({ preview, full });
+await bundle(wasms);
 
 cpSync(full.types, join(root, "build/wasm/glue.d.ts"));
 runInstalled("tsc", ["--project", "npm"]);

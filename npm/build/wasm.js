@@ -9,7 +9,7 @@ import { root, run, runInstalled } from "./tools.js";
 
 const TARGET = "wasm32-unknown-unknown";
 
-/** By Cargo profile. `optimise` holds wasm-opt's flags. */
+/** By Cargo profile. `optimise` holds wasm-opt's flags; its slow passes pay only in the preview. */
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
@@ -21,7 +21,8 @@ const PROFILES = {
       "--zero-filled-memory",
     ],
   },
-  "wasm-full": { compile: compileWithEngine, optimise: ["-O2"] },
+  "wasm-fast": { compile: (args) => run("cargo", args), optimise: ["--strip-debug"] },
+  "wasm-full": { compile: compileWithEngine, optimise: ["--strip-debug"] },
   "wasm-dev": { compile: compileWithEngine },
 };
 

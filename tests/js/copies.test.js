@@ -12,15 +12,17 @@ const require = createRequire(import.meta.url);
 const cjs = require("kalends");
 const christmas = (year) => [`${year}-12-25`];
 
-test("on a server the entry points share one copy", async () => {
+test("in Node the entry points export the same classes", async () => {
   await slim.init();
-  assert.equal(scheduler.Schedule, esm.Schedule);
-  assert.equal(slim.Schedule, esm.Schedule);
-  assert.equal(require("kalends/scheduler").Schedule, cjs.Schedule);
+  for (const entry of ["kalends/slim", "kalends/scheduler", "kalends/workers"]) {
+    assert.equal((await import(entry)).Schedule, esm.Schedule, entry);
+    assert.equal(require(entry).Schedule, cjs.Schedule, entry);
+  }
   assert.notEqual(cjs.Schedule, esm.Schedule);
 });
 
 test("instanceof holds across copies", () => {
+  refusal(() => new scheduler.Engine().add({ id: "job", schedule: "nonsense" }));
   refusal(() => new cjs.Schedule("nonsense"));
   assert.ok(new cjs.Schedule("@daily") instanceof esm.Schedule);
   assert.ok(new esm.Calendar("all") instanceof cjs.Calendar);
