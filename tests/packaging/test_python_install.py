@@ -36,10 +36,12 @@ def python(tmp_path):
     return run
 
 
-def test_wheel_needs_no_other_package(python):
+def test_wheel_needs_no_other_package(python, tmp_path):
     [wheel] = (ROOT / "dist").glob("*.whl")
     python("-m", "pip", "install", "--no-index", wheel)
     assert python("-c", PROGRAM) == "2027-01-04T09:00:00-07:00"
+    command = [tmp_path / "env/bin/kalends", "next", "@daily", "-n", "1", "--after", "2027-01-01"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "2027-01-02T00:00:00+00:00\n"
 
 
 def test_git_url(python):

@@ -1,6 +1,6 @@
 """Descriptions, warnings, reasons, conversions and inspection."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 from itertools import islice
 
 import pytest
@@ -53,7 +53,7 @@ def is_for_dateutil(case):
 @pytest.mark.parametrize("case", [case for case in cases("gives") if is_for_dateutil(*case.values)])
 def test_dateutil_reads_a_converted_rule_alike(case):
     schedule = Schedule(case["schedule"])
-    start = datetime(1970, 1, 1, tzinfo=UTC)
+    start = datetime(1970, 1, 1, tzinfo=timezone.utc)
     theirs = islice(rrulestr(case["gives"], dtstart=start), 50)
     assert list(theirs) == schedule.take(50, start - timedelta(seconds=1))
 
@@ -89,12 +89,12 @@ def test_every_dialect_is_a_target():
 def test_a_date_asks_about_the_day_and_a_datetime_about_the_instant():
     schedule = Schedule("0 9 * * *")
     assert schedule.explain(date(2027, 1, 4)).matches
-    assert not schedule.explain(datetime(2027, 1, 4, tzinfo=UTC)).matches
+    assert not schedule.explain(datetime(2027, 1, 4, tzinfo=timezone.utc)).matches
 
 
 def test_lint_reads_the_clock_by_default():
-    assert Schedule(datetime.now(UTC) + timedelta(days=1)).lint() == []
-    assert Schedule(datetime.now(UTC) - timedelta(days=1)).lint()[0].code == "never"
+    assert Schedule(datetime.now(timezone.utc) + timedelta(days=1)).lint() == []
+    assert Schedule(datetime.now(timezone.utc) - timedelta(days=1)).lint()[0].code == "never"
 
 
 def test_the_clock_is_12_or_24():

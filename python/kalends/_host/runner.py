@@ -36,6 +36,22 @@ class Attempt:
 _current: ContextVar["Runner | None"] = ContextVar("kalends_runner", default=None)
 
 
+async def _passing_on_interrupts(call: Callable[[], Awaitable[object]]) -> None:
+    """Ctrl-C can land inside a handler on the main thread. It is meant for the program, not for that run."""
+
+    def interrupt() -> None:
+        raise KeyboardInterrupt
+
+    try:
+        await call()
+    except KeyboardInterrupt:
+        if threading.current_thread() is not threading.main_thread():
+            raise
+        asyncio.get_running_loop().call_soon(interrupt)
+        # The loop cancels this as it closes, like any other handler that was in progress.
+        await asyncio.Event().wait()
+
+
 class Runner:
     """Its threads are daemons, and a new one starts whenever none is idle.
 
@@ -105,7 +121,7 @@ class Runner:
         if attempt.run.cancelled.is_set():
             attempt.cancel()
         try:
-            await call()
+            await _passing_on_interrupts(call)
         except BaseException as error:
             if isinstance(error, asyncio.CancelledError):
                 # A loop that is closing cancels every task at once. Let `serve` hear of it first, so that

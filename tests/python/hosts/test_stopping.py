@@ -116,3 +116,10 @@ def test_a_signal_stops_the_program_cleanly(tmp_path, way, number):
         assert process.stdout.readline() == "started 1\n"
         process.send_signal(number)
         assert (process.communicate(timeout=PATIENCE)[0], process.returncode) == ("waiting 1\n", 0)
+
+
+def test_ctrl_c_inside_an_async_handler_stops_the_program_and_keeps_the_run(tmp_path):
+    program = PROGRAM.replace("await asyncio.Event().wait()", "raise KeyboardInterrupt")
+    command = [sys.executable, "-c", program, tmp_path / "jobs.db", "serve"]
+    output = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True, timeout=PATIENCE)
+    assert output == "started 1\nwaiting 1\n"
