@@ -1,9 +1,9 @@
 //! The functions behind the `Calendar` class. Dates cross as `YYYY-MM-DD`.
 
-use js_sys::Array;
 use kalends::{Calendar, parse_date};
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::Array;
 use crate::handle::{Handle, hold};
 use crate::input::{to_limits, to_value};
 use crate::output::{Answer, from_date, from_value, nullable};

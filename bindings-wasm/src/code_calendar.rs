@@ -20,7 +20,7 @@ impl CodeCalendar for Function {
     fn dates(&self, year: i32) -> Result<Vec<NaiveDate>, Box<dyn Error + Send + Sync>> {
         let thrown = |value| Thrown { message: host::message_of(&value), value };
         let mut dates = Vec::new();
-        for date in host::call_calendar(&self.function, year).map_err(thrown)? {
+        for date in host::call_calendar(&self.function, year).map_err(thrown)?.iter() {
             let date = kalends::parse_date(&date.as_string().unwrap_or_default());
             dates.push(date.map_err(|error| thrown(from_error(&error)))?);
         }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use js_sys::Array;
 use kalends::{HourCycle, Warning};
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::Array;
 use crate::handle::Handle;
 use crate::input::to_time;
 use crate::output::{Answer, from_span, from_value, nullable, object};

@@ -1,7 +1,8 @@
 //! What `npm/src/host.ts` provides.
 
-use js_sys::Array;
 use wasm_bindgen::prelude::*;
+
+use crate::builtins::Array;
 
 #[wasm_bindgen(raw_module = "#host")]
 extern "C" {

@@ -1,10 +1,10 @@
 //! JavaScript values to core values. They have been through `npm/src/capture.ts` or `time.ts`, so they
 //! are plain, bounded, and run no user code when read.
 
-use js_sys::Array;
 use kalends::{Limits, Time, Value};
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::Array;
 use crate::code_calendar;
 use crate::handle::Handle;
 use crate::output::Answer;
@@ -50,14 +50,24 @@ pub fn to_value(captured: &JsValue) -> Answer<Value> {
 fn from_tagged(tagged: &Tagged) -> Answer<Value> {
     let value = tagged.value();
     Ok(match tagged.kind() {
-        kind::LIST => Value::List(
-            value.unchecked_ref::<Array>().iter().map(|item| to_value(&item)).collect::<Answer<_>>()?,
-        ),
+        kind::LIST => {
+            let items: &Array = value.unchecked_ref();
+            let mut list = Vec::with_capacity(items.length() as usize);
+            for item in items.iter() {
+                list.push(to_value(&item)?);
+            }
+            Value::List(list)
+        }
         kind::MAP => {
             let items: &Array = value.unchecked_ref();
-            let entry =
-                |at| Ok((items.get(at).as_string().unwrap_or_default(), to_value(&items.get(at + 1))?));
-            Value::Map((0..items.length()).step_by(2).map(entry).collect::<Answer<_>>()?)
+            let mut entries = Vec::with_capacity(items.length() as usize / 2);
+            for at in 0..items.length() / 2 {
+                entries.push((
+                    items.get(2 * at).as_string().unwrap_or_default(),
+                    to_value(&items.get(2 * at + 1))?,
+                ));
+            }
+            Value::Map(entries)
         }
         kind::INSTANT => Value::Time(to_time(&value)?),
         kind::HELD => value.unchecked_ref::<Handle>().value(),

@@ -1,5 +1,6 @@
 //! The WebAssembly side of the npm package. Its only caller is `npm/src`, which holds the public classes.
 
+mod builtins;
 mod calendar;
 mod code_calendar;
 #[cfg(feature = "engine")]

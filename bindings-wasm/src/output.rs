@@ -3,11 +3,11 @@
 use std::error::Error as _;
 use std::ops::Range;
 
-use js_sys::{Array, Date, Object};
 use kalends::chrono::NaiveDate;
 use kalends::{Error, Time, Value};
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::{Array, Date, from_entries};
 use crate::code_calendar::{self, Thrown};
 use crate::handle::Handle;
 use crate::host;
@@ -61,13 +61,21 @@ pub fn from_span(span: Range<usize>) -> JsValue {
 }
 
 pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
-    // Unlike assignment, `fromEntries` treats a key named `__proto__` as data.
-    let entries: Array = entries.into_iter().map(|(key, value)| Array::of2(&key.into(), &value)).collect();
-    Object::from_entries(&entries).unwrap_or_default().into()
+    let list = Array::new();
+    for (key, value) in entries {
+        push_entry(&list, key, value);
+    }
+    from_entries(&list)
+}
+
+/// Apart from [`object`], which is compiled once for each number of entries.
+#[inline(never)]
+fn push_entry(list: &Array, key: &str, value: JsValue) {
+    list.push(&Array::of2(&key.into(), &value));
 }
 
 pub fn date(epoch_millis: i64) -> JsValue {
-    Date::new(&(epoch_millis as f64).into()).into()
+    Date::new(epoch_millis as f64).into()
 }
 
 /// chrono's own formatting would add to the wasm's size.

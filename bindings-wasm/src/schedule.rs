@@ -1,9 +1,9 @@
 //! The functions behind the `Schedule` class.
 
-use js_sys::Array;
 use kalends::{Preview, Schedule, Time, Value};
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::Array;
 use crate::handle::{Handle, held_schedule, hold};
 use crate::host;
 use crate::input::{to_limits, to_time, to_value};

@@ -1,9 +1,9 @@
 //! The bundled zone data.
 
-use js_sys::Array;
 use kalends::Zone;
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::Array;
 use crate::input::to_time;
 use crate::output::Answer;
 

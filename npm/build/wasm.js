@@ -13,10 +13,11 @@ const TARGET = "wasm32-unknown-unknown";
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
-    // Inlining a function into its only caller makes the file smaller, but its gzip larger.
+    // Inlining a function into its only caller, and local-cse, make the file smaller but its gzip larger.
     optimise: [
       "-Oz",
-      "--one-caller-inline-max-function-size=20",
+      "--one-caller-inline-max-function-size=60",
+      "--skip-pass=local-cse",
       "--low-memory-unused",
       "--zero-filled-memory",
     ],
@@ -25,6 +26,25 @@ const PROFILES = {
   "wasm-full": { compile: compileWithEngine, optimise: ["--strip-debug"] },
   "wasm-dev": { compile: compileWithEngine },
 };
+
+const SMALL_RUSTFLAGS = [
+  "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none",
+  // wasm-bindgen then keeps JavaScript values in its glue, and needs no shim around each export.
+  "-Ctarget-feature=-reference-types,-multivalue",
+  // Data follows the stack, and addresses below 1 MB are a byte shorter.
+  "-Clink-arg=-zstack-size=917504",
+  // Each of these stops a transformation that trades size for speed even at opt-level "z".
+  ...[
+    "max-store-memcpy=1",
+    "max-store-memmove=1",
+    "max-store-memset=1",
+    "jump-threading-threshold=0",
+    "disable-lsr",
+    "enable-pre=false",
+    "enable-load-pre=false",
+    "unroll-allow-peeling=false",
+  ].map((option) => `-Cllvm-args=-${option}`),
+];
 
 /** What rustc's wasm32 target may emit. Node 20 and browsers from 2022 on run them all. */
 const WASM_FEATURES = [
@@ -60,14 +80,14 @@ function compileWithEngine(args) {
 }
 
 /**
- * Compiles the standard library too, for size and with no panic messages, which saves a seventh of the download.
+ * Compiles the standard library too, for size and with no panic messages, which saves an eighth of the download.
  * These flags are unstable, so a toolchain that refuses them gets the ordinary build.
  */
 function compileSmall(args) {
   try {
     run("cargo", [...args, "-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"], {
       RUSTC_BOOTSTRAP: "1",
-      RUSTFLAGS: "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none",
+      RUSTFLAGS: SMALL_RUSTFLAGS.join(" "),
     });
   } catch {
     console.error(

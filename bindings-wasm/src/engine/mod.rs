@@ -4,11 +4,11 @@ mod results;
 
 use std::cell::{RefCell, RefMut};
 
-use js_sys::Array;
 use kalends::engine::{self, Options, Record, Ticket};
 use kalends::{Calendar, Duration, Error, ErrorCode, Value, Zone};
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::Array;
 use crate::host;
 use crate::input::{to_limits, to_time, to_value};
 use crate::output::{Answer, from_value, nullable};

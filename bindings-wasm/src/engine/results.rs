@@ -3,11 +3,11 @@
 //! Runs, statuses and records come by the thousand, so they cross as rows, which
 //! `npm/src/engine/results.ts` turns into objects several times faster than the wasm could.
 
-use js_sys::Array;
 use kalends::engine::{Abort, Notice, Record, Routing, Run, Status};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
+use crate::builtins::Array;
 use crate::output::{date, from_value, nullable, object};
 
 fn json(rows: &impl Serialize) -> String {

@@ -20,7 +20,9 @@ pub fn zones() -> impl Iterator<Item = &'static str> {
 }
 
 fn name_at(index: usize) -> &'static str {
-    &tzdb::NAMES[usize::from(tzdb::NAME_STARTS[index])..usize::from(tzdb::NAME_STARTS[index + 1])]
+    // A table of where each name starts would not compress.
+    static NAMES: OnceLock<Vec<&str>> = OnceLock::new();
+    NAMES.get_or_init(|| tzdb::NAMES.split('\n').collect())[index]
 }
 
 /// A time zone from the bundled data, or a fixed offset.

@@ -14,4 +14,11 @@ struct Change {
     offset: i64,
 }
 
+impl Change {
+    /// What the next offset is counted from: this one, unless it is a local mean time with odd minutes.
+    fn offset_base(self, second: i64) -> i64 {
+        if self.offset % (900 * second) == 0 { self.offset } else { 0 }
+    }
+}
+
 const USUAL_DAYS: i64 = 52 * 7;

@@ -76,7 +76,8 @@ impl Table {
         static TABLES: [OnceLock<Box<Table>>; tzdb::TABLE_COUNT] =
             [const { OnceLock::new() }; tzdb::TABLE_COUNT];
         TABLES[index].get_or_init(|| {
-            let bytes = tzdb::TABLE_STARTS[index] as usize..tzdb::TABLE_STARTS[index + 1] as usize;
+            let start: usize = tzdb::TABLE_LENGTHS[..index].iter().map(|length| usize::from(*length)).sum();
+            let bytes = start..start + usize::from(tzdb::TABLE_LENGTHS[index]);
             Box::new(Self::unpack(Numbers(tzdb::TABLES[bytes].iter())))
         })
     }
@@ -91,7 +92,7 @@ impl Table {
             let change = Change {
                 day: like.day + USUAL_DAYS + days,
                 time: if news & 2 == 0 { like.time } else { numbers.read() * SECOND },
-                offset: if news & 1 == 0 { like.offset } else { last.offset + numbers.read() * SECOND },
+                offset: if news & 1 == 0 { like.offset } else { last.offset_base(SECOND) + numbers.read() * SECOND },
             };
             changes.push((change.day * DAY + change.time - last.offset, change.offset));
             earlier = [last, change];
