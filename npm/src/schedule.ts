@@ -1,4 +1,4 @@
-import { toCount, toOptions, toText, toTime } from "./arguments.js";
+import { refuseUnknown, toCount, toOptions, toText, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildSchedule } from "./capture.js";
 import { Compiled } from "./compiled.js";
@@ -92,7 +92,9 @@ export class Schedule extends Compiled {
 
   /** The schedule in English, such as "At 09:00 on weekdays (America/New_York)". */
   describe(options?: DescribeOptions): string {
-    return wasm().scheduleDescribe(this.#handle, Number(toOptions(options, "{ clock: 12 }").clock ?? 24));
+    const { clock, ...others } = toOptions(options, "{ clock: 12 }");
+    refuseUnknown(others, "clock alone");
+    return wasm().scheduleDescribe(this.#handle, Number(clock ?? 24));
   }
 
   /** Warnings about common slips, and about what will surprise after `now`. */

@@ -82,6 +82,10 @@ test("the clock is 12 or 24", () => {
     refusal(() => new Schedule("@daily").describe({ clock }), "invalid");
 });
 
+test("describe refuses an unknown option", () => {
+  refusal(() => new Schedule("@daily").describe({ hour12: true }), "unknown_key");
+});
+
 test("lint reads the clock by default", () => {
   assert.deepEqual(new Schedule({ at: new Date(Date.now() + 864e5) }).lint(), []);
   assert.equal(new Schedule({ at: new Date(Date.now() - 864e5) }).lint()[0].code, "never");

@@ -13,7 +13,7 @@ use crate::text::{is_blank, span_of, split_while, strip_prefix, trim};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// `cron`, `macro`, `rate`, `rrule`, `time`, `duration` or `interval`; `None` if it is no schedule's text.
+    /// `cron`, `macro`, `rate`, `rrule`, `time`, `duration` or `interval`; `None` for other text.
     pub form: Option<&'static str>,
     /// The parts, in the order of the text.
     pub fields: Vec<InspectedField>,
@@ -54,8 +54,10 @@ const PART_HELP: [(&str, &str); PARTS.len()] = [
     ("OMIT, BACKWARD or FORWARD, for a day that a month lacks", ""),
 ];
 
-/// Finds the form and the fields of schedule text, even while it is being typed. An unknown `dialect` counts as
-/// the default one. Build the [`Schedule`](crate::Schedule) to learn whether the text has an error.
+/// Finds the form and the fields of schedule text, even while it is being typed.
+///
+/// An unknown `dialect` counts as the default one. Build the [`Schedule`](crate::Schedule) to learn whether
+/// the text has an error.
 ///
 /// ```
 /// let inspection = kalends::inspect("0 9 ? * 2", Some("aws"));

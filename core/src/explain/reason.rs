@@ -20,7 +20,7 @@ use crate::{Result, Schedule, Time};
 pub struct Explanation {
     /// Whether it runs then.
     pub matches: bool,
-    /// The stage that decided: `source`, `calendar`, `reschedule`, `dst`, `except`, `start`, `end` or `limit`.
+    /// What decided: `source`, `calendar`, `reschedule`, `dst`, `except`, `start`, `end` or `limit`.
     pub code: &'static str,
     /// The reason, in whole sentences.
     pub reason: String,

@@ -133,6 +133,10 @@ impl Schedule {
         spec::KEYS.contains(&key)
     }
 
+    pub(crate) fn instants(&self) -> &Set {
+        &self.0.instants
+    }
+
     /// Looks at the parsed document.
     pub(crate) fn with_spec<T>(&self, look: impl FnOnce(&Spec) -> T) -> T {
         let written = self.0.written.read();

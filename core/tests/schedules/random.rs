@@ -113,20 +113,18 @@ pub fn cron(random: &mut Rng, dialect: &str) -> String {
     }
 }
 
-/// A schedule from any one source, with the instant of a change of clocks in its zone. Some have bounds there.
+/// A schedule from any one source, and a change of clocks in its zone. Some have bounds there.
 pub fn schedule(random: &mut Rng) -> (Schedule, i64) {
+    const INTERVALS: [&str; 11] = ["20s", "15m", "90m", "1h", "6h", "1d", "3d", "1w", "1mo", "3mo", "1y"];
+    const TIMES: [[&str; 2]; 3] = [["02:30", "14:30"], ["00:00", "01:15"], ["01:30:10", "01:30:20"]];
     loop {
         let (zone, change) = transition(random);
         let dialect = pick(random, &DIALECTS);
         let mut document = match random.u8(..10) {
             0..5 => json!({"cron": cron(random, dialect), "dialect": dialect}),
             5..8 => json!({"rrule": rule(random)}),
-            8 => {
-                json!({"every": pick(random, &["20s", "15m", "90m", "1h", "6h", "1d", "3d", "1w", "1mo", "3mo", "1y"])})
-            }
-            _ => {
-                json!({"times": pick(random, &[["02:30", "14:30"], ["00:00", "01:15"], ["01:30:10", "01:30:20"]])})
-            }
+            8 => json!({"every": pick(random, &INTERVALS)}),
+            _ => json!({"times": pick(random, &TIMES)}),
         };
         if random.u8(..4) > 0 {
             document["timezone"] = json!(zone.to_string());

@@ -127,7 +127,7 @@ impl Converter<'_> {
     }
 
     /// The source and its calendar as patterns, whose occurrences together are the schedule's, bounds apart.
-    /// An elapsed interval is read on the clock that is `offset` ahead of UTC. Also gives the anchor's wall time.
+    /// An elapsed interval is read on the clock `offset` ahead of UTC. Also gives the anchor's wall time.
     fn patterns(&self, offset: i64) -> Result<(Vec<Pattern>, i64)> {
         let spec = self.spec;
         let mut start = spec.start.map_or(0, |start| start.wall_millis(&spec.zone));

@@ -83,7 +83,10 @@ pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> St
         clauses += &say!(EXCEPT, style.several(&spec.except, true));
     }
     let mut bounds = String::new();
-    for (bound, template) in [(spec.start, STARTING), (spec.end, UNTIL)] {
+    let has_own_start = matches!(&spec.source, Source::Rule(recurrence) if recurrence.start.is_some());
+    for (bound, template) in
+        [(spec.start, if has_own_start { NOT_BEFORE } else { STARTING }), (spec.end, UNTIL)]
+    {
         bounds += &bound.map(|bound| say!(template, style.time(bound, spec.zone))).unwrap_or_default();
     }
     let is_endless = matches!(spec.source, Source::Cron(_) | Source::Every(_) | Source::Times(_));
@@ -185,7 +188,8 @@ impl Style {
             _ if is_list || skips_days => every(days_apart, unit::DAY),
             _ => return time + &clauses,
         };
-        (if all_day && is_list { days } else { say!(TIME_AND_DAYS, time, days) }) + &clauses
+        (if all_day && is_list && pattern.clock.len() == 1 { days } else { say!(TIME_AND_DAYS, time, days) })
+            + &clauses
     }
 
     /// `start` is the wall time that stands in for a missing DTSTART.

@@ -1,11 +1,11 @@
 //! Runs that a change of clocks will move, drop or repeat.
 
 use super::{Linter, Warning};
+use crate::Result;
 use crate::explain::words::{iso_date, say};
-use crate::schedule::Spec;
+use crate::schedule::{Source, Spec};
 use crate::time::dst::{Fold, Policy};
-use crate::time::{HOUR, YEAR, Zone, write_time_of_day};
-use crate::{Result, Time};
+use crate::time::{END, HOUR, YEAR, Zone, write_time_of_day};
 
 /// Further ahead than this, zones' rules are guesses.
 const HORIZON: i64 = 5 * YEAR;
@@ -35,7 +35,7 @@ impl Linter<'_> {
     pub(super) fn check_clock_changes(&mut self, spec: &Spec) -> Result<()> {
         // Whoever chose a policy knows.
         let mut is_settled = [spec.fold.is_some(), spec.gap.is_some()];
-        let is_union = matches!(spec.source, crate::schedule::Source::Union(_));
+        let is_union = matches!(spec.source, Source::Union(_));
         if spec.zone.segment(self.now).end > self.now + HORIZON || (is_union && spec.reschedule.is_none()) {
             return Ok(());
         }
@@ -67,12 +67,12 @@ impl Linter<'_> {
     }
 
     /// Whether bounds and exceptions leave the run at this wall time, near the instant `change`.
-    fn would_run(&self, spec: &Spec, wall: i64, change: i64) -> Result<bool> {
+    fn would_run(&mut self, spec: &Spec, wall: i64, change: i64) -> Result<bool> {
         if let Some(instant) = spec.policy().resolve(spec.zone, wall).next() {
-            return self.schedule.matches(Time::from_epoch_millis(instant));
+            return self.schedule.instants().contains(instant, &mut self.budget);
         }
         let (from, to) = spec.bounds()?;
         Ok((from..to).contains(&change)
-            && self.schedule.next_epoch(Time::from_epoch_millis(change))?.is_some())
+            && self.schedule.instants().first(change, END, &mut self.budget)?.is_some())
     }
 }

@@ -44,7 +44,7 @@ impl Linter<'_> {
                 day,
                 weekday
             ),
-            "to require both, number the weekday as in MON#1, or move it to a calendar; to mean either, use a union",
+            "for both, number the weekday (MON#1) or put it in a calendar; for either, use a union",
         );
         self.point(spec, warning, &[Unit::Day.name(), Unit::Weekday.name()], fix.as_deref());
     }
@@ -158,7 +158,8 @@ impl Linter<'_> {
         {
             let warning = Warning::new(
                 "dialect",
-                "six fields are read with seconds first, but these look like croniter's (seconds last) or AWS's (year last)",
+                "six fields are read with seconds first, \
+                but these look like croniter's (seconds last) or AWS's (year last)",
                 "set \"dialect\" to croniter or aws, or to unix if the seconds do come first",
             );
             self.point(spec, warning, &[Unit::Second.name(), Unit::Weekday.name()], None);

@@ -97,13 +97,16 @@ impl Linter<'_> {
         self.warnings.push(match self.schedule.prev_epoch(Time::from_epoch_millis(END))? {
             Some(last) => Warning::new(
                 "never",
-                &say!("the schedule will never run again: its last run was on {0}", iso_date(self.schedule.zone().wall(last))),
+                &say!(
+                    "the schedule will never run again: its last run was on {0}",
+                    iso_date(self.schedule.zone().wall(last))
+                ),
                 "move its dates or its end later, or remove it",
             ),
             None => Warning::new(
                 "never",
                 "the schedule never runs",
-                "check that its days exist in its months, and that calendars, exceptions and bounds leave some",
+                "check that its months have its days, and that calendars and exceptions leave some",
             ),
         });
         Ok(false)
@@ -127,7 +130,7 @@ impl Linter<'_> {
                         let warning = Warning::new(
                             "never",
                             "this expression never runs",
-                            "check that its days exist in its months",
+                            "check that its months have its days",
                         );
                         self.point(member, warning, &[], None);
                     }
