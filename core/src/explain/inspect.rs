@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::words::{number, say};
+use super::words::{Words, number, say};
 use crate::Limits;
 use crate::cron::{Dialect, Feature, Unit, split_fields};
 use crate::rrule::PARTS;
@@ -171,7 +171,7 @@ impl Reader<'_> {
     }
 }
 
-fn cron_help(unit: Unit, dialect: Dialect) -> String {
+fn cron_help(unit: Unit, dialect: Dialect) -> Words {
     let (least, most) = dialect.range(unit);
     let names = match (unit, least, most) {
         (Unit::Month, ..) => " or JAN-DEC",

@@ -3,7 +3,7 @@
 use super::describe::{self, HourCycle, calendars::calendar, calendars::key};
 use super::lint::clock_change;
 use super::pattern::{ALL_WEEKDAYS, Pattern, running_zone};
-use super::words::{iso_date, join, number, say};
+use super::words::{Words, iso_date, join, number, say, time_of_day};
 use crate::calendar::canonical;
 use crate::cron::Unit;
 use crate::points::{Budget, Gated, List, Set, Sourced, Windows};
@@ -11,7 +11,7 @@ use crate::rrule::Recurrence;
 use crate::schedule::{Source, Spec};
 use crate::time::civil::{MONTH_NAMES, Month, WEEKDAY_NAMES, day_of, start_of, weekday};
 use crate::time::dst::{Policy, instant_of};
-use crate::time::{DAY, EARLIEST, END, HOUR, Kind, MINUTE, SECOND, Zone, write_time_of_day};
+use crate::time::{DAY, EARLIEST, END, HOUR, Kind, MINUTE, SECOND, Zone};
 use crate::{Result, Schedule, Time};
 
 /// Whether a schedule runs at a time, and why: see [`Schedule::explain`].
@@ -54,7 +54,7 @@ impl Schedule {
         } else {
             self.with_spec(|spec| question.why_not(spec))?
         };
-        Ok(Explanation { matches: count > 0, code, reason })
+        Ok(Explanation { matches: count > 0, code, reason: reason.into() })
     }
 
     fn why(&self, from: i64, count: u64, is_day: bool) -> Result<Answer> {
@@ -67,11 +67,12 @@ impl Schedule {
         } else {
             "It runs on {0} at {1}"
         };
-        let runs = say!(template, iso_date(wall), write_time_of_day(wall), number(count as i64));
+        let runs = say!(template, iso_date(wall), time_of_day(wall), number(count as i64));
         Ok(match &first.note {
-            Some(note) => {
-                (if first.origin.is_some() { "reschedule" } else { "dst" }, say!("{0}. {1}", runs, note))
-            }
+            Some(note) => (
+                if first.origin.is_some() { "reschedule" } else { "dst" },
+                say!("{0}. {1}", runs, note.as_str()),
+            ),
             None => {
                 let mut budget = Budget::new(self.limits().steps);
                 let cause = self.with_spec(|spec| cause(spec, instant, self.zone(), &mut budget))?;
@@ -82,7 +83,7 @@ impl Schedule {
 }
 
 /// The schedule in words or, of a union, the member that gives `instant`.
-fn cause(spec: &Spec, instant: i64, zone: Zone, budget: &mut Budget) -> Result<String> {
+fn cause(spec: &Spec, instant: i64, zone: Zone, budget: &mut Budget) -> Result<Words> {
     if let Source::Union(members) = &spec.source {
         for member in members {
             if member.instants(budget)?.contains(instant, budget)? {
@@ -94,7 +95,7 @@ fn cause(spec: &Spec, instant: i64, zone: Zone, budget: &mut Budget) -> Result<S
 }
 
 /// A code and its reason.
-type Answer = (&'static str, String);
+type Answer = (&'static str, Words);
 
 /// A half-open span of instants in which the schedule has no occurrence.
 struct Question {
@@ -181,7 +182,7 @@ impl Question {
             let left = Gated::of(List::of(vec![instant]), Box::new(Windows::new(windows)));
             if !left.contains(instant, &mut self.budget)? {
                 let words = describe::schedule(exception, HourCycle::H24, Some(self.zone));
-                let time = write_time_of_day(self.zone.wall(instant));
+                let time = time_of_day(self.zone.wall(instant));
                 return Ok(Some(("except", say!("An exception removes the run at {0}: {1}.", time, words))));
             }
         }
@@ -197,16 +198,16 @@ impl Question {
             .as_ref()
             .map_or(Ok(true), |dates| dates.contains(day_of(wall), &mut self.budget))?;
         let Some(mover) = spec.reschedule.as_ref().filter(|_| is_kept) else {
-            let dates = words("calendar").unwrap_or_default();
+            let dates = words("calendar");
             return Ok((
                 "calendar",
                 say!("{0} is not in the schedule's calendar: {1}.", iso_date(wall), dates),
             ));
         };
         let landing = mover.apply(List::of(vec![wall])).first(EARLIEST, END, &mut self.budget)?;
-        let outcome =
-            landing.map_or("has no free day to move to".to_owned(), |to| say!("moves to {0}", iso_date(to)));
-        let skipped = words("reschedule").unwrap_or_default();
+        let outcome = landing
+            .map_or(Words::from("has no free day to move to"), |to| say!("moves to {0}", iso_date(to)));
+        let skipped = words("reschedule");
         Ok((
             "reschedule",
             say!("{0} is a date to skip ({1}), so its run {2}.", iso_date(wall), skipped, outcome),
@@ -231,7 +232,7 @@ impl Question {
         let runs_that_day = self.day.is_none() && instants.first(dawn, dusk, &mut self.budget)?.is_some();
         let field = Pattern::of(spec).and_then(|pattern| unmatched_field(&pattern, wall, runs_that_day));
         let (field, value) = field.unwrap_or_else(|| match runs_that_day {
-            true => ("time", write_time_of_day(wall)),
+            true => ("time", time_of_day(wall)),
             false => ("date", iso_date(wall)),
         });
         let mut reason = say!(
@@ -244,7 +245,7 @@ impl Question {
             && let Some(next) =
                 spec.instants(&mut self.budget)?.first(self.from + 1, END, &mut self.budget)?
         {
-            reason += &say!(" Its next run is at {0}.", self.zone.format(next));
+            reason += say!(" Its next run is at {0}.", self.zone.format(next));
         }
         Ok(("source", reason))
     }
@@ -297,7 +298,7 @@ impl Question {
 }
 
 /// The coarsest field that a wall time fails, and its value there.
-fn unmatched_field(pattern: &Pattern, wall: i64, runs_that_day: bool) -> Option<(&'static str, String)> {
+fn unmatched_field(pattern: &Pattern, wall: i64, runs_that_day: bool) -> Option<(&'static str, Words)> {
     let lacks = |mask: u64, value: i64| mask >> value & 1 == 0;
     if runs_that_day {
         let (time, clock) = (wall.rem_euclid(DAY), pattern.clock);
@@ -320,11 +321,11 @@ fn unmatched_field(pattern: &Pattern, wall: i64, runs_that_day: bool) -> Option<
             (Unit::Year, number(month.year.into()))
         }
         _ if lacks(pattern.months, month.number.into()) => {
-            (Unit::Month, MONTH_NAMES[month.number as usize - 1].to_owned())
+            (Unit::Month, Words::from(MONTH_NAMES[month.number as usize - 1]))
         }
         _ if pattern.either => return None,
         _ if pattern.weekdays != ALL_WEEKDAYS && lacks_weekday => {
-            (Unit::Weekday, WEEKDAY_NAMES[weekday].to_owned())
+            (Unit::Weekday, Words::from(WEEKDAY_NAMES[weekday]))
         }
         _ if !pattern.month_days.is_empty() && !is_listed => (Unit::Day, number(day)),
         _ => return None,

@@ -1,57 +1,142 @@
 //! Putting text together. Templates are filled at run time, so that a phrase can be a constant.
 
-use crate::time::Time;
+use std::ops::{Add, AddAssign, Deref};
+
 use crate::time::civil::{bits, day_of, to_date};
+use crate::time::{Time, write_time_of_day};
+
+/// Text in the making. It is one pointer, and is used up by whatever it is put into, so the hundreds of places
+/// that join words take a few bytes of WebAssembly each, where a `String` takes dozens.
+#[derive(Clone, Default, PartialEq)]
+#[allow(clippy::box_collection)]
+pub(super) struct Words(Box<String>);
+
+macro_rules! words_from {
+    ($($source:ty => $convert:expr,)+) => {$(
+        impl From<$source> for Words {
+            #[inline(never)]
+            fn from(source: $source) -> Self {
+                Self(Box::new($convert(source)))
+            }
+        }
+    )+};
+}
+
+words_from! {
+    String => std::convert::identity,
+    &str => str::to_owned,
+    &Words => |words: &Words| String::clone(&words.0),
+    Option<Words> => |words: Option<Words>| words.map(String::from).unwrap_or_default(),
+    i64 => |number: i64| number.to_string(),
+}
+
+impl From<Words> for String {
+    #[inline(never)]
+    fn from(words: Words) -> Self {
+        *words.0
+    }
+}
+
+impl Deref for Words {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Words {
+    #[inline(never)]
+    fn append(&mut self, more: Self) {
+        self.0.push_str(&more);
+    }
+}
+
+impl<T: Into<Words>> AddAssign<T> for Words {
+    fn add_assign(&mut self, more: T) {
+        self.append(more.into());
+    }
+}
+
+impl<T: Into<Words>> Add<T> for Words {
+    type Output = Self;
+
+    fn add(mut self, more: T) -> Self {
+        self += more;
+        self
+    }
+}
 
 /// Fills a template's `{0}`, `{1}` and so on. Braces in the parts stay as they are.
 macro_rules! say {
+    ($template:expr, $first:expr $(,)?) => {
+        $crate::explain::words::fill_one($template, $first.into())
+    };
+    ($template:expr, $first:expr, $second:expr $(,)?) => {
+        $crate::explain::words::fill_two($template, $first.into(), $second.into())
+    };
     ($template:expr $(, $part:expr)+ $(,)?) => {
-        $crate::explain::words::fill($template, &[$(&$part),+])
+        $crate::explain::words::fill($template, &[$($part.into()),+])
     };
 }
 pub(super) use say;
 
 #[inline(never)]
-pub(super) fn fill(template: &str, parts: &[&str]) -> String {
-    let mut text = String::new();
+pub(super) fn fill_one(template: &str, only: Words) -> Words {
+    fill(template, &[only])
+}
+
+#[inline(never)]
+pub(super) fn fill_two(template: &str, first: Words, second: Words) -> Words {
+    fill(template, &[first, second])
+}
+
+#[inline(never)]
+pub(super) fn fill(template: &str, parts: &[Words]) -> Words {
+    let mut text = Words::default();
     let mut rest = template;
     while let Some(open) = rest.as_bytes().windows(3).position(|bytes| bytes[0] == b'{' && bytes[2] == b'}') {
-        text.push_str(&rest[..open]);
-        text.push_str(parts[usize::from(rest.as_bytes()[open + 1] - b'0')]);
+        text += &rest[..open];
+        text += &parts[usize::from(rest.as_bytes()[open + 1] - b'0')];
         rest = &rest[open + 3..];
     }
     text + rest
 }
 
-#[inline(never)]
-pub(super) fn number(value: i64) -> String {
-    value.to_string()
+pub(super) fn number(value: i64) -> Words {
+    value.into()
 }
 
 /// A wall time's date, as ISO text.
-pub(super) fn iso_date(wall: i64) -> String {
-    Time::from(to_date(day_of(wall))).to_string()
+pub(super) fn iso_date(wall: i64) -> Words {
+    Time::from(to_date(day_of(wall))).to_string().into()
+}
+
+/// A wall time's time of day, on the 24-hour clock.
+#[inline(never)]
+pub(super) fn time_of_day(wall: i64) -> Words {
+    write_time_of_day(wall).into()
 }
 
 /// Items with `between` between them, and `before_last` before the last.
 #[inline(never)]
-pub(super) fn join(items: &[String], between: &str, before_last: &str) -> String {
-    let mut text = String::new();
+pub(super) fn join(items: &[Words], between: &str, before_last: &str) -> Words {
+    let mut text = Words::default();
     for (index, item) in items.iter().enumerate() {
         if index > 0 {
-            text.push_str(if index + 1 == items.len() { before_last } else { between });
+            text += if index + 1 == items.len() { before_last } else { between };
         }
-        text.push_str(item);
+        text += item;
     }
     text
 }
 
 /// Says one value.
-pub(super) type Namer<'a> = &'a dyn Fn(i64) -> String;
+pub(super) type Namer<'a> = &'a dyn Fn(i64) -> Words;
 
 /// Each value's name. A run of at least `shortest` values is one item, made by the template `range`.
 #[inline(never)]
-pub(super) fn ranges(values: &[i64], shortest: usize, range: &str, name: Namer) -> Vec<String> {
+pub(super) fn ranges(values: &[i64], shortest: usize, range: &str, name: Namer) -> Vec<Words> {
     let mut items = Vec::new();
     for run in runs(values) {
         if run.len() >= shortest {
@@ -63,8 +148,15 @@ pub(super) fn ranges(values: &[i64], shortest: usize, range: &str, name: Namer) 
     items
 }
 
-pub(super) fn names(values: &[i64], name: Namer) -> Vec<String> {
-    ranges(values, usize::MAX, "", name)
+/// Each value's name.
+pub(super) fn names(values: &[i64], name: Namer) -> Vec<Words> {
+    each(values.len(), &|index| name(values[index]))
+}
+
+/// What `name` makes of each index below `count`.
+#[inline(never)]
+pub(super) fn each(count: usize, name: &dyn Fn(usize) -> Words) -> Vec<Words> {
+    (0..count).map(name).collect()
 }
 
 /// The runs of consecutive values.

@@ -3,20 +3,20 @@
 use super::{CALENDAR_CYCLE, Converter, present};
 use crate::Result;
 use crate::cron::{self, Dialect, Expression, Unit};
-use crate::explain::pattern::{ALL_WEEKDAYS, Pattern};
-use crate::explain::words::{join, number, ranges, say, step, values};
+use crate::explain::pattern::{ALL_WEEKDAYS, Pattern, running_zone};
+use crate::explain::words::{Words, each, join, number, ranges, say, step, values};
 use crate::rrule::{Frequency, Rule, Skip};
 use crate::schedule::Source;
 use crate::time::civil::{Month, WEEKDAY_NAMES, day_of};
 
 impl Converter<'_> {
-    pub(super) fn to_cron(&self, dialect: Dialect) -> Result<String> {
+    pub(super) fn to_cron(&self, dialect: Dialect) -> Result<Words> {
         let spec = self.spec;
         let text = match &spec.source {
             Source::Cron(cron)
                 if cron.dialect == dialect && cron.seed.is_none() && spec.calendar.is_none() =>
             {
-                cron.canonical_text()
+                cron.canonical_text().into()
             }
             _ => self.fields(&self.only_pattern()?, dialect)?,
         };
@@ -31,7 +31,7 @@ impl Converter<'_> {
             _ if self.has_start() => "the start",
             _ => return Ok(text),
         };
-        let is_in_zone = crate::explain::pattern::running_zone(spec) == spec.zone;
+        let is_in_zone = running_zone(spec) == spec.zone;
         Err(self.loses(bound).with_hint(say!(
             "with no start or end, it is {0}{1}",
             text,
@@ -80,7 +80,7 @@ impl Converter<'_> {
         }))
     }
 
-    fn fields(&self, pattern: &Pattern, dialect: Dialect) -> Result<String> {
+    fn fields(&self, pattern: &Pattern, dialect: Dialect) -> Result<Words> {
         let (has_seconds, has_years) = (pattern.clock.seconds != 1, !pattern.years.is_empty());
         let layouts = dialect.layouts();
         let fits = |layout: &[Unit]| {
@@ -91,16 +91,14 @@ impl Converter<'_> {
             return Err(self.loses(if lacks_seconds { "the seconds" } else { "the years" }));
         };
         let has_both_days = pattern.has_month_days() && pattern.weekdays != ALL_WEEKDAYS;
-        let mut lost = match pattern.either {
+        let mut lost = Words::from(match pattern.either {
             _ if !has_both_days || pattern.short_month.is_some() => "the meaning of W in shorter months",
             true => "the rule that either the day of month or the day of week is enough",
             false => "the rule that both the day of month and the day of week must match",
-        }
-        .to_owned();
+        });
         // Whether the two day fields are both required depends on how they are spelt, so try each way.
         for starred in [Some(Unit::Day), None, Some(Unit::Weekday)] {
-            let fields: Vec<String> =
-                layout.iter().map(|unit| field(pattern, *unit, dialect, starred)).collect();
+            let fields = each(layout.len(), &|index| field(pattern, layout[index], dialect, starred));
             let text = join(&fields, " ", " ");
             match cron::parse(&text, Some(dialect), None) {
                 Ok((Expression::Fields(read), _))
@@ -120,7 +118,7 @@ impl Converter<'_> {
 }
 
 /// `starred` is the day field that may be written as a step from `*`.
-fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>) -> String {
+fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>) -> Words {
     let needs_question_mark = matches!(dialect, Dialect::Quartz | Dialect::Aws);
     let has_weekdays = pattern.weekdays != ALL_WEEKDAYS;
     let mut specials = Vec::new();
@@ -129,25 +127,17 @@ fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>)
         Unit::Minute => values(pattern.clock.minutes),
         Unit::Hour => values(pattern.clock.hours),
         Unit::Month => values(pattern.months),
-        Unit::Year if pattern.years.is_empty() => return "*".to_owned(),
+        Unit::Year if pattern.years.is_empty() => return Words::from("*"),
         Unit::Year => pattern.years.clone(),
         Unit::Day if !pattern.has_month_days() => {
-            return if needs_question_mark && has_weekdays { "?" } else { "*" }.to_owned();
+            return if needs_question_mark && has_weekdays { "?" } else { "*" }.into();
         }
-        Unit::Weekday if !has_weekdays => return if needs_question_mark { "?" } else { "*" }.to_owned(),
+        Unit::Weekday if !has_weekdays => return if needs_question_mark { "?" } else { "*" }.into(),
         Unit::Day => {
-            let name = |day: i64| {
-                say!(
-                    if day > 0 {
-                        "{0}"
-                    } else if day == -1 {
-                        "L"
-                    } else {
-                        "L{1}"
-                    },
-                    number(day),
-                    number(day + 1)
-                )
+            let name = |day: i64| match day {
+                -1 => Words::from("L"),
+                ..0 => say!("L{0}", day + 1),
+                _ => number(day),
             };
             let (plain, from_end) =
                 pattern.month_days.split_at(pattern.month_days.partition_point(|day| *day > 0));
@@ -162,7 +152,7 @@ fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>)
                 for nth in nths {
                     specials.push(say!(
                         if *nth < 0 { last } else { "{1}#{2}" },
-                        written,
+                        &written,
                         weekday_name(from_sunday),
                         number(*nth)
                     ));
@@ -194,6 +184,6 @@ fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>)
 }
 
 /// Names mean the same in every dialect, and numbers do not.
-fn weekday_name(from_sunday: i64) -> String {
-    WEEKDAY_NAMES[(from_sunday as usize + 6) % 7][..3].to_ascii_uppercase()
+fn weekday_name(from_sunday: i64) -> Words {
+    WEEKDAY_NAMES[(from_sunday as usize + 6) % 7][..3].to_ascii_uppercase().into()
 }

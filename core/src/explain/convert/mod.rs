@@ -9,15 +9,15 @@ use super::pattern::{Pattern, rule_start, running_zone};
 use super::words::{iso_date, say};
 use crate::calendar::canonical;
 use crate::cron::Dialect;
-use crate::points::sorted;
+use crate::points::{Budget, sorted};
 use crate::rrule::{Frequency, Rule, Skip};
 use crate::schedule::{FOLDS, GAPS, Source, Spec};
 use crate::text::digits;
 use crate::time::civil::{new_year, start_of};
 use crate::time::clock::{Clock, Times};
 use crate::time::dst::{Gap, Policy};
-use crate::time::{DAY, EARLIEST, END, HOUR, MINUTE, SECOND, YEAR};
-use crate::{Duration, Error, ErrorCode, Result, Schedule, TZDB_VERSION, Time, Value};
+use crate::time::{DAY, EARLIEST, END, HOUR, Kind, MINUTE, SECOND, YEAR};
+use crate::{Duration, Error, ErrorCode, Result, Schedule, TZDB_VERSION, Time, Value, Zone};
 
 /// A schedule in another notation: see [`Schedule::convert`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,12 +88,10 @@ impl Converter<'_> {
 
         // A start inside a change of clocks is the kind of thing that no text can say.
         let from = self.first()?.filter(|_| self.has_start()).unwrap_or(present());
-        let before = Time::from_epoch_millis((from - 2 * DAY).max(EARLIEST - DAY));
-        let count = self.schedule.limits().results.min(32);
-        if schedule.take_epochs(count, before)? != self.schedule.take_epochs(count, before)? {
+        if !agree(&schedule, self.schedule, from - 2 * DAY, END, 32)? {
             return Err(self.loses("the exact times of the first runs"));
         }
-        Ok(Conversion { text, schedule, warnings: warning.into_iter().collect() })
+        Ok(Conversion { text: text.into(), schedule, warnings: warning.into_iter().collect() })
     }
 
     #[cold]
@@ -105,7 +103,7 @@ impl Converter<'_> {
     fn build(&self, text: &str, dst: Value) -> Result<Schedule> {
         let mut builder = Schedule::builder(text).limits(self.schedule.limits());
         let dialect = self.dialect.map_or(Value::Null, |dialect| dialect.name().into());
-        let is_in_utc = self.spec.named_zone.is_none() && self.spec.zone == crate::Zone::UTC;
+        let is_in_utc = self.spec.named_zone.is_none() && self.spec.zone == Zone::UTC;
         let zone = if is_in_utc { Value::Null } else { self.spec.zone.into() };
         for (key, value) in [("dialect", dialect), ("timezone", zone), ("dst", dst)] {
             if !matches!(value, Value::Null) {
@@ -137,9 +135,8 @@ impl Converter<'_> {
             Source::Times(times) => self.daily_patterns(times)?,
             Source::Every(every) => {
                 if every.is_elapsed() {
-                    let anchor = spec
-                        .start
-                        .unwrap_or(Time { kind: crate::time::Kind::Date, ..Time::from_epoch_millis(0) });
+                    let anchor =
+                        spec.start.unwrap_or(Time { kind: Kind::Date, ..Time::from_epoch_millis(0) });
                     start = anchor.epoch_millis(&spec.zone)? + offset;
                 }
                 vec![Pattern::of_rule(&self.interval_rule(*every, start)?, start, false)]
@@ -158,8 +155,8 @@ impl Converter<'_> {
             let weekdays =
                 plain_weekdays(&canonical(calendar)).filter(|_| spec.fields.get("calendars").is_none());
             let is_elapsed = matches!(spec.source, Source::Every(every) if every.is_elapsed());
-            let reads_other_clock =
-                running_zone(spec) != spec.zone || (is_elapsed && offset != spec.zone.wall(0));
+            let reads_other_clock = running_zone(spec) != spec.zone
+                || (is_elapsed && self.dialect.is_none() && !spec.zone.same_rules(&Zone::UTC));
             for pattern in &mut patterns {
                 let can_narrow =
                     !pattern.either && pattern.positions.is_empty() && !pattern.has_nth_weekdays();
@@ -221,9 +218,7 @@ impl Converter<'_> {
         let mut needs_key = !matches!(self.spec.source, Source::Cron(_) | Source::Times(_));
         for segment in zone.segments(from, next + CALENDAR_CYCLE).skip(1) {
             let size = (segment.offset - segment.before).abs();
-            let start = Time::from_epoch_millis(segment.start - size);
-            let end = Time::from_epoch_millis((segment.start + size).min(END));
-            if segment.start < END && plain.epochs(start, end)? != exact.epochs(start, end)? {
+            if !agree(&plain, &exact, segment.start - size, segment.start + size, usize::MAX)? {
                 needs_key = true;
                 if segment.start >= present() || self.has_start() {
                     return Ok((exact, Some(self.dst_warning(wanted, native, zone.wall(segment.start)))));
@@ -248,6 +243,15 @@ impl Converter<'_> {
             "use UTC or another time of day; the converted schedule's \"dst\" key keeps the runs in Kalends";
         Warning::new("dst_policy", &message, hint)
     }
+}
+
+/// Whether two schedules have the same first `most` occurrences in a half-open span.
+fn agree(one: &Schedule, other: &Schedule, from: i64, to: i64, most: usize) -> Result<bool> {
+    let runs = |schedule: &Schedule| {
+        let (mut runs, mut budget) = (Vec::new(), Budget::new(schedule.limits().steps));
+        schedule.instants().list(from, to, &mut runs, most, &mut budget).map(|()| runs)
+    };
+    Ok(runs(one)? == runs(other)?)
 }
 
 /// A policy as the `dst` key spells it.

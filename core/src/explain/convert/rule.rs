@@ -2,7 +2,7 @@
 
 use super::Converter;
 use crate::explain::pattern::{ALL_MONTHS, ALL_WEEKDAYS, MONDAY_TO_FRIDAY, Pattern, running_zone};
-use crate::explain::words::{join, names, number, runs, say, values};
+use crate::explain::words::{Words, each, join, names, number, runs, say, values};
 use crate::points::Budget;
 use crate::rrule::{Frequency, Skip, Stamp, WEEKDAYS};
 use crate::schedule::Source;
@@ -11,13 +11,13 @@ use crate::time::{DAY, EARLIEST, END, SECOND};
 use crate::{Result, Time, Value, Zone};
 
 impl Converter<'_> {
-    pub(super) fn to_rule(&self) -> Result<String> {
+    pub(super) fn to_rule(&self) -> Result<Words> {
         let spec = self.spec;
         let is_bounded = spec.end.is_some() || spec.limit.is_some();
         let (mut zone, mut ends) = (running_zone(spec), is_bounded);
         match &spec.source {
             Source::Rule(recurrence) if spec.start.is_none() && !is_bounded && spec.calendar.is_none() => {
-                return Ok(recurrence.canonical_text());
+                return Ok(recurrence.canonical_text().into());
             }
             Source::Rule(recurrence) => {
                 ends |= recurrence.rules.iter().any(|rule| rule.count.is_some() || rule.until.is_some())
@@ -33,22 +33,20 @@ impl Converter<'_> {
         }
         let has_years = !patterns[0].years.is_empty();
         if !(self.has_start() || ends || has_years || patterns[0].interval > 1) {
-            let rules: Vec<String> = patterns.iter().map(|pattern| parts(pattern, false)).collect();
+            let rules = each(patterns.len(), &|index| parts(&patterns[index], false));
             let heading = if rules.len() > 1 { "RRULE:" } else { "" };
             return Ok(say!("{0}{1}", heading, join(&rules, "\nRRULE:", "\nRRULE:")));
         }
 
         let start = match self.has_start() || has_years {
             true => self.first()?,
-            false => self
-                .schedule
-                .next_epoch(Time::from_epoch_millis(spec.zone.segment(0).offset.wrapping_neg() - 1))?,
+            false => self.schedule.next_epoch(Time::from_epoch_millis(-spec.zone.wall(0) - 1))?,
         };
         let start = start.ok_or_else(|| self.loses("its meaning, because it never runs"))?;
-        let heading = stamp(self.wall_of(start, zone)?, zone).to_line("DTSTART");
+        let heading = Words::from(stamp(self.wall_of(start, zone)?, zone).to_line("DTSTART"));
         let lines = |ending: &str| {
             let line = |pattern| say!("\nRRULE:{0}{1}", parts(pattern, patterns.len() == 1), ending);
-            patterns.iter().fold(heading.clone(), |text, pattern| text + &line(pattern))
+            patterns.iter().fold(heading.clone(), |text, pattern| text + line(pattern))
         };
         if !ends && !has_years {
             return Ok(lines(""));
@@ -64,14 +62,14 @@ impl Converter<'_> {
         Ok(lines(&say!(";UNTIL={0}", stamp(last, Zone::UTC).value())))
     }
 
-    fn to_dates(&self) -> Result<String> {
+    fn to_dates(&self) -> Result<Words> {
         let instants = self
             .schedule
             .epochs(Time::from_epoch_millis(EARLIEST - DAY), Time::from_epoch_millis(END + DAY))?;
         if instants.iter().any(|instant| instant % SECOND != 0) {
             return Err(self.loses("the fractions of a second"));
         }
-        let dates = names(&instants, &|instant| stamp(instant, Zone::UTC).value());
+        let dates = names(&instants, &|instant| stamp(instant, Zone::UTC).value().into());
         let first = dates.first().ok_or_else(|| self.loses("its meaning, because it never runs"))?;
         Ok(say!("DTSTART:{0}\nRDATE:{1}", first, join(&dates, ",", ",")))
     }
@@ -146,17 +144,17 @@ fn frequency(pattern: &Pattern) -> Frequency {
 }
 
 /// With `starts_on_it`, DTSTART is one of the rule's occurrences, and supplies its time of day.
-fn parts(pattern: &Pattern, starts_on_it: bool) -> String {
+fn parts(pattern: &Pattern, starts_on_it: bool) -> Words {
     let frequency = frequency(pattern);
     let name = ["SECONDLY", "MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"][frequency as usize];
     let mut text = say!("FREQ={0}", name);
-    let mut put = |name: &str, is_needed: bool, items: &[String]| {
+    let mut put = |name: &str, is_needed: bool, items: &[Words]| {
         if is_needed && !items.is_empty() {
-            text += &say!(";{0}={1}", name, join(items, ",", ","));
+            text += say!(";{0}={1}", name, join(items, ",", ","));
         }
     };
     let numbers = |values: &[i64]| names(values, &number);
-    let mut weekdays = names(&values(pattern.weekdays), &|day| WEEKDAYS[day as usize].to_owned());
+    let mut weekdays = names(&values(pattern.weekdays), &|day| Words::from(WEEKDAYS[day as usize]));
     for (nths, name) in pattern.nth_weekdays.iter().zip(WEEKDAYS) {
         weekdays.append(&mut names(nths, &|nth| number(nth) + name));
     }
@@ -179,8 +177,8 @@ fn parts(pattern: &Pattern, starts_on_it: bool) -> String {
         put(name, !is_implied, &numbers(&values(mask)));
     }
     put("BYSETPOS", true, &numbers(&pattern.positions));
-    put("WKST", pattern.week_start != 0, &[WEEKDAYS[pattern.week_start as usize].to_owned()]);
+    put("WKST", pattern.week_start != 0, &[Words::from(WEEKDAYS[pattern.week_start as usize])]);
     let skip = if pattern.skip == Skip::Forward { "FORWARD" } else { "BACKWARD" };
-    put("RSCALE=GREGORIAN;SKIP", pattern.skip != Skip::Omit, &[skip.to_owned()]);
+    put("RSCALE=GREGORIAN;SKIP", pattern.skip != Skip::Omit, &[skip.into()]);
     text
 }

@@ -2,9 +2,9 @@
 
 use super::HourCycle;
 use super::english::*;
-use crate::explain::words::{Namer, join, number, ranges, say, step};
+use crate::explain::words::{Namer, Words, each, join, number, ranges, say, step, time_of_day};
 use crate::time::civil::{Month, day_of};
-use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND, write_time_of_day};
+use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND};
 
 /// Indices into [`UNITS`], which a rule's frequencies share.
 pub(super) mod unit {
@@ -18,14 +18,14 @@ pub(super) mod unit {
     pub const MILLISECOND: usize = 7;
 }
 
-pub(super) fn list(items: &[String]) -> String {
+pub(super) fn list(items: &[Words]) -> Words {
     join(items, COMMA, AND)
 }
 
 /// The first few of `count` things, and how many more there are.
-pub(super) fn some_of(count: usize, name: &dyn Fn(usize) -> String) -> String {
+pub(super) fn some_of(count: usize, name: &dyn Fn(usize) -> Words) -> Words {
     let shown = if count > 5 { 3 } else { count };
-    let mut items: Vec<String> = (0..shown).map(name).collect();
+    let mut items = each(shown, name);
     if shown < count {
         items.push(say!(MORE, number((count - shown) as i64)));
     }
@@ -33,7 +33,7 @@ pub(super) fn some_of(count: usize, name: &dyn Fn(usize) -> String) -> String {
 }
 
 /// Values as a list, with runs and long progressions cut short.
-pub(super) fn series(values: &[i64], name: Namer) -> String {
+pub(super) fn series(values: &[i64], name: Namer) -> Words {
     match (values, step(values)) {
         ([first, second, third, .., last], Some(2..)) if values.len() > 9 => {
             say!(AND_SO_ON, name(*first), name(*second), name(*third), name(*last))
@@ -42,17 +42,17 @@ pub(super) fn series(values: &[i64], name: Namer) -> String {
     }
 }
 
-pub(super) fn unit_name(count: i64, unit: usize) -> String {
+pub(super) fn unit_name(count: i64, unit: usize) -> Words {
     say!(if count == 1 { "{0}" } else { PLURAL }, UNITS[unit])
 }
 
 /// `1 hour` or `3 days`.
-pub(super) fn amount(count: i64, unit: usize) -> String {
+pub(super) fn amount(count: i64, unit: usize) -> Words {
     say!(AMOUNT, number(count), unit_name(count, unit))
 }
 
 /// `every hour` or `every 3 days`.
-pub(super) fn every(count: i64, unit: usize) -> String {
+pub(super) fn every(count: i64, unit: usize) -> Words {
     say!(EVERY, if count == 1 { unit_name(1, unit) } else { amount(count, unit) })
 }
 
@@ -77,19 +77,20 @@ pub(super) fn parts(duration: Duration) -> Vec<(i64, usize)> {
     parts
 }
 
-pub(super) fn length(duration: Duration) -> String {
-    list(&parts(duration).iter().map(|(count, unit)| amount(*count, *unit)).collect::<Vec<_>>())
+pub(super) fn length(duration: Duration) -> Words {
+    let parts = parts(duration);
+    list(&each(parts.len(), &|index| amount(parts[index].0, parts[index].1)))
 }
 
-pub(super) fn date(wall: i64) -> String {
+pub(super) fn date(wall: i64) -> Words {
     let (day, month) = (day_of(wall), Month::of(day_of(wall)));
     let name = MONTH_NAMES[month.number as usize - 1];
     say!(DATE, number((day - month.first + 1).into()), name, number(month.year.into()))
 }
 
 impl HourCycle {
-    pub(super) fn time(self, wall: i64) -> String {
-        let text = write_time_of_day(wall);
+    pub(super) fn time(self, wall: i64) -> Words {
+        let text = time_of_day(wall);
         let hour = wall.rem_euclid(DAY) / HOUR;
         match self {
             Self::H24 => text,
@@ -99,7 +100,7 @@ impl HourCycle {
         }
     }
 
-    pub(super) fn moment(self, wall: i64, is_date: bool) -> String {
+    pub(super) fn moment(self, wall: i64, is_date: bool) -> Words {
         if is_date { date(wall) } else { say!(DATE_AT, date(wall), self.time(wall)) }
     }
 }

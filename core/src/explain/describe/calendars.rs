@@ -7,7 +7,7 @@ use super::{HourCycle, Style};
 use crate::calendar::{By, read_weekday};
 use crate::document::Value;
 use crate::explain::pattern::{ALL_WEEKDAYS, MONDAY_TO_FRIDAY};
-use crate::explain::words::{join, say};
+use crate::explain::words::{Words, each, join, say};
 use crate::rrule::Recurrence;
 use crate::text::trim;
 use crate::time::civil::start_of;
@@ -42,19 +42,19 @@ fn listed_weekdays(calendar: &Value) -> Option<u64> {
 }
 
 /// The dates of a canonical document, as a noun.
-pub(in crate::explain) fn calendar(document: &Value) -> String {
+pub(in crate::explain) fn calendar(document: &Value) -> Words {
     let mut text = match document {
-        Value::Text(name) => return plain_weekdays(document).map_or_else(|| name.clone(), weekdays),
+        Value::Text(name) => return plain_weekdays(document).map_or_else(|| name.as_str().into(), weekdays),
         Value::Map(entries) => entries
             .iter()
             .find_map(|(form, value)| dates(document, form, value).transpose())
             .and_then(Result::ok),
         _ => None,
     }
-    .unwrap_or_else(|| CODE_DATES.to_owned());
+    .unwrap_or_else(|| Words::from(CODE_DATES));
     for (name, template) in [("start", STARTING), ("end", UNTIL)] {
         if let Some(wall) = bound(document, name) {
-            text += &say!(template, date(wall));
+            text += say!(template, date(wall));
         }
     }
     text
@@ -65,7 +65,7 @@ fn bound(document: &Value, name: &str) -> Option<i64> {
 }
 
 /// A calendar inside another's words, in brackets if it has clauses of its own.
-fn member(document: &Value) -> String {
+fn member(document: &Value) -> Words {
     let text = calendar(document);
     let is_compound = ["union", "intersection", "difference", "xor", "reschedule", "start", "end"]
         .iter()
@@ -73,27 +73,29 @@ fn member(document: &Value) -> String {
     if is_compound { say!(BRACKETED, text) } else { text }
 }
 
-fn members(documents: &[Value]) -> Vec<String> {
-    documents.iter().map(member).collect()
+fn members(documents: &[Value]) -> Vec<Words> {
+    each(documents.len(), &|index| member(&documents[index]))
 }
 
 /// The clause for a calendar that only takes some dates out of those called `kept`.
-pub(super) fn exclusion(document: &Value, kept: &str) -> Option<String> {
+pub(super) fn exclusion(document: &Value, kept: &str) -> Option<Words> {
     let is_bare = matches!(document, Value::Map(entries) if entries.len() == 1);
     let (first, removed) = items(key(document, "difference")?).split_first()?;
-    (is_bare && !removed.is_empty() && calendar(first) == kept).then(|| say!(EXCEPT, list(&members(removed))))
+    (is_bare && !removed.is_empty() && *calendar(first) == *kept)
+        .then(|| say!(EXCEPT, list(&members(removed))))
 }
 
 /// `None` if `form` is not the key that gives the dates.
-fn dates(document: &Value, form: &str, value: &Value) -> Result<Option<String>> {
+fn dates(document: &Value, form: &str, value: &Value) -> Result<Option<Words>> {
     let listed = items(value);
     let count = |value: &Value| value.integer(i64::MIN..=i64::MAX);
     Ok(Some(match form {
-        "dates" | "union" | "xor" if listed.is_empty() => NO_DAYS.to_owned(),
+        "dates" | "union" | "xor" if listed.is_empty() => Words::from(NO_DAYS),
         "dates" => some_of(listed.len(), &|index| {
-            let days = listed[index].text().unwrap_or_default().split('/');
-            let days: Vec<String> = days.map(|day| date(start_of(parse_day(day).unwrap_or(0)))).collect();
-            if let [first, last] = &days[..] { say!(THROUGH, first, last) } else { list(&days) }
+            let day = |text| date(start_of(parse_day(text).unwrap_or(0)));
+            let text = listed[index].text().unwrap_or_default();
+            text.split_once('/')
+                .map_or_else(|| day(text), |(first, last)| say!(THROUGH, day(first), day(last)))
         }),
         "weekdays" => weekdays(listed_weekdays(document).unwrap_or(0)),
         "rrule" => {
@@ -104,27 +106,27 @@ fn dates(document: &Value, form: &str, value: &Value) -> Result<Option<String>> 
             style.recurrence(&recurrence, bound(document, "start"), &mut None)
         }
         "easter" => match count(value)? {
-            0 => EASTER.to_owned(),
+            0 => Words::from(EASTER),
             days => offset(days, UNITS[unit::DAY], EASTER),
         },
-        "ics" => ICS_DATES.to_owned(),
+        "ics" => Words::from(ICS_DATES),
         "union" => list(&members(listed)),
         "intersection" => join(&members(listed), THAT_ARE_ALSO, THAT_ARE_ALSO),
         "xor" | "difference" => match (form, &members(listed)[..]) {
             (_, [only]) => only.clone(),
             ("xor", [one, other]) => say!(NOT_BOTH, one, other),
             ("xor", all) => say!(ODD_NUMBER, list(all)),
-            (_, all) => all[0].clone() + &say!(EXCEPT, list(&all[1..])),
+            (_, all) => all[0].clone() + say!(EXCEPT, list(&all[1..])),
         },
         "source" => {
             let source = member(value);
             if let Some(steps) = key(document, "offset") {
-                let along = key(document, "along").map_or_else(|| UNITS[unit::DAY].to_owned(), one_of);
+                let along = key(document, "along").map_or_else(|| Words::from(UNITS[unit::DAY]), one_of);
                 offset(count(steps)?, &along, &source)
             } else if let Some((rank, per)) = key(document, "nth").zip(key(document, "per")) {
                 say!(IN_EACH, nth(&[count(rank)?], &one_of(value)), trim(per.text()?).to_ascii_lowercase())
             } else {
-                source + &key(document, "reschedule").map(moved).unwrap_or_default()
+                source + key(document, "reschedule").map(moved)
             }
         }
         _ => return Ok(None),
@@ -132,13 +134,13 @@ fn dates(document: &Value, form: &str, value: &Value) -> Result<Option<String>> 
 }
 
 /// The noun after an ordinal: `weekday`, or `of holidays`.
-fn one_of(document: &Value) -> String {
+fn one_of(document: &Value) -> Words {
     plain_weekdays(document)
         .filter(|mask| *mask != 0)
         .map_or_else(|| say!(OF_THESE, member(document)), one_weekday)
 }
 
-fn offset(steps: i64, noun: &str, source: &str) -> String {
+fn offset(steps: i64, noun: &str, source: &str) -> Words {
     say!(
         [BEFORE, ON_OR_AFTER, AFTER][(steps.signum() + 1) as usize],
         nth(&[steps.abs().max(1)], noun),
@@ -147,15 +149,15 @@ fn offset(steps: i64, noun: &str, source: &str) -> String {
 }
 
 /// The clause for a `reschedule` key.
-pub(super) fn moved(reschedule: &Value) -> String {
+pub(super) fn moved(reschedule: &Value) -> Words {
     let by = key(reschedule, "by").and_then(|by| By::from_value(by).ok());
     let landing = match by.unwrap_or(By::Nearest) {
-        By::Following | By::Days(1) => NEXT_FREE.to_owned(),
-        By::Preceding | By::Days(-1) => PREVIOUS_FREE.to_owned(),
+        By::Following | By::Days(1) => Words::from(NEXT_FREE),
+        By::Preceding | By::Days(-1) => Words::from(PREVIOUS_FREE),
         By::ModifiedFollowing => say!(IN_SAME_MONTH, NEXT_FREE, PREVIOUS_FREE),
         By::ModifiedPreceding => say!(IN_SAME_MONTH, PREVIOUS_FREE, NEXT_FREE),
-        By::Nearest => NEAREST_FREE.to_owned(),
+        By::Nearest => Words::from(NEAREST_FREE),
         By::Days(days) => say!(if days > 0 { LATER } else { EARLIER }, amount(days.abs().into(), unit::DAY)),
     };
-    say!(MOVED, landing, key(reschedule, "skip").map(member).unwrap_or_default())
+    say!(MOVED, landing, key(reschedule, "skip").map(member))
 }

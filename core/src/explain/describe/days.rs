@@ -4,15 +4,15 @@ use super::amounts::{every, list, series, unit};
 use super::english::*;
 use crate::cron::ShortMonth;
 use crate::explain::pattern::{ALL_MONTHS, ALL_WEEKDAYS, MONDAY_TO_FRIDAY, Pattern};
-use crate::explain::words::{join, names, number, say, step, values};
+use crate::explain::words::{Words, join, names, number, say, step, values};
 use crate::rrule::{Frequency, Skip};
 use crate::time::clock::Times;
 
 /// The days as a noun, which is empty for every day, and the clauses that narrow them.
-pub(super) fn days(pattern: &Pattern) -> (String, String) {
+pub(super) fn days(pattern: &Pattern) -> (Words, Words) {
     let Pattern { frequency, interval, .. } = *pattern;
     let period = UNITS[frequency as usize];
-    let months = series(&values(pattern.months), &|month| MONTH_NAMES[month as usize - 1].to_owned());
+    let months = series(&values(pattern.months), &|month| Words::from(MONTH_NAMES[month as usize - 1]));
     let ranks_days = !pattern.positions.is_empty()
         && pattern.has_only_weekdays()
         && pattern.clock.len() == 1
@@ -31,10 +31,10 @@ pub(super) fn days(pattern: &Pattern) -> (String, String) {
 
     let mut nouns = Vec::new();
     if pattern.has_month_days() {
-        nouns.push(say!(PART_OF, month_days(pattern), month));
+        nouns.push(say!(PART_OF, month_days(pattern), &month));
     }
     if !pattern.year_days.is_empty() {
-        nouns.push(say!(PART_OF, nth(&pattern.year_days, UNITS[unit::DAY]), the_year));
+        nouns.push(say!(PART_OF, nth(&pattern.year_days, UNITS[unit::DAY]), &the_year));
     }
     if ranks_days {
         let within = if frequency == Frequency::Monthly { month } else { say!(THE, period) };
@@ -53,9 +53,9 @@ pub(super) fn days(pattern: &Pattern) -> (String, String) {
         _ => list(&nouns),
     };
 
-    let mut clauses = String::new();
-    let mut narrow = |to: String| {
-        clauses += &say!(if is_compound || !clauses.is_empty() { ONLY_IN } else { IN }, to);
+    let mut clauses = Words::default();
+    let mut narrow = |to: Words| {
+        clauses += say!(if is_compound || !clauses.is_empty() { ONLY_IN } else { IN }, to);
     };
     if !pattern.weeks.is_empty() {
         narrow(say!(PART_OF, nth(&pattern.weeks, UNITS[unit::WEEK]), the_year));
@@ -78,25 +78,25 @@ pub(super) fn days(pattern: &Pattern) -> (String, String) {
         Skip::Omit => "",
     };
     if !pattern.positions.is_empty() && !ranks_days {
-        clauses += &say!(KEEPING, series(&pattern.positions, &rank), period);
+        clauses += say!(KEEPING, series(&pattern.positions, &rank), period);
     }
     if interval > 1 && frequency >= Frequency::Daily && !(noun.is_empty() && frequency == Frequency::Daily) {
-        clauses += &say!(CLAUSE, every(interval, frequency as usize));
+        clauses += say!(CLAUSE, every(interval, frequency as usize));
     }
     let groups_weekdays = frequency == Frequency::Weekly && pattern.weekdays.count_ones() > 1;
     if pattern.week_start != 0 && (groups_weekdays || !pattern.weeks.is_empty()) {
-        clauses += &say!(WEEKS_START, WEEKDAY_NAMES[pattern.week_start as usize]);
+        clauses += say!(WEEKS_START, WEEKDAY_NAMES[pattern.week_start as usize]);
     }
     (noun, clauses)
 }
 
 /// `the first and third Monday`
-pub(super) fn nth(ordinals: &[i64], noun: &str) -> String {
+pub(super) fn nth(ordinals: &[i64], noun: &str) -> Words {
     let name = if ordinals.iter().all(|nth| nth.abs() <= 5) { rank } else { ordinal };
     say!(THE_NTH, series(ordinals, &name), noun)
 }
 
-fn month_days(pattern: &Pattern) -> String {
+fn month_days(pattern: &Pattern) -> Words {
     let numbered = |days: &[i64]| match days {
         [.., ..0] => nth(days, UNITS[unit::DAY]),
         _ => say!(THE, series(days, &ordinal)),
@@ -112,7 +112,7 @@ fn month_days(pattern: &Pattern) -> String {
 }
 
 /// With `is_condition`, the words follow "if it is".
-fn days_of_week(pattern: &Pattern, within: &str, is_condition: bool) -> String {
+fn days_of_week(pattern: &Pattern, within: &str, is_condition: bool) -> Words {
     let conjunction = if is_condition { OR } else { AND };
     let mut numbered = Vec::new();
     for (nths, name) in pattern.nth_weekdays.iter().zip(WEEKDAY_NAMES) {
@@ -135,12 +135,12 @@ fn days_of_week(pattern: &Pattern, within: &str, is_condition: bool) -> String {
 }
 
 /// `weekdays` or `Mondays and Fridays`
-pub(super) fn weekdays(mask: u64) -> String {
+pub(super) fn weekdays(mask: u64) -> Words {
     match mask {
-        0 => NO_DAYS.to_owned(),
-        ALL_WEEKDAYS => ALL_DAYS.to_owned(),
+        0 => Words::from(NO_DAYS),
+        ALL_WEEKDAYS => Words::from(ALL_DAYS),
         MONDAY_TO_FRIDAY => say!(PLURAL, WEEKDAY),
-        0x60 => WEEKENDS.to_owned(),
+        0x60 => Words::from(WEEKENDS),
         _ => {
             // A run over the weekend, such as Sunday through Thursday, stays whole.
             let wraps = mask & 0x41 == 0x41;
@@ -154,10 +154,10 @@ pub(super) fn weekdays(mask: u64) -> String {
 }
 
 /// `weekday` or `Monday or Friday`
-pub(super) fn one_weekday(mask: u64) -> String {
+pub(super) fn one_weekday(mask: u64) -> Words {
     match mask {
-        ALL_WEEKDAYS => UNITS[unit::DAY].to_owned(),
-        MONDAY_TO_FRIDAY => WEEKDAY.to_owned(),
-        _ => join(&names(&values(mask), &|day| WEEKDAY_NAMES[day as usize].to_owned()), COMMA, OR),
+        ALL_WEEKDAYS => Words::from(UNITS[unit::DAY]),
+        MONDAY_TO_FRIDAY => Words::from(WEEKDAY),
+        _ => join(&names(&values(mask), &|day| Words::from(WEEKDAY_NAMES[day as usize])), COMMA, OR),
     }
 }

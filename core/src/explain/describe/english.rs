@@ -1,6 +1,6 @@
 //! Every word of a description. `{0}`, `{1}` and `{2}` stand for its parts.
 
-use super::super::words::{number, say};
+use super::super::words::{Words, number, say};
 pub(super) use crate::time::civil::{MONTH_NAMES, WEEKDAY_NAMES};
 
 // Lists
@@ -107,7 +107,7 @@ pub(super) const OTHERWISE_IN_ZONE: &str = "; other times are in {0}";
 pub(super) const IN_ZONE: &str = " ({0})";
 
 /// `1st`, `22nd`, `last` or `2nd-to-last`.
-pub(super) fn ordinal(nth: i64) -> String {
+pub(super) fn ordinal(nth: i64) -> Words {
     let ending = match (nth.abs() % 10, nth.abs() % 100 / 10) {
         (last @ 1..=3, 0 | 2..) => ["st", "nd", "rd"][last as usize - 1],
         _ => "th",
@@ -116,14 +116,14 @@ pub(super) fn ordinal(nth: i64) -> String {
 }
 
 /// As [`ordinal`], with small numbers in words.
-pub(super) fn rank(nth: i64) -> String {
+pub(super) fn rank(nth: i64) -> Words {
     match ["first", "second", "third", "fourth", "fifth"].get(nth.unsigned_abs() as usize - 1) {
         Some(word) => from_either_end(nth, word),
         None => ordinal(nth),
     }
 }
 
-fn from_either_end(nth: i64, word: &str) -> String {
+fn from_either_end(nth: i64, word: &str) -> Words {
     let template = match nth {
         -1 => "last",
         ..0 => "{0}-to-last",

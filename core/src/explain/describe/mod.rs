@@ -11,7 +11,7 @@ use calendars::{calendar, exclusion, moved};
 use english::*;
 
 use super::pattern::{Pattern, running_zone};
-use super::words::{join, number, say};
+use super::words::{Words, each, join, number, say};
 use crate::calendar::canonical;
 use crate::error::{Result, error};
 use crate::points::sorted;
@@ -56,14 +56,14 @@ impl Schedule {
     /// # Ok::<(), kalends::Error>(())
     /// ```
     pub fn describe(&self, hours: HourCycle) -> String {
-        let mut text = self.with_spec(|spec| schedule(spec, hours, None));
+        let mut text = String::from(self.with_spec(|spec| schedule(spec, hours, None)));
         text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
         text
     }
 }
 
 /// A whole schedule. Its zone is named if it is not that of the schedule around it.
-pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> String {
+pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Words {
     let style = Style { hours, zone: running_zone(spec), as_dates: false };
     let mut dates = spec.fields.get("calendar").map(canonical);
     let mut text = style.source(spec, &mut dates);
@@ -73,46 +73,45 @@ pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> St
 
     let mut clauses = match dates {
         Some(dates) => exclusion(&dates, ALL_DAYS).unwrap_or_else(|| say!(ONLY_ON, calendar(&dates))),
-        None => String::new(),
+        None => Words::default(),
     };
-    clauses +=
-        &spec.fields.get("reschedule").map(|reschedule| moved(&canonical(reschedule))).unwrap_or_default();
+    clauses += spec.fields.get("reschedule").map(|reschedule| moved(&canonical(reschedule)));
     clauses += spec.gap.map_or("", |gap| IN_GAP[gap as usize]);
     clauses += spec.fold.map_or("", |fold| IN_FOLD[fold as usize]);
     if !spec.except.is_empty() {
-        clauses += &say!(EXCEPT, style.several(&spec.except, true));
+        clauses += say!(EXCEPT, style.several(&spec.except, true));
     }
-    let mut bounds = String::new();
+    let mut bounds = Words::default();
     let has_own_start = matches!(&spec.source, Source::Rule(recurrence) if recurrence.start.is_some());
     for (bound, template) in
         [(spec.start, if has_own_start { NOT_BEFORE } else { STARTING }), (spec.end, UNTIL)]
     {
-        bounds += &bound.map(|bound| say!(template, style.time(bound, spec.zone))).unwrap_or_default();
+        bounds += bound.map(|bound| say!(template, style.time(bound, spec.zone)));
     }
     let is_endless = matches!(spec.source, Source::Cron(_) | Source::Every(_) | Source::Times(_));
-    bounds += &match spec.limit {
+    bounds += match spec.limit {
         Some(limit @ 2..) if spec.end.is_some() || !is_endless => say!(AT_MOST, number(limit as i64)),
         limit => times(limit),
     };
     // After an exception, the bounds would seem to be its own.
-    let clauses = if spec.except.is_empty() { clauses + &bounds } else { bounds + &clauses };
+    let clauses = if spec.except.is_empty() { clauses + bounds } else { bounds + clauses };
     let members = if let Source::Union(members) = &spec.source { &members[..] } else { &[] };
-    text += &if members.len() > 1 && !clauses.is_empty() { say!(ALL_OF_IT, clauses[1..]) } else { clauses };
+    text += if members.len() > 1 && !clauses.is_empty() { say!(ALL_OF_IT, clauses[1..]) } else { clauses };
 
     if outer.map_or(spec.named_zone.is_some() || spec.zone != Zone::UTC, |outer| outer != style.zone) {
         let has_others = members.iter().chain(&spec.except).any(|nested| running_zone(nested) != style.zone);
-        text += &say!(if has_others { OTHERWISE_IN_ZONE } else { IN_ZONE }, style.zone.to_string());
+        text += say!(if has_others { OTHERWISE_IN_ZONE } else { IN_ZONE }, style.zone.to_string());
     }
     if let Some(lasting) = spec.lasting { say!(LASTING, length(lasting), text) } else { text }
 }
 
 /// A schedule's source alone.
-pub(super) fn source(spec: &Spec) -> String {
+pub(super) fn source(spec: &Spec) -> Words {
     Style { hours: HourCycle::H24, zone: running_zone(spec), as_dates: false }.source(spec, &mut None)
 }
 
-fn times(count: Option<u64>) -> String {
-    count.map(|count| say!(if count == 1 { ONCE } else { TIMES }, number(count as i64))).unwrap_or_default()
+fn times(count: Option<u64>) -> Words {
+    count.map(|count| say!(if count == 1 { ONCE } else { TIMES }, number(count as i64))).into()
 }
 
 #[derive(Clone, Copy)]
@@ -126,7 +125,7 @@ struct Style {
 
 impl Style {
     /// Takes the calendar out of `dates` if the words cover it.
-    fn source(self, spec: &Spec, dates: &mut Option<Value>) -> String {
+    fn source(self, spec: &Spec, dates: &mut Option<Value>) -> Words {
         match &spec.source {
             Source::Cron(cron) => self.pattern(&Pattern::of_cron(cron), false, dates),
             Source::Rule(recurrence) => {
@@ -140,40 +139,41 @@ impl Style {
                 say!(ON, some_of(times.len(), &|index| self.time(times[index], spec.zone)))
             }
             Source::Times(times) if !times.is_empty() => {
-                let mut noun = String::new();
+                let mut noun = Words::default();
                 narrow(&mut noun, dates);
                 let days = if noun.is_empty() { every(1, unit::DAY) } else { say!(ON, noun) };
                 say!(TIME_AND_DAYS, self.hours.at(&sorted(times.clone())), days)
             }
             Source::Union(members) if !members.is_empty() => self.several(members, false),
-            _ => NEVER.to_owned(),
+            _ => Words::from(NEVER),
         }
     }
 
-    fn several(self, specs: &[Spec], are_exceptions: bool) -> String {
+    fn several(self, specs: &[Spec], are_exceptions: bool) -> Words {
         let one = |spec: &Spec| {
             let text = schedule(spec, self.hours, Some(self.zone));
             let is_nested = !spec.except.is_empty() || matches!(spec.source, Source::Union(_));
             if is_nested { say!(BRACKETED, text) } else { text }
         };
-        let items: Vec<String> = specs.iter().map(one).collect();
+        let items = each(specs.len(), &|index| one(&specs[index]));
         if are_exceptions {
-            join(&items, &say!(EXCEPT, ""), &say!(EXCEPT, ""))
+            let except = say!(EXCEPT, "");
+            join(&items, &except, &except)
         } else {
             join(&items, BETWEEN_SCHEDULES, BEFORE_LAST_SCHEDULE)
         }
     }
 
-    fn pattern(self, pattern: &Pattern, all_day: bool, dates: &mut Option<Value>) -> String {
+    fn pattern(self, pattern: &Pattern, all_day: bool, dates: &mut Option<Value>) -> Words {
         if pattern.clock.is_empty() || pattern.months == 0 {
-            return NEVER.to_owned();
+            return Words::from(NEVER);
         }
         let (mut noun, clauses) = days::days(pattern);
         let days_apart = if pattern.frequency == Frequency::Daily { pattern.interval } else { 1 };
         if self.as_dates {
             let daily =
-                if days_apart == 1 { ALL_DAYS.to_owned() } else { say!(EVERY_NTH_DAY, rank(days_apart)) };
-            return if noun.is_empty() { daily } else { noun } + &clauses;
+                if days_apart == 1 { Words::from(ALL_DAYS) } else { say!(EVERY_NTH_DAY, rank(days_apart)) };
+            return if noun.is_empty() { daily } else { noun } + clauses;
         }
         let skips_days = pattern.interval > 1 && pattern.frequency >= Frequency::Daily;
         if clauses.is_empty() && !skips_days {
@@ -186,14 +186,14 @@ impl Style {
         let days = match () {
             _ if !noun.is_empty() => say!(ON, noun),
             _ if is_list || skips_days => every(days_apart, unit::DAY),
-            _ => return time + &clauses,
+            _ => return time + clauses,
         };
         (if all_day && is_list && pattern.clock.len() == 1 { days } else { say!(TIME_AND_DAYS, time, days) })
-            + &clauses
+            + clauses
     }
 
     /// `start` is the wall time that stands in for a missing DTSTART.
-    fn recurrence(self, recurrence: &Recurrence, start: Option<i64>, dates: &mut Option<Value>) -> String {
+    fn recurrence(self, recurrence: &Recurrence, start: Option<i64>, dates: &mut Option<Value>) -> Words {
         let start = recurrence.start.map(|start| start.wall).or(start);
         let all_day = recurrence.start.is_some_and(|start| start.is_date);
         let stamp =
@@ -216,21 +216,21 @@ impl Style {
                     if rule.frequency < Frequency::Daily
                         || pattern.clock.rank(start.wall.rem_euclid(DAY) as u32) > 0 =>
                 {
-                    text += &say!(STARTING, stamp(&start));
+                    text += say!(STARTING, stamp(&start));
                 }
-                Some(start) => text += &say!(STARTING, date(start.wall)),
-                None if start.is_none() && pattern.interval > 1 => text += &say!(COUNTED_FROM, date(0)),
+                Some(start) => text += say!(STARTING, date(start.wall)),
+                None if start.is_none() && pattern.interval > 1 => text += say!(COUNTED_FROM, date(0)),
                 None => {}
             }
-            text + &rule.until.map(|until| say!(UNTIL, stamp(&until))).unwrap_or_default()
-                + &times(rule.count)
+            text + rule.until.map(|until| say!(UNTIL, stamp(&until))) + times(rule.count)
         };
 
         let is_alone =
             recurrence.rules.len() == 1 && recurrence.dates.is_empty() && recurrence.rules[0].count.is_none();
         let mut others = None;
         let dates = if is_alone { dates } else { &mut others };
-        let mut included: Vec<String> = recurrence.rules.iter().map(|one| rule(one, dates, false)).collect();
+        let mut included = Vec::new();
+        recurrence.rules.iter().for_each(|one| included.push(rule(one, dates, false)));
         let mut listed = recurrence.dates.clone();
         if let Some(start) = recurrence.start.filter(|start| included.is_empty() && !listed.contains(start)) {
             listed.insert(0, start);
@@ -238,17 +238,17 @@ impl Style {
         if !listed.is_empty() {
             included.push(stamps(&listed));
         }
-        let mut excluded: Vec<String> =
-            recurrence.exrules.iter().map(|one| rule(one, &mut None, true)).collect();
+        let mut excluded =
+            each(recurrence.exrules.len(), &|index| rule(&recurrence.exrules[index], &mut None, true));
         if !recurrence.exdates.is_empty() {
             excluded.push(stamps(&recurrence.exdates));
         }
         let text = join(&included, BETWEEN_SCHEDULES, BEFORE_LAST_SCHEDULE);
-        if excluded.is_empty() { text } else { text + &say!(EXCEPT, list(&excluded)) }
+        if excluded.is_empty() { text } else { text + say!(EXCEPT, list(&excluded)) }
     }
 
     /// A document's time, which is in `home` if it has no offset.
-    fn time(self, time: Time, home: Zone) -> String {
+    fn time(self, time: Time, home: Zone) -> Words {
         let wall = match time.epoch_millis(&home) {
             Ok(instant) if home != self.zone && time.kind != Kind::Date => self.zone.wall(instant),
             _ => time.wall_millis(&home),
@@ -258,11 +258,11 @@ impl Style {
 }
 
 /// Takes the calendar into the days' noun where that says it all, as in "weekdays, except holidays".
-fn narrow(noun: &mut String, dates: &mut Option<Value>) {
+fn narrow(noun: &mut Words, dates: &mut Option<Value>) {
     let Some(document) = dates.as_ref() else { return };
     let words = calendar(document);
     match exclusion(document, noun) {
-        Some(clause) => *noun += &clause,
+        Some(clause) => *noun += clause,
         None if (noun.is_empty() && exclusion(document, ALL_DAYS).is_none()) || *noun == words => {
             *noun = words
         }
@@ -271,13 +271,13 @@ fn narrow(noun: &mut String, dates: &mut Option<Value>) {
     *dates = None;
 }
 
-fn interval(duration: Duration, has_start: bool) -> String {
+fn interval(duration: Duration, has_start: bool) -> Words {
     let text = match parts(duration)[..] {
         [(count, unit)] => every(count, unit),
         _ => say!(EVERY, length(duration)),
     };
     match () {
         _ if has_start || (duration.is_elapsed() && DAY % duration.millis() == 0) => text,
-        _ => text + &say!(COUNTED_FROM, date(0)),
+        _ => text + say!(COUNTED_FROM, date(0)),
     }
 }

@@ -4,17 +4,17 @@ use super::HourCycle;
 use super::amounts::{every, length, list, series, unit, unit_name};
 use super::english::*;
 use crate::explain::pattern::Pattern;
-use crate::explain::words::{names, number, runs, say, step, values};
+use crate::explain::words::{Words, each, names, number, runs, say, step, values};
 use crate::time::clock::{Clock, Times};
 use crate::time::{Duration, HOUR, MINUTE, SECOND};
 
 impl HourCycle {
-    pub(super) fn at(self, times: &[i64]) -> String {
+    pub(super) fn at(self, times: &[i64]) -> Words {
         say!(AT, list(&names(times, &|time| self.time(time))))
     }
 
     /// Also says whether the words are a list of times, which does not yet say that they come every day.
-    pub(super) fn clock(self, clock: Clock) -> (String, bool) {
+    pub(super) fn clock(self, clock: Clock) -> (Words, bool) {
         let (hours, minutes, seconds) = (values(clock.hours), values(clock.minutes), values(clock.seconds));
         let count = clock.len();
         let (first, last) = (i64::from(clock.nth(0)), i64::from(clock.nth(count - 1)));
@@ -27,7 +27,10 @@ impl HourCycle {
             return (if is_whole_day { rhythm } else { say!(WITHIN, rhythm, span) }, false);
         }
         if count <= 6 || (is_hourly && hours.len() < 3 * runs(&hours).count()) {
-            return (self.at(&(0..count).map(|rank| clock.nth(rank).into()).collect::<Vec<_>>()), true);
+            return (
+                say!(AT, list(&each(count as usize, &|rank| self.time(clock.nth(rank as u32).into())))),
+                true,
+            );
         }
 
         // The finest field with several values sets the rhythm.
@@ -70,13 +73,13 @@ impl HourCycle {
     }
 
     /// A rule within the day whose interval is not a cron step.
-    pub(super) fn stride(self, pattern: &Pattern) -> String {
+    pub(super) fn stride(self, pattern: &Pattern) -> Words {
         let Clock { hours, minutes, seconds } = pattern.clock;
         let frequency = pattern.frequency as usize;
         let mut text = every(pattern.interval, frequency);
         for (mask, unit) in [(minutes, unit::MINUTE), (seconds, unit::SECOND)] {
             if mask != if unit < frequency { 1 } else { Clock::ALL_SIXTY } {
-                text += &say!(CLAUSE, say!(AT, numbered(&values(mask), unit)));
+                text += say!(CLAUSE, say!(AT, numbered(&values(mask), unit)));
             }
         }
         let last = if frequency == unit::SECOND { HOUR - SECOND } else { HOUR - MINUTE };
@@ -84,7 +87,7 @@ impl HourCycle {
     }
 
     /// `first` and `last` are the times within each hour that bound its runs.
-    fn within_hours(self, rhythm: String, span: &str, hours: &[i64], first: i64, last: i64) -> String {
+    fn within_hours(self, rhythm: Words, span: &str, hours: &[i64], first: i64, last: i64) -> Words {
         if hours.len() == 24 {
             return rhythm;
         }
@@ -95,7 +98,9 @@ impl HourCycle {
             let (from, to) = (run[0] * HOUR + first, run[run.len() - 1] * HOUR + last);
             say!(if from == to { AT } else { span }, self.time(from), self.time(to))
         };
-        say!(WITHIN, rhythm, list(&runs(hours).map(window).collect::<Vec<_>>()))
+        let mut windows = Vec::new();
+        runs(hours).for_each(|run| windows.push(window(run)));
+        say!(WITHIN, rhythm, list(&windows))
     }
 }
 
@@ -105,6 +110,6 @@ fn cycle(values: &[i64]) -> Option<i64> {
 }
 
 /// `minute 5` or `seconds 0 through 9`.
-fn numbered(values: &[i64], unit: usize) -> String {
+fn numbered(values: &[i64], unit: usize) -> Words {
     say!(WITHIN, unit_name(values.len() as i64, unit), series(values, &number))
 }

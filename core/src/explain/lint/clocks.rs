@@ -2,18 +2,18 @@
 
 use super::{Linter, Warning};
 use crate::Result;
-use crate::explain::words::{iso_date, say};
+use crate::explain::words::{Words, iso_date, say, time_of_day};
 use crate::schedule::{Source, Spec};
 use crate::time::dst::{Fold, Policy};
-use crate::time::{END, HOUR, YEAR, Zone, write_time_of_day};
+use crate::time::{END, HOUR, YEAR, Zone};
 
 /// Further ahead than this, zones' rules are guesses.
 const HORIZON: i64 = 5 * YEAR;
 
 /// What the clocks do to a wall time in a gap or a fold, and what `policy` makes of that.
-pub(in crate::explain) fn clock_change(zone: Zone, policy: Policy, wall: i64) -> String {
+pub(in crate::explain) fn clock_change(zone: Zone, policy: Policy, wall: i64) -> Words {
     let is_gap = Policy::LITERAL.resolve(zone, wall).next().is_none();
-    let landing = policy.resolve(zone, wall).next().map(|instant| write_time_of_day(zone.wall(instant)));
+    let landing = policy.resolve(zone, wall).next().map(|instant| time_of_day(zone.wall(instant)));
     let outcome = match (is_gap, &landing, policy.fold) {
         (true, None, _) => "is dropped",
         (true, ..) => "moves to {0}",
@@ -26,8 +26,8 @@ pub(in crate::explain) fn clock_change(zone: Zone, policy: Policy, wall: i64) ->
         iso_date(wall),
         zone.to_string(),
         if is_gap { "skip" } else { "repeat" },
-        write_time_of_day(wall),
-        say!(outcome, landing.unwrap_or_default()),
+        time_of_day(wall),
+        say!(outcome, landing),
     )
 }
 

@@ -3,7 +3,7 @@
 use super::{Linter, Warning};
 use crate::cron::{self, Cron, Dialect, Feature, Term, Unit};
 use crate::explain::pattern::Pattern;
-use crate::explain::words::{join, names, number, say, step, values};
+use crate::explain::words::{Words, join, names, number, say, step, values};
 use crate::rrule::Skip;
 use crate::schedule::{Source, Spec};
 use crate::time::civil::{MONTH_NAMES, Month};
@@ -75,7 +75,7 @@ impl Linter<'_> {
         let interval = say!("{0} {1}", number(step.into()), units);
         let warning = Warning::new(
             "uneven_step",
-            &say!(message, field.text, unit.name(), interval),
+            &say!(message, field.text, unit.name(), &interval),
             &say!("for even spacing use {every: \"{0}\"}; otherwise list the values", interval),
         );
         self.point(spec, warning, &[unit.name()], None);
@@ -118,7 +118,8 @@ impl Linter<'_> {
         if is_handled || is_sweep || is_leap_day || short.is_empty() {
             return;
         }
-        let short = join(&names(&short, &|month| MONTH_NAMES[month as usize - 1].to_owned()), ", ", " and ");
+        let short =
+            join(&names(&short, &|month| Words::from(MONTH_NAMES[month as usize - 1])), ", ", " and ");
         let (hint, fix) = match &spec.source {
             Source::Cron(cron) if cron.dialect.has(Feature::Specials) => {
                 ("write L for the month's last day", "L")

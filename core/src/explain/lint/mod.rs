@@ -9,7 +9,7 @@ pub(super) use clocks::clock_change;
 
 use super::describe::calendars::key;
 use super::inspect::inspect;
-use super::words::{iso_date, number, say};
+use super::words::{Words, iso_date, number, say};
 use crate::calendar::canonical;
 use crate::points::Budget;
 use crate::schedule::{Source, Spec};
@@ -61,7 +61,7 @@ impl Schedule {
 
     fn lint_at(&self, now: i64) -> Result<Vec<Warning>> {
         let budget = Budget::new(self.limits().steps);
-        let mut linter = Linter { schedule: self, now, budget, path: String::new(), warnings: Vec::new() };
+        let mut linter = Linter { schedule: self, now, budget, path: Words::default(), warnings: Vec::new() };
         let outcome = self.with_spec(|spec| {
             let runs_again = linter.check_runs_again()?;
             linter.check(spec, runs_again)
@@ -85,7 +85,7 @@ struct Linter<'a> {
     now: i64,
     budget: Budget,
     /// The way to the schedule being checked, with a dot at its end unless it is empty.
-    path: String,
+    path: Words,
     warnings: Vec<Warning>,
 }
 
@@ -122,8 +122,8 @@ impl Linter<'_> {
         let members = if let Source::Union(members) = &spec.source { &members[..] } else { &[] };
         for (key, nested, starts_runs) in [("union", members, starts_runs), ("except", &spec.except, false)] {
             for (index, member) in nested.iter().enumerate() {
-                let length = self.path.len();
-                self.path += &say!("{0}[{1}].", key, number(index as i64));
+                let outer = self.path.clone();
+                self.path += say!("{0}[{1}].", key, number(index as i64));
                 if starts_runs && let Source::Cron(cron) = &member.source {
                     let is_empty = cron.walls().first(0, END, &mut self.budget)?.is_none();
                     if is_empty {
@@ -136,7 +136,7 @@ impl Linter<'_> {
                     }
                 }
                 self.check(member, starts_runs)?;
-                self.path.truncate(length);
+                self.path = outer;
             }
         }
         Ok(())
@@ -161,7 +161,7 @@ impl Linter<'_> {
                 &message,
                 "add the coming dates, or use a rule or a code calendar",
             );
-            self.warnings.push(Warning { path: Some(say!("{0}{1}", self.path, key)), ..warning });
+            self.warnings.push(Warning { path: Some((self.path.clone() + key).into()), ..warning });
         }
         Ok(())
     }
@@ -199,8 +199,8 @@ impl Linter<'_> {
     fn point(&mut self, spec: &Spec, mut warning: Warning, fields: &[&str], replacement: Option<&str>) {
         let key =
             ["cron", "rrule", "times", "at", "every"].into_iter().find(|key| spec.fields.get(key).is_some());
-        let path = say!("{0}{1}", self.path, key.unwrap_or(""));
-        warning.path = (!path.is_empty()).then(|| path.trim_end_matches('.').to_owned());
+        let path = self.path.clone() + key.unwrap_or("");
+        warning.path = (!path.is_empty()).then(|| path.strip_suffix('.').unwrap_or(&path).to_owned());
         if let Some(text) = spec.text.or_else(|| spec.fields.get(key?)?.text().ok()) {
             let dialect =
                 if let Source::Cron(cron) = &spec.source { Some(cron.dialect.name()) } else { None };
@@ -208,8 +208,8 @@ impl Linter<'_> {
                 warning.span = Some(warning.span.map_or(field.span.start, |span| span.start)..field.span.end);
             }
             if let Some(span) = &warning.span {
-                warning.fix =
-                    replacement.map(|new| say!("{0}{1}{2}", text[..span.start], new, text[span.end..]));
+                warning.fix = replacement
+                    .map(|new| say!("{0}{1}{2}", text[..span.start], new, text[span.end..]).into());
                 warning.text = Some(text.to_owned());
             }
         }
