@@ -160,3 +160,11 @@ fn a_search_that_gives_up_is_not_called_never() {
         .unwrap();
     assert_eq!(hidden.lint(time("2027-01-01")).unwrap()[0].code, "search_limit");
 }
+
+#[test]
+fn each_level_of_a_nested_calendar_is_described_once() {
+    let calendar =
+        (0..60).fold(json!("weekdays"), |source, _| json!({"source": source, "nth": 1, "per": "year"}));
+    let description = schedule(json!({"times": ["09:00"], "calendar": calendar})).describe(HourCycle::H24);
+    assert_eq!(description.matches("in each year").count(), 60);
+}

@@ -119,14 +119,13 @@ fn dates(document: &Value, form: &str, value: &Value) -> Result<Option<Words>> {
             (_, all) => all[0].clone() + say!(EXCEPT, list(&all[1..])),
         },
         "source" => {
-            let source = member(value);
             if let Some(steps) = key(document, "offset") {
                 let along = key(document, "along").map_or_else(|| Words::from(UNITS[unit::DAY]), one_of);
-                offset(count(steps)?, &along, &source)
+                offset(count(steps)?, &along, &member(value))
             } else if let Some((rank, per)) = key(document, "nth").zip(key(document, "per")) {
                 say!(IN_EACH, nth(&[count(rank)?], &one_of(value)), trim(per.text()?).to_ascii_lowercase())
             } else {
-                source + key(document, "reschedule").map(moved)
+                member(value) + key(document, "reschedule").map(moved)
             }
         }
         _ => return Ok(None),

@@ -152,7 +152,8 @@ impl Style {
     fn several(self, specs: &[Spec], are_exceptions: bool) -> Words {
         let one = |spec: &Spec| {
             let text = schedule(spec, self.hours, Some(self.zone));
-            let is_nested = !spec.except.is_empty() || matches!(spec.source, Source::Union(_));
+            let is_nested = !spec.except.is_empty()
+                || matches!(&spec.source, Source::Union(members) if members.len() > 1);
             if is_nested { say!(BRACKETED, text) } else { text }
         };
         let items = each(specs.len(), &|index| one(&specs[index]));
