@@ -20,7 +20,7 @@ async function bundled(...specifiers) {
 
 function row(name, files) {
   const total = (encode) =>
-    `${(files.reduce((sum, file) => sum + encode(file).length, 0) / 1024).toFixed(0)} KB`;
+    `${(files.reduce((sum, file) => sum + encode(file).length, 0) / 1000).toFixed(0)} KB`;
   return [
     name,
     total((file) => file),
@@ -34,9 +34,12 @@ const wasm = (folder) => [readFileSync(new URL(`../../npm/dist/${folder}/kalends
 printTable([
   ["Download", "Raw", "gzip", "Brotli"],
   row("the preview wasm alone", wasm("slim")),
-  row("the full wasm alone", wasm("node")),
+  row("the full wasm alone", wasm("node-full")),
   row("kalends", await bundled("kalends")),
   row("kalends/slim", await bundled("kalends/slim")),
   row("kalends/scheduler", await bundled("kalends/scheduler")),
-  row("croner + rrule-temporal (no zone data)", await bundled("croner", "rrule-temporal")),
+  row(
+    "croner + cronstrue + rrule-temporal (no zones)",
+    await bundled("croner", "cronstrue", "rrule-temporal"),
+  ),
 ]);

@@ -26,7 +26,7 @@ export function createProject({ files = "tests/packaging/app", from, env } = {})
       cwd: folder,
       encoding: "utf8",
       stdio: "pipe",
-      timeout: 300_000,
+      timeout: 600_000,
       env: { ...process.env, ...env, ...more },
     };
     try {
@@ -38,7 +38,7 @@ export function createProject({ files = "tests/packaging/app", from, env } = {})
 
   writeFileSync(join(folder, "package.json"), '{ "private": true, "type": "module" }');
   cpSync(join(root, files), folder, { recursive: true });
-  run("npm", ["install", "--no-audit", from ?? join(root, "build/kalends.tgz")]);
+  run("npm", ["install", "--no-audit", "--prefer-offline", from ?? join(root, "build/kalends.tgz")]);
   return { folder, run };
 }
 
