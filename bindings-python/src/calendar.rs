@@ -18,21 +18,10 @@ type Operation = fn(&kalends::Calendar, &kalends::Calendar) -> kalends::Result<k
 /// `source` is a name, a document, a collection of dates, a function from a year to its dates, or
 /// any other object that answers `date in source`, such as `holidays.US()`. A calendar is immutable.
 #[pyclass(frozen, eq, hash, weakref, module = "kalends")]
+#[derive(PartialEq, Hash)]
 pub struct Calendar {
     pub inner: kalends::Calendar,
     pub owners: Owners,
-}
-
-impl PartialEq for Calendar {
-    fn eq(&self, other: &Self) -> bool {
-        self.inner == other.inner
-    }
-}
-
-impl std::hash::Hash for Calendar {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.inner.hash(state);
-    }
 }
 
 impl Calendar {

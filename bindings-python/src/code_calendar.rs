@@ -6,6 +6,7 @@
 //! `self.holidays`, be collected.
 
 use std::any::Any;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -53,6 +54,17 @@ impl Owner {
 /// The owners of the code calendars inside one core value. Keep it beside that value, or `pin` it.
 #[derive(Default)]
 pub struct Owners(Vec<Py<Owner>>);
+
+/// Owners are bookkeeping, and have no part in comparing the values that hold them.
+impl PartialEq for Owners {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Owners {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
 
 impl Owners {
     /// Makes a calendar of a function or container.

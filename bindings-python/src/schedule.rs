@@ -19,21 +19,10 @@ const SHORT_LIST: usize = 10_000;
 /// `source` is text, a document, a `timedelta`, a `datetime`, a dateutil rule or another schedule.
 /// Keywords add keys to the document; `except` is spelled `except_`. A schedule is immutable.
 #[pyclass(frozen, eq, hash, weakref, module = "kalends")]
+#[derive(PartialEq, Hash)]
 pub struct Schedule {
     pub inner: kalends::Schedule,
     pub owners: Owners,
-}
-
-impl PartialEq for Schedule {
-    fn eq(&self, other: &Self) -> bool {
-        self.inner == other.inner
-    }
-}
-
-impl std::hash::Hash for Schedule {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.inner.hash(state);
-    }
 }
 
 impl Schedule {

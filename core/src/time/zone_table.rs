@@ -92,7 +92,11 @@ impl Table {
             let change = Change {
                 day: like.day + USUAL_DAYS + days,
                 time: if news & 2 == 0 { like.time } else { numbers.read() * SECOND },
-                offset: if news & 1 == 0 { like.offset } else { last.offset_base(SECOND) + numbers.read() * SECOND },
+                offset: if news & 1 == 0 {
+                    like.offset
+                } else {
+                    last.offset_base(SECOND) + numbers.read() * SECOND
+                },
             };
             changes.push((change.day * DAY + change.time - last.offset, change.offset));
             earlier = [last, change];
