@@ -1,9 +1,10 @@
 //! What may surround or replace cron's fields: a zone prefix, a macro, or one of AWS's wrappers.
 
-use super::Cron;
 use super::dialect::{Dialect, Feature};
-use crate::error::{Result, error};
-use crate::text::{digits, is_blank, quoted, split_while, strip_prefix, trim};
+use super::{Cron, split_fields};
+use crate::error::{Error, Result, error};
+use crate::text::{digits, is_blank, quoted, span_of, split_while, strip_prefix, trim};
+use crate::time::civil::WEEKDAY_NAMES;
 use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND, Time, Zone};
 
 pub(crate) enum Expression<'a> {
@@ -45,13 +46,48 @@ pub(crate) fn parse<'a>(
     let expression = match split_while(body, u8::is_ascii_alphabetic) {
         (name, rest) if name.len() > 1 && trim(rest).starts_with('(') => wrapped(body, name, dialect),
         _ if body.starts_with('@') => expand_macro(body, dialect.unwrap_or(Dialect::Unix), seed),
-        _ => Cron::read(body, body, dialect.unwrap_or(Dialect::Unix), seed).map(Expression::Fields),
+        _ => {
+            let dialect = dialect.unwrap_or(Dialect::Unix);
+            let cron = Cron::read(body, body, dialect, seed);
+            cron.map(Expression::Fields).map_err(|error| pasted_with(body, dialect, seed).unwrap_or(error))
+        }
     };
     Ok((expression.map_err(|error| error.at(text, body))?, zone))
 }
 
+/// Names what was pasted along with an expression, which a complaint about some field would hide.
+#[cold]
+fn pasted_with(body: &str, dialect: Dialect, seed: Option<&str>) -> Option<Error> {
+    if body.starts_with(['"', '\'', '`', '“', '‘']) {
+        return Some(error!(Syntax, "the expression is in quotes").with_hint("remove them"));
+    }
+    let (words, count) = split_fields(body, dialect);
+    let may_be_field = |word: &str| {
+        let is_weekday = WEEKDAY_NAMES.iter().any(|name| strip_prefix(word, &name[..2]).is_some());
+        word.starts_with(|first: char| first.is_ascii_digit() || "*?HL".contains(first))
+            || (is_weekday && count <= 7)
+    };
+    let word = words.iter().take(count).skip(5).find(|word| !may_be_field(word))?;
+    let (fields, rest) = body.split_at(span_of(body, word).start);
+    // One plain word is more likely a misspelt weekday, and that error names it.
+    let is_surplus = !rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || b",-".contains(&byte));
+    (is_surplus && Cron::read(fields, fields, dialect, seed).is_ok()).then(|| surplus(body, rest))
+}
+
+#[cold]
+fn surplus(body: &str, rest: &str) -> Error {
+    error!(Syntax, "{} follows the expression, and is not a valid field", quoted(trim(rest)))
+        .with_hint("leave out a crontab's user, command and comment; give a zone as \"timezone\"")
+        .at(body, trim(rest))
+}
+
 fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> Result<Expression<'a>> {
     dialect.require(Feature::Macros, "macros")?;
+    if dialect == Dialect::Kubernetes && body.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return Err(dialect
+            .refuses("capitals in a macro")
+            .with_hint("write it as in @daily or @every 1h30m"));
+    }
     if let Some(duration) =
         strip_prefix(body, "@every").filter(|rest| rest.is_empty() || rest.starts_with(is_blank))
     {
@@ -60,6 +96,10 @@ fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> R
     if body.eq_ignore_ascii_case("@reboot") {
         return Err(error!(Unsupported, "@reboot names an event, not a time")
             .with_hint("run the task when your program starts"));
+    }
+    let word = body.split(is_blank).next().unwrap_or(body);
+    if word.len() < body.len() {
+        return Err(surplus(body, &body[word.len()..]));
     }
     let Some((_, plain, hashed)) = MACROS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(body)) else {
         return Err(
@@ -74,15 +114,21 @@ fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> R
 }
 
 fn every(text: &str, dialect: Dialect) -> Result<Duration> {
+    const GO_UNITS: [&str; 5] = ["", "h", "m", "s", "ms"];
     let duration = text.parse::<Duration>();
     match dialect {
         Dialect::Unix => duration?.nonzero(),
         // Go's durations have no days, and robfig/cron keeps whole seconds, at least one.
         Dialect::Kubernetes => match duration? {
-            duration if duration.is_elapsed() => {
-                Ok(Duration::from_millis((duration.millis() / SECOND * SECOND).max(SECOND) as u64))
+            _ if trim(text)
+                .split(|next: char| !next.is_ascii_alphabetic() && !is_blank(next))
+                .any(|unit| !GO_UNITS.contains(&unit)) =>
+            {
+                Err(dialect
+                    .refuses("this duration after @every")
+                    .with_hint("use h, m and s without spaces, as in 24h or 1h30m"))
             }
-            _ => Err(dialect.refuses("days or longer units after @every").with_hint("use hours, as in 24h")),
+            duration => Ok(Duration::from_millis((duration.millis() / SECOND * SECOND).max(SECOND) as u64)),
         },
         _ => Err(dialect.refuses("@every")),
     }

@@ -124,7 +124,7 @@ impl<'a> Field<'a> {
             return Ok(Term::Range { from, to, step: 1 });
         }
         if digits(item).is_some() {
-            return self.value(item, item).map(|value| Term::Range { from: value, to: value, step: 1 });
+            return self.single(item, item);
         }
         let special = match self.unit {
             Unit::Day => self.special_day(item)?,
@@ -208,7 +208,7 @@ impl<'a> Field<'a> {
             }
             _ if span.starts_with(['H', 'h']) => return self.hashed(item, &span[1..], step),
             Some((from, to)) => return self.between(item, from, to, step),
-            None if step.is_none() => self.value(item, span).map(|value| (value, value))?,
+            None if step.is_none() || self.stops_reading_at(span) => return self.single(item, span),
             None => {
                 let refused = self.dialect.require(Feature::OpenStep, "a step from a single value");
                 refused.map_err(|error| error.with_hint(format!("give a range, as in {least}-{most}/2")))?;
@@ -217,6 +217,18 @@ impl<'a> Field<'a> {
             }
         };
         Ok(Term::Range { from, to, step: step.unwrap_or(1) })
+    }
+
+    fn single(&self, item: &str, text: &str) -> Result<Term> {
+        // Quartz reads three letters of a name, so a full one works there only when nothing follows it.
+        let is_full_name = self.names().iter().any(|name| name.eq_ignore_ascii_case(text));
+        let text = if is_full_name && self.dialect == Dialect::Quartz { &text[..3] } else { text };
+        self.value(item, text).map(|value| Term::Range { from: value, to: value, step: 1 })
+    }
+
+    /// Quartz ignores a step after a name, or after a range of names.
+    fn stops_reading_at(&self, value: &str) -> bool {
+        self.dialect == Dialect::Quartz && digits(value).is_none()
     }
 
     fn between(&self, item: &str, first: &str, last: &str, step: Option<u32>) -> Result<Term> {
@@ -245,8 +257,10 @@ impl<'a> Field<'a> {
                 error.with_hint(format!("write it in two parts, as in {from}-{most},{least}-{to}"))
             })?;
         }
-        // Quartz stops reading after a range of names.
-        let ignores_step = self.dialect == Dialect::Quartz && digits(first).is_none();
+        let ignores_step = self.stops_reading_at(first);
+        if ignores_step != self.stops_reading_at(last) {
+            return Err(self.dialect.refuses("a name and a number in one range"));
+        }
         Ok(Term::Range { from, to, step: step.filter(|_| !ignores_step).unwrap_or(1) })
     }
 

@@ -204,12 +204,16 @@ fn wrong_count(text: &str, fields: [&str; 8], count: usize, dialect: Dialect) ->
     };
     let order: Vec<&str> =
         if count < shortest.len() { shortest } else { longest }.iter().map(|unit| unit.name()).collect();
+    let other_forms = match count < 4 && !text.contains('*') {
+        true => "; other schedules look like @daily, 1h30m, 2027-01-04T09:00 or FREQ=DAILY",
+        false => "",
+    };
     let surplus = if count > longest.len() { span_of(text, fields[longest.len()]).start } else { 0 };
     error!(
         Syntax,
         "a cron expression has {wanted} fields in the {} dialect, but this has {count}",
         dialect.name()
     )
-    .with_hint(format!("the fields are: {}", order.join(", ")))
+    .with_hint(format!("the fields are: {}{other_forms}", order.join(", ")))
     .with_span(text, surplus..text.len())
 }
