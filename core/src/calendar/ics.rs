@@ -7,11 +7,11 @@ use super::derived::Operator;
 use crate::Limits;
 use crate::error::{Result, error};
 use crate::points::{Bounded, Budget, Set, Shifted};
-use crate::rrule::{Line, Recurrence, Stamp, events};
-use crate::text::{strip_prefix, trim};
+use crate::rrule::{Line, Recurrence, Stamp, events, is_cancelled, property};
+use crate::text::{digits, strip_prefix, trim};
 use crate::time::civil::{Day, END_DAY, day_of, start_of};
 use crate::time::dst::{Policy, instant_of};
-use crate::time::{Duration, FOREVER, YearSet, Zone};
+use crate::time::{Duration, EARLIEST, END, FOREVER, YearSet, Zone};
 
 pub(super) fn read(text: &str, limits: &Limits) -> Result<Dates> {
     let (outside, components) = events(text, &["VEVENT"])?;
@@ -21,12 +21,11 @@ pub(super) fn read(text: &str, limits: &Limits) -> Result<Dates> {
         return Err(outside.first().map_or(error.clone(), |line| line.fault(error)));
     }
     let events = components.iter().map(|lines| Event::read(lines, limits)).collect::<Result<Vec<_>>>()?;
-    let mut overrides: Vec<&Event> = events.iter().filter(|event| event.replaces.is_some()).collect();
-    overrides.sort_unstable_by_key(|event| (event.uid, event.replaces.map(|replaced| replaced.wall)));
+    let events = latest_revisions(&events);
+    let overrides: Vec<&Event> = events.iter().copied().filter(|event| event.replaces.is_some()).collect();
 
-    let mut coverage = Coverage { days: Vec::new(), series: Vec::new(), budget: Budget::new(limits.steps) };
-    let cancelled_series: Vec<&Event> =
-        events.iter().filter(|event| event.is_cancelled && event.replaces.is_none()).collect();
+    let [budget, spare] = [limits.steps; 2].map(Budget::new);
+    let mut coverage = Coverage { days: Vec::new(), series: Vec::new(), budget, spare };
     let mut is_dropped = vec![false; overrides.len()];
     let overrides_of = |event: &Event| match event.uid {
         "" => 0..0,
@@ -35,7 +34,7 @@ pub(super) fn read(text: &str, limits: &Limits) -> Result<Dates> {
                 ..overrides.partition_point(|other| other.uid <= uid)
         }
     };
-    for event in cancelled_series {
+    for event in events.iter().filter(|event| event.is_cancelled && event.replaces.is_none()) {
         coverage.budget.spend(overrides_of(event).len() as u64)?;
         is_dropped[overrides_of(event)].fill(true);
     }
@@ -51,8 +50,21 @@ pub(super) fn read(text: &str, limits: &Limits) -> Result<Dates> {
     Ok(Dates::combined(Operator::Union, coverage.series).cached())
 }
 
+/// The events that no higher SEQUENCE supersedes, by UID and then by the instance that they replace.
+fn latest_revisions<'a>(events: &'a [Event<'a>]) -> Vec<&'a Event<'a>> {
+    let identity =
+        |event: &Event<'a>| (event.uid, event.replaces.map(|replaced| replaced.instant(Zone::UTC)));
+    let mut events: Vec<&Event> = events.iter().collect();
+    events.sort_unstable_by_key(|event| (identity(event), -event.revision));
+    events.dedup_by(|event, kept| {
+        !event.uid.is_empty() && identity(event) == identity(kept) && event.revision < kept.revision
+    });
+    events
+}
+
 struct Event<'a> {
     uid: &'a str,
+    revision: i64,
     start: Stamp,
     length: Duration,
     recurrence: Recurrence,
@@ -84,8 +96,6 @@ impl<'a> Event<'a> {
         }
         let replaced = find("RECURRENCE-ID");
         let replaces = replaced.map(Stamp::from_line).transpose()?;
-        let is_cancelled = find("STATUS")
-            .is_some_and(|line| line.value().is_ok_and(|status| status.eq_ignore_ascii_case("CANCELLED")));
         let Some(start) = recurrence.start.or(replaces) else {
             let error = error!(Invalid, "an event has no DTSTART");
             return Err(lines.first().map_or(error.clone(), |line| line.fault(error)));
@@ -98,18 +108,15 @@ impl<'a> Event<'a> {
             _ => Duration::default(),
         };
         Ok(Self {
-            uid: find("UID").map_or(Ok(""), Line::value)?,
+            uid: property(lines, "UID").unwrap_or_default(),
+            revision: property(lines, "SEQUENCE").and_then(digits).unwrap_or(0),
             start,
             length,
             recurrence,
             periods,
-            is_cancelled,
+            is_cancelled: is_cancelled(lines),
             replaces,
-            changes_later_ones: replaced.is_some_and(|line| {
-                line.parameters().any(|(name, value)| {
-                    name.eq_ignore_ascii_case("RANGE") && value.eq_ignore_ascii_case("THISANDFUTURE")
-                })
-            }),
+            changes_later_ones: replaced.is_some_and(|line| line.has_parameter("RANGE", "THISANDFUTURE")),
         })
     }
 }
@@ -119,6 +126,8 @@ struct Coverage {
     days: Vec<(i64, i64)>,
     series: Vec<Dates>,
     budget: Budget,
+    /// For finding where each series starts and ends, which only saves later searches some work.
+    spare: Budget,
 }
 
 impl Coverage {
@@ -130,7 +139,18 @@ impl Coverage {
     fn add_series(&mut self, event: &Event, overrides: &[&Event]) -> Result<()> {
         let zone = event.start.zone.unwrap_or(Zone::UTC);
         let written = &event.recurrence;
-        event.periods.iter().for_each(|(start, length)| self.add_one(*start, *length));
+        for (start, length) in &event.periods {
+            self.budget.spend((written.exdates.len() + overrides.len()) as u64)?;
+            let mut removed =
+                written.exdates.iter().chain(overrides.iter().flat_map(|event| &event.replaces));
+            let names_it = |date: &Stamp| match date.is_date {
+                true => date.day() == start.day(),
+                false => date.instant(zone) == start.instant(zone),
+            };
+            if !removed.any(names_it) {
+                self.add_one(*start, *length);
+            }
+        }
         if written.rules.is_empty()
             && written.dates.is_empty()
             && written.exdates.is_empty()
@@ -147,24 +167,25 @@ impl Coverage {
         let mut piece = Some((-FOREVER, 0, event.length));
         for change in overrides.iter().filter(|event| event.changes_later_ones) {
             let from = change.replaces.map_or(FOREVER, |replaced| replaced.wall_in(zone));
-            self.add_piece(&walls, piece, from, zone)?;
+            self.add_piece(&walls, piece, from, zone);
             piece = (!change.is_cancelled).then(|| (from, change.start.wall_in(zone) - from, change.length));
         }
-        self.add_piece(&walls, piece, FOREVER, zone)
+        self.add_piece(&walls, piece, FOREVER, zone);
+        Ok(())
     }
 
     /// Adds the instances from a piece's start up to `to`, moved by its shift and with its length.
-    fn add_piece(
-        &mut self,
-        walls: &Set,
-        piece: Option<(i64, i64, Duration)>,
-        to: i64,
-        zone: Zone,
-    ) -> Result<()> {
-        let Some((from, by, length)) = piece else { return Ok(()) };
-        let starts = Arc::new(Shifted { points: Bounded::of(walls.clone(), from, to), by });
-        self.series.push(Dates::new(Series { starts, length, zone }, Dates::ALL_TIME));
-        Ok(())
+    fn add_piece(&mut self, walls: &Set, piece: Option<(i64, i64, Duration)>, to: i64, zone: Zone) {
+        let Some((from, by, length)) = piece else { return };
+        let starts: Set = Arc::new(Shifted { points: Bounded::of(walls.clone(), from, to), by });
+        let ends =
+            (starts.first(EARLIEST, END, &mut self.spare), starts.last(EARLIEST, END, &mut self.spare));
+        let extent = match ends {
+            (Ok(Some(first)), Ok(Some(last))) => (day_of(first), end_day(last, length, zone) + 1),
+            (Ok(None), _) => return,
+            _ => Dates::ALL_TIME,
+        };
+        self.series.push(Dates::new(Series { starts, length, zone }, extent));
     }
 }
 

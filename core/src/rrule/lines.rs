@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::vtimezone;
 use crate::error::{Error, Result, error, nearest};
 use crate::text::{
     is_blank, is_visible_or, quoted, span_of, split, split_once, split_while, strip_prefix, trim,
 };
+use crate::time::Zone;
 
 /// The properties that say when something recurs.
 pub(super) const RECURRENCE_PROPERTIES: [&str; 5] = ["DTSTART", "RRULE", "EXRULE", "RDATE", "EXDATE"];
@@ -24,6 +26,8 @@ pub(crate) struct Line<'a> {
     name_end: usize,
     /// Where in `text` the value starts: after the colon, or at 0 for a rule with no `RRULE:` in front.
     value_start: Option<usize>,
+    /// What its TZID means, if only a VTIMEZONE says so.
+    pub(super) defined_zone: Option<Zone>,
 }
 
 impl<'a> Line<'a> {
@@ -44,7 +48,7 @@ impl<'a> Line<'a> {
         } else {
             value_colon(rest).map(|colon| name_end + colon + 1)
         };
-        Self { source, written, text, name_end, value_start }
+        Self { source, written, text, name_end, value_start, defined_zone: None }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -77,6 +81,11 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// The value, if this is the property `name`.
+    pub(crate) fn value_if(&self, name: &str) -> Option<&str> {
+        self.value_start.filter(|_| self.is(name)).map(|start| trim(&self.text[start..]))
+    }
+
     /// Each parameter's name, and its value without quotes.
     pub(crate) fn parameters(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut rest = self
@@ -94,6 +103,11 @@ impl<'a> Line<'a> {
             let (name, value) = split_once(item, b'=').unwrap_or((item, &item[item.len()..]));
             (trim(name), trim(value).trim_matches('"'))
         })
+    }
+
+    pub(crate) fn has_parameter(&self, name: &str, value: &str) -> bool {
+        self.parameters()
+            .any(|given| given.0.eq_ignore_ascii_case(name) && given.1.eq_ignore_ascii_case(value))
     }
 
     /// Points an error at `part`, a slice of this line, or at the span that it already has there.
@@ -124,7 +138,10 @@ impl<'a> Line<'a> {
     /// looks like a misspelt recurrence property is refused.
     pub(super) fn check_name(&self, in_component: bool) -> Result<()> {
         let name = self.name();
-        let is_misspelt = || nearest(name, RECURRENCE_PROPERTIES).is_some();
+        let is_date_or_rule =
+            |value: &str| split_while(value, u8::is_ascii_digit).0.len() >= 4 || value.contains('=');
+        let is_misspelt =
+            || nearest(name, RECURRENCE_PROPERTIES).is_some() && self.value().map_or(true, is_date_or_rule);
         if is_property(name) || (in_component && !is_misspelt()) {
             return Ok(());
         }
@@ -144,13 +161,16 @@ fn physical_lines(text: &str) -> impl Iterator<Item = &str> {
 
 /// The colon that ends a line's parameters.
 fn value_colon(text: &str) -> Option<usize> {
-    let first_mark = text.bytes().position(|byte| matches!(byte, b':' | b'"' | b'('))?;
-    if text.as_bytes()[first_mark] == b':' {
-        return Some(first_mark);
+    if text.starts_with(':') {
+        return Some(0);
     }
-    let colon = unquoted(text, b':').next()?;
-    // Outlook leaves the colon in a zone such as `(UTC+01:00) Berlin` unquoted.
-    if text.as_bytes()[..colon].contains(&b'(') { unquoted(text, b':').last() } else { Some(colon) }
+    // Exports leave the colon unquoted in zones such as `(UTC+01:00) Berlin` and `tzone://Microsoft/Utc`.
+    let is_in_zone = |colon: &usize| match text.as_bytes()[colon + 1..] {
+        [b'/', b'/', ..] => true,
+        [b'0'..=b'9', b'0'..=b'9', next, ..] => !next.is_ascii_digit(),
+        _ => false,
+    };
+    unquoted(text, b':').find(|colon| !is_in_zone(colon)).or_else(|| unquoted(text, b':').next())
 }
 
 /// The parts of a folded line, without each line break and the blank after it.
@@ -181,7 +201,8 @@ pub(super) fn leading_name(text: &str) -> Option<&str> {
 /// Splits text into unfolded lines.
 ///
 /// An exported file is read by the letter: a line that starts with a blank continues the one before. Other
-/// text may be indented in a program, or typed on one line, so there a property's name starts a new line.
+/// text may be indented in a program, or typed on one line, so there a property's name starts a new line,
+/// as does any line that is indented no further than the last END.
 fn lines(source: &str) -> Vec<Line<'_>> {
     if is_visible_or(source, |byte| byte == b'\n') {
         return source
@@ -191,11 +212,14 @@ fn lines(source: &str) -> Vec<Line<'_>> {
             .collect();
     }
     let physical_lines = || physical_lines(source).filter(|line| !trim(line).is_empty());
-    let exported = physical_lines().last().is_some_and(|last| strip_prefix(last, "END:").is_some());
+    let indent = |line: &str| split_while(line, |byte| matches!(byte, b' ' | b'\t')).0.len();
+    let margin =
+        physical_lines().filter(|line| strip_prefix(trim(line), "END:").is_some()).last().map(indent);
+    let exported = margin == Some(0);
     let mut starts = Vec::new();
     for line in physical_lines() {
         let is_indented_property = || !exported && leading_name(trim(line)).is_some_and(is_property);
-        if starts.is_empty() || !line.starts_with([' ', '\t']) || is_indented_property() {
+        if starts.is_empty() || indent(line) <= margin.unwrap_or(0) || is_indented_property() {
             starts.push(span_of(source, line).start);
         }
         if !exported && leading_name(trim(line)).is_none_or(is_recurrence_property) {
@@ -212,13 +236,23 @@ fn is_recurrence_property(name: &str) -> bool {
     RECURRENCE_PROPERTIES.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
+/// The value of the first of these lines that is the property `name`.
+pub(crate) fn property<'a>(lines: &'a [Line], name: &str) -> Option<&'a str> {
+    lines.iter().find_map(|line| line.value_if(name))
+}
+
+pub(crate) fn is_cancelled(event: &[Line]) -> bool {
+    property(event, "STATUS").is_some_and(|status| status.eq_ignore_ascii_case("CANCELLED"))
+}
+
 /// The lines of a text: those outside every component, and those of each of the `wanted` components.
 /// The lines of others, such as VTIMEZONE and VALARM, are not about when events happen.
 pub(crate) fn events<'a>(source: &'a str, wanted: &[&str]) -> Result<(Vec<Line<'a>>, Vec<Vec<Line<'a>>>)> {
-    let lines = lines(source);
+    let mut lines = lines(source);
     if !lines.iter().any(|line| line.is("BEGIN") || line.is("END")) {
         return Ok((lines, Vec::new()));
     }
+    vtimezone::resolve(&mut lines);
     let (mut outside, mut events) = (Vec::new(), Vec::new());
     let mut open: Vec<(Line, Option<usize>)> = Vec::new();
     for line in lines {
@@ -238,8 +272,9 @@ pub(crate) fn events<'a>(source: &'a str, wanted: &[&str]) -> Result<(Vec<Line<'
         } else {
             match open.last() {
                 None => outside.push(line),
-                Some((_, Some(index))) => events[*index].push(line),
-                Some((_, None)) => {}
+                // Feeds write `RRULE:` and `DTEND:` for events that have none.
+                Some((_, Some(index))) if !line.value().is_ok_and(str::is_empty) => events[*index].push(line),
+                Some(_) => {}
             }
         }
     }

@@ -10,9 +10,10 @@ mod set;
 mod stamp;
 mod strided;
 mod text;
+mod vtimezone;
 
 pub(crate) use compile::clock;
-pub(crate) use lines::{Line, events};
+pub(crate) use lines::{Line, events, is_cancelled, property};
 pub(crate) use rule::{Frequency, PARTS, Rule, Skip, WEEKDAYS};
 pub(crate) use set::Recurrence;
 pub(crate) use stamp::Stamp;

@@ -3,7 +3,7 @@
 use super::lines::Line;
 use crate::error::{Result, error};
 use crate::text::{quoted, strip_prefix, trim};
-use crate::time::civil::{Day, day_of};
+use crate::time::civil::{Day, day_of, start_of};
 use crate::time::dst::instant_of;
 use crate::time::{Duration, Kind, SECOND, Time, Zone, parse_written};
 
@@ -46,7 +46,14 @@ impl Stamp {
     /// Reads a line that holds one date or time.
     pub(crate) fn from_line(line: &Line) -> Result<Self> {
         let zone = zone_of(line)?;
-        line.read(|value| Self::parse(value, zone))
+        line.read(|value| Self::parse(value, zone)).map(|stamp| stamp.as_declared(line))
+    }
+
+    /// Some programs write a date as its midnight, and still declare it with VALUE=DATE.
+    fn as_declared(self, line: &Line) -> Self {
+        let is_date =
+            !self.is_date && self.wall == start_of(self.day()) && line.has_parameter("VALUE", "DATE");
+        if is_date { Self { is_date, ..Self::floating(self.wall) } } else { self }
     }
 
     /// Visits each value of a line's list, with what follows the slash if it is a period.
@@ -60,7 +67,7 @@ impl Stamp {
                 let (start, end) =
                     item.split_once('/').map_or((item, None), |(start, end)| (start, Some(end)));
                 let start = Self::parse(start, zone).map_err(|error| error.at(list, start))?;
-                visit(start, end).map_err(|error| error.at(list, end.unwrap_or(item)))
+                visit(start.as_declared(line), end).map_err(|error| error.at(list, end.unwrap_or(item)))
             })
         })
     }
@@ -135,9 +142,8 @@ fn zone_of(line: &Line) -> Result<Option<Zone>> {
             // Some programs put their own path in front, as in /mozilla.org/20050126_1/Europe/Berlin.
             let tails = || value.match_indices('/').map(|(slash, _)| &value[slash + 1..]);
             let prefixed = value.starts_with('/').then(|| tails().find_map(Zone::find)).flatten();
-            zone = Some(
-                prefixed.map_or_else(|| Zone::named(value), Ok).map_err(|error| line.blame(error, value))?,
-            );
+            let found = prefixed.or(line.defined_zone).map_or_else(|| Zone::named(value), Ok);
+            zone = Some(found.map_err(|error| line.blame(error, value))?);
         } else if !PARAMETERS.iter().any(|known| known.eq_ignore_ascii_case(name))
             && strip_prefix(name, "X-").is_none()
         {

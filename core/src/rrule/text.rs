@@ -1,12 +1,14 @@
 //! A recurrence set from its lines, and back to text.
 
-use super::lines::{Line, events, is_property, leading_name};
+use super::lines::{Line, events, is_cancelled, is_property, leading_name, property};
 use super::rule::Rule;
 use super::set::Recurrence;
 use super::stamp::Stamp;
 use crate::Limits;
 use crate::error::{Result, error};
+use crate::points::sorted;
 use crate::text::{split_while, trim};
+use crate::time::Zone;
 
 /// Whether text with no key to say so is a rule or iCalendar lines.
 pub(crate) fn looks_like_rule(text: &str) -> bool {
@@ -17,22 +19,29 @@ pub(crate) fn looks_like_rule(text: &str) -> bool {
 }
 
 impl Recurrence {
-    /// Reads a bare rule, iCalendar lines, or one whole event.
+    /// Reads a bare rule, iCalendar lines, or one whole event with its changed instances.
     pub(crate) fn parse(text: &str, limits: &Limits) -> Result<Self> {
         let (outside, events) = events(text, &["VEVENT", "VTODO", "VJOURNAL"])?;
-        if events.len() > 1 {
+        let uid = events.first().and_then(|event| property(event, "UID"));
+        let is_change = |event: &&Vec<Line>| {
+            events.len() > 1 && property(event, "UID") == uid && property(event, "RECURRENCE-ID").is_some()
+        };
+        let mut series = events.iter().filter(|event| !is_change(event));
+        let event = series.next();
+        if series.next().is_some() {
             return Err(error!(Unsupported, "the text holds {} events, but a schedule is one", events.len())
                 .with_hint(
                     "give each event as a member of \"union\", or use a calendar {ics: text} for their dates",
                 ));
         }
         let mut recurrence = Self { rules: Vec::with_capacity(1), ..Self::default() };
-        for (lines, in_component) in
-            [(&outside, false)].into_iter().chain(events.iter().map(|event| (event, true)))
-        {
+        for (lines, in_component) in [(&outside, false)].into_iter().chain(event.map(|event| (event, true))) {
             for line in lines {
                 recurrence.add_line(line, in_component, limits)?;
             }
+        }
+        if events.len() > 1 {
+            recurrence.change_instances(&mut events.iter().filter(is_change))?;
         }
         if recurrence.rules.is_empty() && recurrence.dates.is_empty() && recurrence.start.is_none() {
             return Err(error!(Syntax, "the text has no RRULE, RDATE or DTSTART")
@@ -40,6 +49,39 @@ impl Recurrence {
                 .at(text, text));
         }
         Ok(recurrence)
+    }
+
+    /// Turns moved and cancelled instances into RDATEs and EXDATEs.
+    fn change_instances(&mut self, changes: &mut dyn Iterator<Item = &Vec<Line>>) -> Result<()> {
+        let zone = self.zone().unwrap_or(Zone::UTC);
+        let mut taken = Vec::new();
+        for change in changes {
+            for line in change {
+                if line.has_parameter("RANGE", "THISANDFUTURE") {
+                    let error = error!(Unsupported, "a schedule cannot follow RANGE=THISANDFUTURE");
+                    return Err(
+                        line.fault(error.with_hint("end the rule there with UNTIL, and start another"))
+                    );
+                } else if line.is("RECURRENCE-ID") {
+                    self.exdates.push(Stamp::from_line(line)?);
+                } else if line.is("DTSTART") && !is_cancelled(change) {
+                    let start = Stamp::from_line(line)?;
+                    taken.push(self.place_of(&start, zone));
+                    self.dates.push(start);
+                }
+            }
+        }
+        // An EXDATE would also remove the instance that now stands in its place.
+        let taken = sorted(taken);
+        let mut exdates = std::mem::take(&mut self.exdates);
+        exdates.retain(|date| taken.binary_search(&self.place_of(date, zone)).is_err());
+        self.exdates = exdates;
+        Ok(())
+    }
+
+    /// What tells one instance from another: its date in an all-day series, and otherwise its instant.
+    fn place_of(&self, stamp: &Stamp, zone: Zone) -> i64 {
+        if self.start.is_some_and(|start| start.is_date) { stamp.day().into() } else { stamp.instant(zone) }
     }
 
     /// Takes what a line says about recurrence, if anything.

@@ -75,7 +75,7 @@ pub(crate) fn parse_time_of_day(text: &str) -> Result<i64> {
 }
 
 /// Reads `+05:30`, `-0800` or `+2` as milliseconds east of UTC.
-pub(super) fn parse_offset(text: &str) -> Option<i64> {
+pub(crate) fn parse_offset(text: &str) -> Option<i64> {
     let size = text.strip_prefix(['+', '-', '−'])?;
     let mut reader = Reader::new(size, "", "");
     let millis = reader.clock(23).ok()?.0;

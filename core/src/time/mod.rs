@@ -15,7 +15,7 @@ mod zone_table;
 
 pub use duration::Duration;
 pub use iso::parse_date;
-pub(crate) use iso::{parse_day, parse_time_of_day, parse_written, write_time_of_day};
+pub(crate) use iso::{parse_day, parse_offset, parse_time_of_day, parse_written, write_time_of_day};
 pub(crate) use moment::Kind;
 pub use moment::Time;
 pub(crate) use year_set::YearSet;

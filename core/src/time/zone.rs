@@ -85,6 +85,11 @@ impl Zone {
         }
     }
 
+    /// The zones that Windows names: a short list that has every set of rules in common use.
+    pub(crate) fn of_windows() -> impl Iterator<Item = Self> {
+        tzdb::WINDOWS_NAMES.split('\n').filter_map(Self::find)
+    }
+
     pub(crate) fn fixed(offset: i64) -> Self {
         Self { name: None, fixed: offset as i32, table: None }
     }
