@@ -216,7 +216,8 @@ function toId(id: unknown): string {
   return toText(id, "a job's id");
 }
 
-function toList<Item>(items: Iterable<Item>, what: string): Item[] {
+/** @internal */
+export function toList<Item>(items: Iterable<Item>, what: string): Item[] {
   if (typeof items === "object" && items !== null && Symbol.iterator in items) return [...items];
   throw new KalendsError("invalid", `expected a list of ${what}, not ${kindOf(items)}`);
 }

@@ -1,3 +1,4 @@
+import type { AsyncLocalStorage } from "node:async_hooks";
 import type { Attempt, Run } from "../engine/index.js";
 import { KalendsError } from "../error.js";
 
@@ -16,6 +17,15 @@ export type Failure = { readonly error: unknown; readonly aborted: boolean } | u
 
 const keyOf = ({ id, attempt }: Attempt) => `${attempt} ${id}`;
 
+let callers: AsyncLocalStorage<AbortController> | undefined;
+
+/** Follows a handler across its awaits. Browsers cannot. */
+function trackCallers(): typeof callers {
+  const hooks = globalThis.process?.getBuiltinModule?.("node:async_hooks");
+  callers ??= hooks && new hooks.AsyncLocalStorage();
+  return callers;
+}
+
 /** The handlers in progress, each of which takes up one slot. */
 export class Attempts {
   readonly #live = new Map<string, { run: Run; controller: AbortController }>();
@@ -27,6 +37,11 @@ export class Attempts {
 
   runs(): Run[] {
     return Array.from(this.#live.values(), ({ run }) => run);
+  }
+
+  includesCaller(): boolean {
+    const caller = callers?.getStore();
+    return [...this.#live.values()].some(({ controller }) => controller === caller);
   }
 
   /** Calls the handler, and then `ended` unless the attempt has been abandoned. */
@@ -41,7 +56,8 @@ export class Attempts {
     try {
       // The rest of the tick's runs take their slots before any handler can call back into the scheduler.
       await undefined;
-      await handler(controller.signal);
+      const tracker = trackCallers();
+      await (tracker ? tracker.run(controller, handler, controller.signal) : handler(controller.signal));
     } catch (error) {
       failure = { error: error ?? new Error(`${error} was thrown`), aborted: controller.signal.aborted };
     }

@@ -10,6 +10,8 @@ export interface Clock {
   watch?(work: Promise<unknown>, kind: "scheduler" | "handler"): void;
 }
 
+type Timers = Pick<Clock, "setTimer">;
+
 /** Timers miss suspend and clock steps, and overflow after 2^31 ms. Short sleeps cure all three. @internal */
 export const LONGEST_SLEEP = 30_000;
 
@@ -25,13 +27,23 @@ export const systemClock: Clock = {
   },
 };
 
+const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout } = globalThis;
+
+/** The timers as they were before a test could fake them. @internal */
+export const realTimers: Timers = {
+  setTimer(callback, delay) {
+    const timer = setRealTimeout(callback, delay);
+    return () => clearRealTimeout(timer);
+  },
+};
+
 /** How long to wait after this many failures in a row. @internal */
 export function backoff(failures: number): number {
   return Math.min(1000 * 2 ** (failures - 1), LONGEST_SLEEP);
 }
 
 /** Waits for `work`, but no longer than `delay` on any of the clocks. @internal */
-export async function within(work: Promise<unknown>, delay: number, clocks: Clock[]): Promise<void> {
+export async function within(work: Promise<unknown>, delay: number, clocks: Timers[]): Promise<void> {
   let cancels: (() => void)[] = [];
   const timeUp = new Promise<void>((resolve) => {
     cancels = clocks.map((clock) => clock.setTimer(resolve, Math.min(delay, LONGEST_TIMER)));

@@ -2,7 +2,15 @@ import type { Engine, Run } from "../engine/index.js";
 import { KalendsError } from "../error.js";
 import { messageOf } from "../host.js";
 import { Attempts, type Failure } from "./attempts.js";
-import { backoff, type Clock, LONGEST_SLEEP, LONGEST_TIMER, systemClock, within } from "./clock.js";
+import {
+  backoff,
+  type Clock,
+  LONGEST_SLEEP,
+  LONGEST_TIMER,
+  realTimers,
+  systemClock,
+  within,
+} from "./clock.js";
 import { Journal } from "./journal.js";
 import { type NoticeListener, Reporter } from "./notices.js";
 import type { Store } from "./store.js";
@@ -58,6 +66,10 @@ export class Dispatcher {
     return this.#started;
   }
 
+  get isCalledByHandler(): boolean {
+    return this.#attempts.includesCaller();
+  }
+
   now(): number {
     return this.#round?.fixed ? this.#round.due : this.#parts.clock.now();
   }
@@ -94,7 +106,7 @@ export class Dispatcher {
     this.#cancelTimer?.();
     await this.#working;
     // Real time counts too, so that stopping cannot hang on a simulated clock that nobody advances.
-    const clocks = [this.#parts.clock, systemClock];
+    const clocks = [this.#parts.clock, realTimers];
     if (grace > 0) await within(this.#attempts.emptied(), grace, clocks);
     this.#attempts.interrupt();
     await within(this.#attempts.emptied(), timeout, clocks);
@@ -139,26 +151,27 @@ export class Dispatcher {
     if (this.#streak.passes++ === 0) this.#streak.since = now;
     // A clock that has not moved is a fake one, whose timers may never fire.
     if (this.#streak.passes <= PASSES_BETWEEN_PAUSES || now === this.#streak.since) return;
-    await new Promise((resolve) => setTimeout(resolve));
+    await within(new Promise(() => {}), 0, [systemClock, realTimers]);
     this.#streak.passes = 0;
   }
 
   async #pass(): Promise<void> {
+    const began = this.now();
     let runs: Run[] = [];
     try {
-      await this.journal.write(() => {
-        runs = this.#tick(this.#freeSlots());
-      });
+      runs = await this.journal.claim(
+        () => this.#tick(this.#freeSlots()),
+        () => this.#active,
+      );
       this.#failures = 0;
     } catch (error) {
-      this.#release(runs.splice(0));
       this.#fail(error);
     }
-    if (!this.#active) this.#release(runs.splice(0));
     for (const run of runs) this.#launch(run);
     this.#report();
-    // A job's `batch` may have ended the tick with slots to spare.
-    const wake = runs.length > 0 && this.#freeSlots() > 0 && this.#engine.nextWake();
+    // A job's `batch` may have ended the tick with slots to spare, or a fake clock have moved with no timer set.
+    const mayHaveMore = runs.length > 0 || (this.#failures === 0 && this.now() > began);
+    const wake = mayHaveMore && this.#freeSlots() > 0 && this.#engine.nextWake();
     if (wake && wake.getTime() <= this.now()) this.#woken = true;
   }
 
@@ -176,17 +189,12 @@ export class Dispatcher {
     return runs;
   }
 
-  /** Were they kept for later, their jobs would seem busy and lose occurrences to `overlap`. */
-  #release(runs: Run[]): void {
-    for (const run of runs) this.#engine.release(run, run.start);
-  }
-
   #fail(error: unknown): void {
     this.#failures++;
     if (this.#round) this.#round.error ??= error;
     if (error instanceof KalendsError && error.code === "store_failed") {
-      // Timeouts do not wait for the store.
-      if (this.#attempts.size > 0) this.#tick(0);
+      // Timeouts and replacements do not wait for the store, and a claim that was taken back may have had some.
+      this.#tick(0);
     } else if (!this.#round) {
       this.#reporter.fault("error", messageOf(error), error);
     }
@@ -199,7 +207,7 @@ export class Dispatcher {
       run,
       (signal) => {
         if (cancelTimeout) signal.addEventListener("abort", cancelTimeout);
-        return this.#parts.call(run, signal);
+        return this.#parts.call({ ...run }, signal);
       },
       (failure) => {
         cancelTimeout?.();
@@ -216,24 +224,23 @@ export class Dispatcher {
     const timeOut = () => {
       if (!this.#attempts.abandon(run, "timeout")) return;
       if (this.#round) this.#round.overran = true;
-      this.#engine.finish(run, deadline + 1);
+      this.journal.apply(() => this.#engine.finish(run, deadline + 1));
       this.wake();
     };
     return this.#parts.clock.setTimer(timeOut, Math.min(deadline - run.start.getTime(), LONGEST_TIMER));
   }
 
   #report(): void {
-    const notices = this.#engine.notices();
+    const notices = this.journal.notices();
     this.#reporter.send(this.#round?.overran ? notices.filter(({ kind }) => kind !== "clock") : notices);
   }
 
   #finish(run: Run, failure: Failure): void {
-    if (failure?.aborted) {
-      this.#engine.release(run, this.now());
-    } else {
-      this.#engine.finish(run, this.now(), failure?.error);
-      if (failure) this.#reporter.threw(run, failure.error);
-    }
+    const now = this.now();
+    this.journal.apply(() =>
+      failure?.aborted ? this.#engine.release(run, now) : this.#engine.finish(run, now, failure?.error),
+    );
+    if (failure && !failure.aborted) this.#reporter.threw(run, failure.error);
     // While stopping there are no passes, and the process may be killed before the slowest handler ends.
     if (!this.#active) this.journal.write(() => {}).catch(() => {});
     this.wake();

@@ -1,7 +1,7 @@
 import { refuseUnknown, toOptions } from "../arguments.js";
 import type { DurationLike, TimeLike } from "../documents.js";
 import { KalendsError } from "../error.js";
-import { type Clock, LONGEST_TIMER } from "./clock.js";
+import { type Clock, LONGEST_TIMER, realTimers } from "./clock.js";
 import { toEpoch, toMilliseconds } from "./values.js";
 
 export interface ManualClockOptions {
@@ -13,9 +13,6 @@ interface Timer {
   readonly time: number;
   readonly callback: () => void;
 }
-
-/** Taken before a test can fake them. */
-const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout } = globalThis;
 
 /** A clock for tests, which moves only when it is told to. Durations may be milliseconds. */
 export class ManualClock implements Clock {
@@ -130,11 +127,11 @@ export class ManualClock implements Clock {
   #pause(delay: number): Promise<boolean> {
     return new Promise((resolve) => {
       const end = (changed = true) => {
-        clearRealTimeout(timer);
+        cancel();
         this.#waiting.delete(end);
         resolve(changed);
       };
-      const timer = setRealTimeout(() => end(false), delay);
+      const cancel = realTimers.setTimer(() => end(false), delay);
       this.#waiting.add(end);
     });
   }

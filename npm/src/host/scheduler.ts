@@ -7,9 +7,9 @@ import type { Optional } from "../shapes.js";
 import { type Clock, systemClock } from "./clock.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { NoticeListener } from "./notices.js";
-import { SqliteStore } from "./sqlite.js";
+import { isPath, type Path, SqliteStore } from "./sqlite.js";
 import type { Store } from "./store.js";
-import { toConcurrency, toEpoch, toFunction, toHandlers, toMilliseconds, withMethods } from "./values.js";
+import { toConcurrency, toEpoch, toHandler, toHandlers, toMilliseconds, withMethods } from "./values.js";
 
 declare global {
   /** So that these types also check in a project that has neither the DOM's nor Node's. */
@@ -37,7 +37,7 @@ export interface HostOptions<Context> extends Pick<EngineOptions, "calendars" | 
 
 export interface SchedulerOptions extends HostOptions<HandlerContext> {
   /** A store, or the path of a SQLite file. Default: jobs are kept in memory. */
-  readonly store?: Store | string | undefined;
+  readonly store?: Store | Path | undefined;
   readonly clock?: Clock | undefined;
 }
 
@@ -86,7 +86,7 @@ export class Scheduler {
 
   /** Adds a job, or changes the one with its id. An equal one changes nothing, so add yours at every start. */
   async add(job: JobDocument, handler?: Handler): Promise<Status> {
-    if (handler !== undefined) toFunction(handler, "a handler");
+    if (handler !== undefined) toHandler(handler, "a handler");
     return this.#write((now) => {
       const status = this.#engine.add(job, now);
       if (handler) this.handle(status.handler, handler);
@@ -96,7 +96,7 @@ export class Scheduler {
 
   /** Sets the handler with this name. Jobs that were waiting for it go ahead. */
   handle(name: string, handler: Handler): void {
-    toFunction(handler, "a handler");
+    toHandler(handler, "a handler");
     this.#engine.addHandler(name);
     this.#handlers.set(name, handler);
     this.#dispatcher.wake();
@@ -159,6 +159,9 @@ export class Scheduler {
    */
   async runDue(now?: TimeLike): Promise<Run[]> {
     const time = now === undefined ? now : toEpoch(now);
+    if (this.#dispatcher.isCalledByHandler) {
+      throw new KalendsError("invalid", "runDue cannot be used in a handler, which it would wait for");
+    }
     while (this.#busy) await this.#busy;
     if (this.#dispatcher.started) {
       throw new KalendsError("invalid", "runDue cannot be used while the scheduler is started", {
@@ -170,7 +173,8 @@ export class Scheduler {
 
   /**
    * Starts nothing more, aborts the handlers' signals, waits for them, and closes the store. A run that throws
-   * after its signal aborts, or outlasts the wait, is delivered again after the next start.
+   * after its signal aborts, or outlasts the wait, is delivered again after the next start. Called from a
+   * handler, it only begins the stop.
    */
   async stop(options?: StopOptions): Promise<void> {
     const { grace, timeout, ...unknown } = toOptions(options, '{ timeout: "10s" }');
@@ -183,7 +187,9 @@ export class Scheduler {
         this.#stopping = undefined;
       }),
     );
-    await this.#stopping;
+    // A store that fails has its notice.
+    if (this.#dispatcher.isCalledByHandler) this.#stopping.catch(() => {});
+    else await this.#stopping;
   }
 
   #occupy<Result>(work: Promise<Result>): Promise<Result> {
@@ -203,7 +209,7 @@ export class Scheduler {
   }
 }
 
-function toStore(store: Store | string | undefined): Store | undefined {
+function toStore(store: Store | Path | undefined): Store | undefined {
   if (store === undefined || store === null) return undefined;
-  return typeof store === "string" ? new SqliteStore(store) : withMethods(store, "store", "load", "commit");
+  return isPath(store) ? new SqliteStore(store) : withMethods(store, "store", "load", "commit");
 }

@@ -7,22 +7,36 @@ import { createTables, type Query, writeRecords } from "./tables.js";
 
 const SQLITE_BUSY = 5;
 
+/** A file's path, or its `file:` URL object. */
+export type Path = string | { readonly href: string; readonly protocol: string };
+
+/** @internal */
+export function isPath(value: unknown): value is Path {
+  return typeof value === "string" || value instanceof URL;
+}
+
+/** Absolute, so that a handler which changes directory cannot move the store. */
+function locate(path: Path): string {
+  if (typeof path !== "string") return process.getBuiltinModule("node:url").fileURLToPath(path.href);
+  return path === ":memory:" ? path : process.getBuiltinModule("node:path").resolve(path);
+}
+
 /** A SQLite file, through `node:sqlite`. It is locked from `load` until `close`, or until the process dies. */
 export class SqliteStore implements Store {
-  readonly #path: string;
+  #path: Path;
   readonly #statements = new Map<string, StatementSync>();
   #database: DatabaseSync | undefined;
 
-  constructor(path: string) {
-    if (typeof path !== "string" || path.trim() === "") {
+  constructor(path: Path) {
+    if (!isPath(path) || String(path).trim() === "") {
       throw new KalendsError(
         "invalid",
         `expected the path of a file, not ${path === "" ? '""' : kindOf(path)}`,
       );
     }
-    if (/^[a-z][a-z\d+]+:\/\//i.test(path)) {
-      throw new KalendsError("unsupported", "a store given as text is the path of a SQLite file, not a URL", {
-        hint: "for another database, give an object with load and commit",
+    if (typeof path === "string" ? /^[a-z][a-z\d+]+:\/\//i.test(path) : path.protocol !== "file:") {
+      throw new KalendsError("unsupported", "a store is the path of a SQLite file, not a URL", {
+        hint: "for a file: URL, give a URL object; for another database, an object with load and commit",
       });
     }
     this.#path = path;
@@ -53,6 +67,7 @@ export class SqliteStore implements Store {
     // Unlike an import, this is hidden from the bundlers of browser and Worker code.
     const sqlite = globalThis.process?.getBuiltinModule?.("node:sqlite");
     if (!sqlite) throw new KalendsError("unsupported", "the SQLite store needs node:sqlite, from Node 22.13");
+    this.#path = locate(this.#path);
     const folder = process.getBuiltinModule("node:path").dirname(this.#path);
     process.getBuiltinModule("node:fs").mkdirSync(folder, { recursive: true });
     const database = new sqlite.DatabaseSync(this.#path);

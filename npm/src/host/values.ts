@@ -34,6 +34,11 @@ export function toFunction<Callable>(value: Callable, what: string): Callable {
   throw new KalendsError("invalid", `${what} must be a function, not ${kindOf(value)}`);
 }
 
+export function toHandler<Callable>(value: Callable, what: string): Callable {
+  if (!Object.prototype.toString.call(value).endsWith("GeneratorFunction]")) return toFunction(value, what);
+  throw new KalendsError("invalid", `${what} must not be a generator, as calling one runs none of its code`);
+}
+
 export function toHandlers<Callable>(
   handlers: Readonly<Record<string, Callable>> = {},
 ): Map<string, Callable> {
@@ -41,7 +46,7 @@ export function toHandlers<Callable>(
     throw new KalendsError("invalid", `handlers must be an object of functions, not ${kindOf(handlers)}`);
   }
   const entries = Object.entries(handlers);
-  return new Map(entries.map(([name, handler]) => [name, toFunction(handler, `the handler "${name}"`)]));
+  return new Map(entries.map(([name, handler]) => [name, toHandler(handler, `the handler "${name}"`)]));
 }
 
 export function withMethods<Value>(value: Value, what: string, ...methods: (keyof Value & string)[]): Value {

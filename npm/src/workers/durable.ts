@@ -164,7 +164,7 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     const handlers = runs.map((run) =>
       this.#attempts.launch(
         run,
-        (signal) => this.#handlers.get(run.handler)?.(run, { signal, env: this.env }),
+        (signal) => this.#handlers.get(run.handler)?.({ ...run }, { signal, env: this.env }),
         (failure) => this.#finish(run, failure),
       ),
     );

@@ -35,6 +35,8 @@ for (const seed of [7919, 104_729, 1_299_709]) {
       () => clock.advance(below(PERIOD)),
       () => clock.advance(below(10_000)),
     ];
+    store.down = true;
+    await clock.advance(PERIOD);
     for (let step = 0; step < 40; step++) await steps[below(steps.length)]();
     for (let time = Date.parse(START) + PERIOD; time <= clock.now(); time += PERIOD) {
       due.push(...JOBS.map(({ id }) => `${id}@${new Date(time).toISOString().replace(".000", "")}`));

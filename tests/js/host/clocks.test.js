@@ -40,6 +40,22 @@ class MachineClock {
   }
 }
 
+for (const [when, wait] of [
+  ["straight after start", () => {}],
+  ["later", settled],
+]) {
+  test(`one leap of fake timers ${when} runs the whole backlog`, async (t) => {
+    t.mock.timers.enable({ apis: ["Date", "setTimeout"], now: Date.parse(START) });
+    const { scheduler, ran } = setUp(t, { clock: null });
+    await scheduler.add(hourly());
+    await scheduler.start();
+    await wait();
+    t.mock.timers.tick(2 * DAY);
+    while (ran.length < 48) await settled();
+    assert.equal(ran.at(-1), "a@2027-01-06T00:00:00Z 1");
+  });
+}
+
 async function startOnMachine(t, job) {
   const host = setUp(t, { clock: new MachineClock() });
   await host.scheduler.add(job);

@@ -3,9 +3,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { MemoryStore, SqliteStore } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
-import { at, event, FlakyStore, hourly, setUp, temporaryFile } from "./support.js";
+import { at, event, FlakyStore, hourly, settled, setUp, temporaryFile } from "./support.js";
 
 function execute(file, sql) {
   const database = new DatabaseSync(file);
@@ -16,6 +17,7 @@ function execute(file, sql) {
 for (const [name, create] of [
   ["memory", () => new MemoryStore()],
   ["SQLite", (t) => join(temporaryFile(t), "in/new/folders.db")],
+  ["SQLite by URL", (t) => pathToFileURL(`${temporaryFile(t)} #1`)],
 ]) {
   test(`${name}: jobs, requests and half-matched events survive a restart`, async (t) => {
     const store = create(t);
@@ -114,8 +116,48 @@ test("while the store is down nothing is dispatched, and afterwards nothing is l
   assert.deepEqual(ran, []);
   store.down = false;
   await clock.advance("30s");
-  assert.deepEqual(ran, [at("01:00", 2), at("02:00"), at("03:00")]);
+  assert.deepEqual(ran, [at("01:00"), at("02:00"), at("03:00")]);
   assert.deepEqual(kinds(), ["store"]);
+});
+
+test("a claim that is taken back keeps a run's end from the same moment, and reports nothing twice", async (t) => {
+  const store = new FlakyStore();
+  const { scheduler, clock, ran, log, kinds } = setUp(t, { store });
+  const first = Promise.withResolvers();
+  await scheduler.add(hourly({ overlap: "allow", catchup: "latest" }), (run) => log(run) ?? first.promise);
+  await scheduler.start();
+  await clock.advance("1h");
+  store.commit = async (records) => {
+    MemoryStore.prototype.commit.call(store, records);
+    first.resolve();
+    await settled();
+    throw new Error("the reply was lost");
+  };
+  clock.jump("2h");
+  await clock.advance(0);
+  delete store.commit;
+  await clock.advance("1m");
+  assert.deepEqual(ran, [at("01:00"), at("03:00")]);
+  assert.deepEqual(kinds(), ["store", "catchup"]);
+  assert.deepEqual((await scheduler.get("a")).running, []);
+});
+
+test("a stop during the commit of a run's start costs it no attempt", async (t) => {
+  const store = new FlakyStore();
+  const { scheduler, ran } = setUp(t, { store });
+  await scheduler.add(hourly());
+  await scheduler.trigger("a");
+  const stopped = Promise.withResolvers();
+  store.commit = (records) => {
+    delete store.commit;
+    stopped.resolve(scheduler.stop());
+    return store.commit(records);
+  };
+  await scheduler.start();
+  await stopped.promise;
+  assert.deepEqual(ran, []);
+  await scheduler.runDue();
+  assert.deepEqual(ran, ["a#1 1"]);
 });
 
 test("timeouts pass while the store is down, and the ends of runs are saved when it returns", async (t) => {
