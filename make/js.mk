@@ -42,6 +42,7 @@ bench-js: js
 	node benches/js/speed.js
 	node benches/js/footprint.js
 	node benches/js/scale.js
+	node benches/js/durable.js
 	node benches/js/size.js
 
 build/demo/js.txt: js

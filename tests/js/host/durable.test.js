@@ -1,50 +1,12 @@
 // DurableScheduler on simulated storage and time. tests/packaging runs it in real workerd.
 
 import assert from "node:assert/strict";
-import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 import { DurableScheduler } from "kalends/workers";
+import { Storage } from "./durable-storage.js";
 import { at, event, hourly, START, settled } from "./support.js";
 
 const [SECOND, HOUR, DAY] = [1000, 3_600_000, 86_400_000];
-
-class Storage {
-  database = new DatabaseSync(":memory:");
-  alarm = null;
-  full = false;
-  recordsRead = 0;
-
-  sql = {
-    exec: (sql, ...values) => {
-      if (this.full && sql.startsWith("REPLACE")) throw new Error("database or disk is full");
-      const rows = sql.includes(";") ? this.database.exec(sql) : this.database.prepare(sql).all(...values);
-      if (sql.includes("FROM kalends_records")) this.recordsRead += rows.length;
-      return { toArray: () => rows };
-    },
-  };
-
-  transactionSync(action) {
-    this.database.exec("BEGIN");
-    try {
-      const result = action();
-      this.database.exec("COMMIT");
-      return result;
-    } catch (error) {
-      this.database.exec("ROLLBACK");
-      throw error;
-    }
-  }
-
-  async setAlarm(time) {
-    this.alarm = time;
-  }
-
-  async deleteAlarm() {
-    this.alarm = null;
-  }
-
-  async sync() {}
-}
 
 function setUp(t, options) {
   t.mock.timers.enable({ apis: ["Date", "setTimeout"], now: Date.parse(START) });
