@@ -136,3 +136,17 @@ def test_spent_jobs_and_stopped_workers_leave_no_rows(make, url, clock, calls):
         clock.advance("8 days")
     tables = ("records", "jobs", "workers", "handlers", "attempts")
     assert (len(calls), [query(url, f"TABLE kalends_{table}") for table in tables]) == (1, [[]] * 5)
+
+
+def test_a_change_takes_as_many_statements_for_many_jobs_as_for_one(make, url, monkeypatch):
+    scheduler, execute, statements = make(url), psycopg.Connection.execute, []
+    kinds = ['a "quoted", 🕘', "NULL"]
+    for number in range(21):
+        scheduler.add({"id": f"job-{number}", "on": {"one": {"with": {"type": kinds[number > 0]}}}})
+    monkeypatch.setattr(
+        psycopg.Connection, "execute", lambda *given: statements.append(given) or execute(*given)
+    )
+    assert len(scheduler.emit(event("1", kinds[0]))) == 1
+    for_one = len(statements)
+    assert len(scheduler.emit(event("2", kinds[1]))) == 20
+    assert len(statements) == 2 * for_one

@@ -224,9 +224,7 @@ class SharedLedger(Ledger):
     def _save(self, tables: Tables) -> bool:
         records = self._engine.changes()
         tables.write(records)
-        for record in records:
-            if record.key == "job":
-                tables.route(record.job, record.wake, self._engine.routing(record.job))
+        tables.route([(each, self._engine.routing(each.job)) for each in records if each.key == "job"])
         return bool(records)
 
 

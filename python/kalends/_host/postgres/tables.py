@@ -1,5 +1,6 @@
 """The tables, and every statement on them."""
 
+import json
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
@@ -143,7 +144,7 @@ class Tables:
 
     def write(self, records: Sequence[Record]) -> None:
         self._for_rows(
-            """INSERT INTO kalends_records SELECT * FROM unnest(%s::text[], %s::text[], %s::text[])
+            """INSERT INTO kalends_records SELECT * FROM unnest(%b::text[], %b::text[], %b::text[])
                ON CONFLICT (job, key) DO UPDATE SET value = excluded.value""",
             (record[:3] for record in records if record.value is not None),
         )
@@ -152,18 +153,22 @@ class Tables:
             (record[:2] for record in records if record.value is None),
         )
 
-    def route(self, job: str, wake: datetime | None, routing: Routing | None) -> None:
-        if routing is None:
-            self._execute("DELETE FROM kalends_jobs WHERE job = %s", [job])
-            return
-        types = [_ANY_TYPE] if routing.types is None else [_storable(name) for name in routing.types]
-        handler = None if routing.expires else routing.handler
-        query = """
-            UPDATE kalends_jobs SET wake = %(wake)s, handler = %(handler)s, types = %(types)s,
-                reported = reported AND handler IS NOT DISTINCT FROM %(handler)s
-            WHERE job = %(job)s"""
-        self._execute(
-            query, {"job": job, "wake": wake or routing.expires, "handler": handler, "types": types or None}
+    def route(self, jobs: list[tuple[Record, Routing | None]]) -> None:
+        """Indexes each job by its main record and its routing. One with no routing is gone."""
+        self._for_rows(
+            "DELETE FROM kalends_jobs WHERE job = ANY(%s)",
+            ([record.job] for record, routing in jobs if routing is None),
+        )
+        # An upsert always goes by the key, where a join would be planned from stale statistics.
+        self._for_rows(
+            """INSERT INTO kalends_jobs AS j
+               SELECT job, wake, handler, NULLIF(ARRAY(SELECT json_array_elements_text(types::json)), '{}')
+               FROM unnest(%b::text[], %s::timestamptz[], %s::text[], %b::text[])
+                   AS given (job, wake, handler, types)
+               ON CONFLICT (job) DO UPDATE SET wake = excluded.wake, handler = excluded.handler,
+                   types = excluded.types,
+                   reported = j.reported AND j.handler IS NOT DISTINCT FROM excluded.handler""",
+            (_route(record, routing) for record, routing in jobs if routing),
         )
 
     def leases(self, worker: UUID, jobs: list[str]) -> list[Lease]:
@@ -226,6 +231,12 @@ class Tables:
         """Runs a statement whose parameters are the columns of the rows, if there are any."""
         if columns := [list(column) for column in zip(*rows, strict=True)]:
             self._execute(query, columns)
+
+
+def _route(record: Record, routing: Routing) -> tuple[str, datetime | None, str | None, str]:
+    types = [_ANY_TYPE] if routing.types is None else [_storable(name) for name in routing.types]
+    handler = None if routing.expires else routing.handler
+    return record.job, record.wake or routing.expires, handler, json.dumps(types)
 
 
 def _storable(name: str) -> str:
