@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from kalends._errors import KalendsError
-from kalends._host.clock import Wait, instant, seconds, span
+from kalends._host.clock import SystemClock, Wait, instant, seconds, span
 from kalends._types import TimeLike
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ __all__ = ["ManualClock"]
 
 
 class ManualClock:
-    """Stands still until told to move. A `start` with no offset is in UTC."""
+    """Stands still at `start` (by default, the present) until told to move. With no offset it is in UTC."""
 
-    def __init__(self, start: TimeLike) -> None:
-        self._now = instant(start)
+    def __init__(self, start: TimeLike | None = None) -> None:
+        self._now = instant(SystemClock().now() if start is None else start)
         self._lock = threading.Lock()
         self._timers: dict[object, tuple[datetime, Callable[[], None]]] = {}
         self._dispatchers: list[Dispatcher] = []
@@ -64,9 +64,12 @@ class ManualClock:
         await asyncio.to_thread(self.advance, duration, patience=patience)
 
     def jump(self, duration: Wait) -> None:
-        """Moves the time and runs nothing, as downtime does. A negative number or timedelta steps back."""
+        """Moves the time and runs nothing, as downtime does. A negative one, such as "-2h", steps back."""
         with self._lock:
-            self._now += span(duration, self._now)
+            if isinstance(duration, str) and duration.strip().startswith("-"):
+                self._now -= span(duration.replace("-", "", 1), self._now)
+            else:
+                self._now += span(duration, self._now)
 
     def _next_timer(self, end: datetime) -> Callable[[], None] | None:
         """Moves to the first timer that is due by `end`, and takes it."""

@@ -60,7 +60,7 @@ class AsyncOperations:
             return
         if dispatcher:
             await asyncio.wrap_future(dispatcher.done)
-        await asyncio.to_thread(self._scheduler._ledger.close)
+        await asyncio.to_thread(self._scheduler._close)
 
     async def run_due(self, now: TimeLike | None = None) -> list[Run]:
         """Async handlers run on the calling event loop."""
@@ -73,7 +73,7 @@ class AsyncOperations:
 
     async def _launch(self, cutoff: Cutoff | None) -> Dispatcher:
         loop = asyncio.get_running_loop()
-        launching = loop.run_in_executor(None, self._scheduler._launch, loop, cutoff)
+        launching = loop.run_in_executor(None, self._scheduler._launch, self._scheduler._stops, cutoff, loop)
         try:
             return await asyncio.shield(launching)
         except asyncio.CancelledError:

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from datetime import datetime, timedelta
 
 from kalends._engine import Notice
+from kalends._errors import KalendsError
 from kalends._host.clock import Clock
 from kalends._host.ledger import Cutoff, End, Ledger, Step, Ticket
 from kalends._host.reporter import about_run, about_store, logger
@@ -96,6 +97,13 @@ class Dispatcher:
                 self._changed.wait_for(lambda: self.done.done() or not (self._poked or self._busy))
                 if self.done.done() or excused.issuperset(self._attempts.values()):
                     return
+                if (
+                    patience
+                    and self._runner.is_on_loop()
+                    and any(a.is_async for a in self._attempts.values())
+                ):
+                    hint = "use `await clock.advance_async(...)`"
+                    raise KalendsError("advance blocks the event loop that its handlers need", hint=hint)
                 if not self._changed.wait(patience):
                     excused.update(self._attempts.values())
 

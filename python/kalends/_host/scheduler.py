@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import tzinfo
 from typing import Any, TypeVar
 
@@ -62,7 +62,10 @@ class Scheduler:
         self._clock = clock or SystemClock()
         engine = Engine(calendars=calendars, limits=limits, handlers=[], durable=store is not None)
         self._ledger = _ledger(engine, self._clock, store)
-        self._starting = threading.Lock()
+        # Reentrant, because a signal handler may call `stop`.
+        self._starting = threading.RLock()
+        # A start that is still opening the store gives way to a later stop.
+        self._stops = 0
         self._dispatcher: Dispatcher | None = None
         for name, handler in (handlers or {}).items():
             self.handle(name, handler)
@@ -153,7 +156,7 @@ class Scheduler:
 
     def start(self) -> None:
         """Runs jobs in the background until `stop`. It does nothing if the scheduler is already started."""
-        self._launch(None)
+        self._launch(self._stops)
 
     def stop(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Starts nothing more, waits for the handlers, commits, and closes the store.
@@ -166,31 +169,32 @@ class Scheduler:
             return
         if dispatcher:
             dispatcher.done.result()
-        self._ledger.close()
+        self._close()
 
     def run(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Runs jobs until `stop`, Ctrl-C or SIGTERM. The options are those of `stop`."""
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
         with _sigterm_as_interrupt():
             try:
-                with suppress(KeyboardInterrupt):
-                    _join(self._launch(None))
-            finally:
+                _join(self._launch(self._stops))
+            except BaseException as error:
                 self.stop(grace=grace, timeout=timeout)
+                if not isinstance(error, KeyboardInterrupt):
+                    raise
 
     async def serve(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Runs jobs until `stop` or cancellation, with async handlers on this event loop."""
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
-        await self.aio.start()
+        dispatcher = await self.aio._launch(None)
         try:
-            if self._dispatcher:
-                await asyncio.wrap_future(self._dispatcher.done)
-        finally:
+            await asyncio.wrap_future(dispatcher.done)
+        except BaseException:
             await self.aio.stop(grace=grace, timeout=timeout)
+            raise
 
     def run_due(self, now: TimeLike | None = None) -> list[Run]:
         """Runs everything due at `now` (by default, the clock), waits for it, and returns those runs."""
-        dispatcher = self._launch(None, self._cutoff(now))
+        dispatcher = self._launch(self._stops, self._cutoff(now))
         try:
             return _join(dispatcher)
         finally:
@@ -214,7 +218,9 @@ class Scheduler:
     def _cutoff(self, now: TimeLike | None) -> Cutoff:
         return Cutoff(self._clock.now(), frozen=False) if now is None else Cutoff(instant(now), frozen=True)
 
-    def _launch(self, loop: asyncio.AbstractEventLoop | None, cutoff: Cutoff | None = None) -> Dispatcher:
+    def _launch(
+        self, stops: int, cutoff: Cutoff | None = None, loop: asyncio.AbstractEventLoop | None = None
+    ) -> Dispatcher:
         with self._starting:
             if active := self._active():
                 if cutoff or active.cutoff or active.is_stopping:
@@ -226,8 +232,16 @@ class Scheduler:
             self._ledger.open(self._ledger.now(cutoff))
             dispatcher = Dispatcher(self._ledger, self._clock, self._concurrency, self._report, loop, cutoff)
             self._dispatcher = dispatcher
+            if self._stops != stops:
+                dispatcher.request_stop(0, STOP_TIMEOUT)
             dispatcher.start()
             return dispatcher
+
+    def _close(self) -> None:
+        with self._starting:
+            # Another thread may have started it again.
+            if not self._active():
+                self._ledger.close()
 
     def _active(self) -> Dispatcher | None:
         dispatcher = self._dispatcher
@@ -235,6 +249,7 @@ class Scheduler:
 
     def _request_stop(self, grace: Wait, timeout: Wait) -> Dispatcher | None:
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
+        self._stops += 1
         if dispatcher := self._active():
             dispatcher.request_stop(grace, timeout)
         return dispatcher
@@ -278,6 +293,8 @@ def _ledger(engine: Engine, clock: Clock, option: StoreLike | None) -> Ledger:
 def _check_handler(handler: object) -> None:
     if not callable(handler):
         raise KalendsError(f"a handler must be a function that takes a run, not {type(handler).__name__}")
+    if inspect.isgeneratorfunction(handler) or inspect.isasyncgenfunction(handler):
+        raise KalendsError("a handler must not be a generator, as calling one runs none of its code")
 
 
 def _join(dispatcher: Dispatcher) -> list[Run]:

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from kalends import KalendsError
-from support import HOURLY, ON_DEMAND, event
+from kalends import KalendsError, MemoryStore
+from support import HOURLY, ON_DEMAND, PATIENCE, event, eventually
 
 
 def test_async_handlers_run_on_the_callers_loop_and_plain_ones_do_not(make, store, clock):
@@ -113,3 +113,62 @@ def test_serve_cancelled_as_it_starts_leaves_nothing_running(make):
     scheduler = make()
     asyncio.run(main())
     assert scheduler.run_due() == []
+
+
+def test_advance_says_so_when_it_would_block_the_handlers(make, clock):
+    async def handler(run):
+        pass
+
+    async def main():
+        async with make(handlers={"report": handler}) as scheduler:
+            scheduler.add(HOURLY)
+            with pytest.raises(KalendsError, match="blocks the event loop"):
+                clock.advance("1h")
+
+    asyncio.run(main())
+
+
+def test_a_generator_is_refused_as_it_would_succeed_without_running(make):
+    def plain(run):
+        yield
+
+    async def asynchronous(run):
+        yield
+
+    for handler in plain, asynchronous:
+        with pytest.raises(KalendsError, match="generator"):
+            make().add(HOURLY, handler)
+
+
+def test_a_stop_ends_a_serve_that_is_still_opening_its_store(make):
+    store, opened = MemoryStore(), threading.Event()
+    store.load = lambda: opened.wait(PATIENCE) and []
+
+    async def main():
+        scheduler = make(store)
+        serving = asyncio.create_task(scheduler.serve())
+        stopping = asyncio.create_task(scheduler.aio.stop())
+        await asyncio.sleep(0)
+        opened.set()
+        await asyncio.wait_for(asyncio.gather(serving, stopping), PATIENCE)
+
+    asyncio.run(main())
+
+
+def test_a_serve_that_has_been_stopped_leaves_the_next_start_alone(make, clock, calls):
+    async def main():
+        scheduler = make(MemoryStore())
+        scheduler.add(HOURLY, calls)
+        scheduler.trigger("report")
+        serving = asyncio.create_task(scheduler.serve())
+        await asyncio.to_thread(eventually, lambda: calls)
+        # Without yielding to the loop, so that `serve` hears of the stop only after the start.
+        stopper = threading.Thread(target=scheduler.stop)
+        stopper.start()
+        stopper.join()
+        scheduler.start()
+        await serving
+        await clock.advance_async("1h")
+
+    asyncio.run(main())
+    assert calls.times == ["00:00", "01:00"]

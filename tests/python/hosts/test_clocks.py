@@ -7,6 +7,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from kalends import KalendsError
+from kalends.testing import ManualClock
 from support import HOURLY, PATIENCE, eventually
 
 
@@ -123,3 +124,10 @@ def test_the_manual_clock(clock):
     assert (fired, clock.now().isoformat()) == ([10, 20], "2027-02-04T00:00:30+00:00")
     with pytest.raises(KalendsError, match="back"):
         clock.advance(-1)
+
+
+def test_a_manual_clock_starts_at_the_present_and_steps_back_by_text(monkeypatch):
+    monkeypatch.setattr("time.time", lambda: 1_799_020_800)
+    clock = ManualClock()
+    clock.jump(" -2h")
+    assert clock.now().isoformat() == "2027-01-03T22:00:00+00:00"

@@ -1,6 +1,7 @@
 """The programs in examples/python, run as their docstrings say. Airflow's is run by `make test-airflow`."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -37,7 +38,7 @@ def reminders(folder):
 
         command = [sys.executable, "-m", "uvicorn", "reminders:app", "--app-dir", EXAMPLES]
         command += ["--fd", str(listener.fileno())]
-        variables = {"STORE": "reminders.db"}
+        variables = {**os.environ, "STORE": "reminders.db"}
         with subprocess.Popen(command, cwd=folder, env=variables, pass_fds=[listener.fileno()]) as process:
             try:
                 yield request
