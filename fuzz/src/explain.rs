@@ -24,7 +24,10 @@ pub fn check(schedule: &Schedule, now: i64, random: &mut Rng, context: &str) {
         }
     }
     let target = random.choice(DIALECTS).filter(|_| random.u8(..3) > 0).unwrap_or("rrule");
-    // A conversion answers for the years from 1970 on.
+    // A conversion answers for the years from 1970 on, but not for a day that a zone left out.
+    if matches!(schedule.zone().iana_name(), Some("Pacific/Apia" | "Pacific/Kwajalein")) && now < 43 * YEAR {
+        return;
+    }
     let after = at(now.clamp(DAY, LAST - YEAR));
     if let Some(conversion) = accepted(schedule.convert(target))
         && let Some(runs) = answer(schedule.take_epochs(30, after))
