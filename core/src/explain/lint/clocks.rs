@@ -40,7 +40,7 @@ impl Linter<'_> {
             return Ok(());
         }
         let Some(walls) = spec.on_calendars(spec.sourced(&mut self.budget)?).walls else { return Ok(()) };
-        for segment in spec.zone.segments(self.now, self.now + HORIZON).skip(1) {
+        for segment in spec.zone.segments(self.now, (self.now + HORIZON).min(END)).skip(1) {
             let is_gap = segment.gap() > 0;
             let from = segment.start + segment.before.min(segment.offset);
             let to = segment.start + segment.before.max(segment.offset);
