@@ -20,7 +20,7 @@ async function bundled(...specifiers) {
 
 function row(name, files) {
   const total = (encode) =>
-    `${(files.reduce((sum, file) => sum + encode(file).length, 0) / 1000).toFixed(0)} KB`;
+    `${(files.reduce((sum, file) => sum + encode(file).length, 0) / 1024).toFixed(0)} KB`;
   return [
     name,
     total((file) => file),

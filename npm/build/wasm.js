@@ -13,13 +13,16 @@ const TARGET = "wasm32-unknown-unknown";
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
-    // Inlining a function into its only caller, and local-cse, make the file smaller but its gzip larger.
+    // Inlining into a sole caller, and the two passes skipped, make the file smaller but its gzip larger.
     optimise: [
+      "--flatten",
+      "--rereloop",
+      "-Oz",
       "-Oz",
       "--one-caller-inline-max-function-size=60",
       "--skip-pass=local-cse",
       "--low-memory-unused",
-      "--zero-filled-memory",
+      "--skip-pass=memory-packing",
     ],
   },
   "wasm-fast": { compile: (args) => run("cargo", args), optimise: ["--strip-debug"] },
@@ -33,18 +36,20 @@ const SMALL_RUSTFLAGS = [
   "-Ctarget-feature=-reference-types,-multivalue",
   // Data follows the stack, and addresses below 1 MB are a byte shorter.
   "-Clink-arg=-zstack-size=917504",
-  // Each of these stops a transformation that trades size for speed even at opt-level "z".
-  ...[
-    "max-store-memcpy=1",
-    "max-store-memmove=1",
-    "max-store-memset=1",
-    "jump-threading-threshold=0",
-    "disable-lsr",
-    "enable-pre=false",
-    "enable-load-pre=false",
-    "unroll-allow-peeling=false",
-  ].map((option) => `-Cllvm-args=-${option}`),
 ];
+
+/** Each stops a transformation that trades size for speed even at opt-level "z". They are for the last link. */
+const SMALL_LLVM_OPTIONS = [
+  "max-store-memcpy=1",
+  "jump-threading-threshold=0",
+  "disable-lsr",
+  "disable-licm-promotion",
+  "disable-machine-licm",
+  "disable-block-placement",
+  "enable-pre=false",
+  "enable-load-pre=false",
+  "unroll-allow-peeling=false",
+].map((option) => `-Cllvm-args=-${option}`);
 
 /** What rustc's wasm32 target may emit. Node 20 and browsers from 2022 on run them all. */
 const WASM_FEATURES = [
@@ -84,8 +89,9 @@ function compileWithEngine(args) {
  * These flags are unstable, so a toolchain that refuses them gets the ordinary build.
  */
 function compileSmall(args) {
+  const ownStd = ["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"];
   try {
-    run("cargo", [...args, "-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"], {
+    run("cargo", [...args, ...ownStd, "--", ...SMALL_LLVM_OPTIONS], {
       RUSTC_BOOTSTRAP: "1",
       RUSTFLAGS: SMALL_RUSTFLAGS.join(" "),
     });
@@ -100,7 +106,7 @@ function compileSmall(args) {
 /** Builds one wasm, and returns its folder. */
 export function buildWasm(profile) {
   const { compile, optimise } = PROFILES[profile];
-  compile(["build", "-p", "kalends-wasm", "--target", TARGET, "--profile", profile]);
+  compile(["rustc", "-p", "kalends-wasm", "--target", TARGET, "--profile", profile]);
 
   const { target_directory } = JSON.parse(cargoLine("metadata", "--format-version=1", "--no-deps"));
   const compiled = join(target_directory, TARGET, profile, "kalends_wasm.wasm");
