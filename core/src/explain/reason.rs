@@ -131,13 +131,16 @@ impl Question {
                 Some(answer) => Ok(answer),
                 None if instant >= end => outside("end", "after", spec.end),
                 None if instant < start => outside("start", "before", spec.start),
-                None => Ok((
-                    "limit",
-                    say!(
-                        "The limit of {0} runs was reached before then.",
-                        number(spec.limit.unwrap_or(0) as i64)
-                    ),
-                )),
+                None => match spec.limit.filter(|_| (EARLIEST..END).contains(&instant)) {
+                    Some(limit) => Ok((
+                        "limit",
+                        say!("The limit of {0} runs was reached before then.", number(limit as i64)),
+                    )),
+                    None => Ok((
+                        if instant < 0 { "start" } else { "end" },
+                        "In UTC that is outside years 1 to 9999.".into(),
+                    )),
+                },
             };
         }
         if let Some(wall) = self.wall_among(walls.as_ref(), zone)? {

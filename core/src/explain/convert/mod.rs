@@ -200,6 +200,9 @@ impl Converter<'_> {
             (0, 0, millis) => (Frequency::Secondly, millis / SECOND),
             _ => return Err(self.loses("the interval's mix of units")),
         };
+        if interval > i32::MAX.into() {
+            return Err(self.loses("the interval's length"));
+        }
         Ok(Rule { frequency, interval, skip: Skip::Backward, ..Rule::default() })
     }
 
