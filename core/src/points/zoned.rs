@@ -16,6 +16,9 @@ pub(crate) struct Zoned {
 
 /// No two offsets differ by this much, so wall times further apart than this keep their order.
 const REORDERING: i64 = 2 * DAY;
+/// Occurrences further apart than this are listed across segments, this many at a time.
+const SPARSE: i64 = 8 * DAY;
+const SPARSE_BATCH: usize = 64;
 
 impl Zoned {
     pub(crate) fn of(walls: Set, zone: Zone, policy: Policy) -> Set {
@@ -27,6 +30,23 @@ impl Zoned {
     fn shown(&self, segment: &Segment, from: i64, to: i64) -> (i64, i64) {
         let (start, end) = self.policy.passes(segment);
         (from.max(start) + segment.offset, to.min(end) + segment.offset)
+    }
+
+    /// Turns wall times from `segment` on into instants before `to`, until one needs the policy.
+    /// Returns how many it turned.
+    fn convert_plain(&self, walls: &mut [i64], mut segment: Segment, to: i64) -> usize {
+        let mut end = to.min(segment.first_pass_start());
+        for (index, wall) in walls.iter_mut().enumerate() {
+            if *wall - segment.offset >= end {
+                segment = self.zone.segment(*wall - segment.offset);
+                end = to.min(segment.first_pass_start());
+                if !(segment.plain().start..end).contains(&(*wall - segment.offset)) {
+                    return index;
+                }
+            }
+            *wall -= segment.offset;
+        }
+        walls.len()
     }
 
     /// Splits a segment's part of a span into the instants just after a gap, where moved wall times may
@@ -121,15 +141,22 @@ impl Points for Zoned {
         while out.len() < most
             && let Some(first) = self.first(from, to, budget)?
         {
-            let segment = self.zone.segment(first);
             out.push(first);
-            let (after_gap, (start, end)) = self.split(&segment, first + 1, to, budget)?;
-            out.extend(after_gap.iter().take(most - out.len()));
-            let listed = out.len();
-            let outcome = self.walls.list(start, end, out, most, budget);
-            out[listed..].iter_mut().for_each(|wall| *wall -= segment.offset);
-            outcome?;
-            from = segment.end;
+            let segment = self.zone.segment(first);
+            if segment.plain().contains(&first) {
+                // A sparse schedule has too few in one segment to pay for a search.
+                let (end, most) = if first - from > SPARSE && to > segment.end {
+                    (to + DAY, most.min(out.len() + SPARSE_BATCH))
+                } else {
+                    (to.min(segment.first_pass_start()) + segment.offset, most)
+                };
+                let listed = out.len();
+                let outcome = self.walls.list(first + segment.offset + 1, end, out, most, budget);
+                let converted = self.convert_plain(&mut out[listed..], segment, to);
+                out.truncate(listed + converted);
+                outcome?;
+            }
+            from = out[out.len() - 1] + 1;
         }
         Ok(())
     }

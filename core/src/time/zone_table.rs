@@ -1,5 +1,6 @@
 //! A zone's offsets as a run of constant-offset segments, unpacked on first use.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::civil::{CYCLE_DAYS, Month, day_of, nth_weekday, start_of};
@@ -47,6 +48,12 @@ impl Segment {
     #[inline]
     pub(crate) fn first_pass_start(&self) -> i64 {
         self.end - (self.offset - self.after).max(0)
+    }
+
+    /// The instants that no policy affects: none is in a fold, and no wall time from a gap lands on one.
+    #[inline]
+    pub(crate) fn plain(&self) -> Range<i64> {
+        self.start + (self.offset - self.before).abs()..self.first_pass_start()
     }
 
     pub(crate) fn in_fold(&self, instant: i64) -> bool {

@@ -5,8 +5,8 @@ use kalends::{Limits, Schedule};
 use serde_json::json;
 
 use crate::laws;
-use crate::random::{pick, rule};
-use crate::support::{DAY, at, millis, schedule, time, value};
+use crate::random::{pick, rule, transition};
+use crate::support::{DAY, MINUTE, at, millis, schedule, time, value, wall};
 
 fn within(steps: u64, document: serde_json::Value) -> Schedule {
     let mut limits = Limits::default();
@@ -27,6 +27,28 @@ fn seeking_equals_stepping_for_random_rules() {
         let stepped: Vec<i64> =
             schedule.iter(at(after)).take(50).map(|run| run.unwrap().timestamp_millis()).collect();
         laws::agree(&schedule, after + 1, stepped.last().map_or(after + DAY, |last| last + 1), &stepped);
+    }
+}
+
+#[test]
+fn sparse_listing_equals_stepping_under_every_policy() {
+    let mut random = Rng::with_seed(10);
+    for _ in 0..300 {
+        let (zone, change) = transition(&mut random);
+        let near = at(wall(zone, change - 1) + random.i64(-2..5) * 30 * MINUTE + 1).to_string();
+        let (day, hour, minute) = (&near[8..10], &near[11..13], &near[14..16]);
+        let schedule = schedule(json!({
+            "cron": format!("{minute} {hour} {day} {} *", pick(&mut random, &["*", &near[5..7]])),
+            "timezone": zone.to_string(),
+            "dst": {
+                "gap": pick(&mut random, &["skip", "next", "shift"]),
+                "fold": pick(&mut random, &["first", "last", "both"]),
+            },
+        }));
+        let after = change - random.i64(1..3_000) * DAY;
+        let stepped: Vec<i64> =
+            schedule.iter(at(after)).take(150).map(|run| run.unwrap().timestamp_millis()).collect();
+        laws::agree(&schedule, after + 1, stepped[149] + 1, &stepped);
     }
 }
 
