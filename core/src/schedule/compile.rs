@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::spec::{Source, Spec};
 use crate::error::Result;
 use crate::points::{
-    Bounded, Budget, Daily, EveryDay, Gated, Grid, Limited, List, Local, Set, Sourced, Union, Windows,
+    Bounded, Budget, Daily, EveryDay, Gated, Grid, Limited, List, Local, Set, Sourced, Union, Windows, Zoned,
 };
 use crate::rrule::Recurrence;
 use crate::time::clock::{TimeList, Times};
-use crate::time::dst::plain_instant;
+use crate::time::dst::{Policy, plain_instant};
 use crate::time::{Kind, Time, Zone};
 use crate::{Limits, interval};
 
@@ -57,7 +57,20 @@ impl Spec<'_> {
     pub(crate) fn recurrence(&self, recurrence: &Recurrence, budget: &mut Budget) -> Result<Sourced> {
         let runs_in = recurrence.zone().unwrap_or(self.zone);
         let start = self.start.map(|start| start.wall_millis(&self.zone));
-        let sourced = recurrence.compile(start, runs_in, self.policy(), budget)?;
+        let mut sourced = recurrence.compile(start, runs_in, self.policy(), budget)?;
+        // A rule that takes its start from a fold's second pass runs on that pass, or COUNT would fall short.
+        if let Some(Time { millis, kind: Kind::Instant, .. }) = self.start
+            && let (None, Some(walls)) = (recurrence.start, &sourced.walls)
+            && let pass_end = self.zone.segment(millis).second_pass_end()
+            && millis < pass_end
+        {
+            let both_passes = Zoned::of(walls.clone(), self.zone, Policy::LITERAL);
+            sourced.exact = Some(Union::of(sourced.exact.into_iter().chain([Bounded::of(
+                both_passes,
+                millis,
+                pass_end,
+            )])));
+        }
         // A DTSTART in UTC runs there, and the schedule's zone only shows it.
         Ok(if runs_in.same_rules(&self.zone) {
             sourced
