@@ -1,4 +1,7 @@
 //! Small helpers for text as people type it.
+//!
+//! Those that take ASCII bytes stand in for `str`'s patterns, whose searchers are several times slower on a few
+//! bytes and would add to the preview wasm.
 
 use std::ops::Range;
 
@@ -20,14 +23,42 @@ pub(crate) fn trim(text: &str) -> &str {
     trim_blanks(text)
 }
 
-/// `str::split_once` for an ASCII separator, and several times quicker on a few bytes.
+pub(crate) fn unquote(text: &str) -> &str {
+    match text.as_bytes() {
+        [first @ (b'"' | b'\''), .., last] if first == last => &text[1..text.len() - 1],
+        _ => text,
+    }
+}
+
+pub(crate) fn has(text: &str, wanted: u8) -> bool {
+    text.bytes().any(|byte| byte == wanted)
+}
+
+/// What follows the first character, if that is one of `firsts`.
+pub(crate) fn strip_one_of<'a>(text: &'a str, firsts: &[u8]) -> Option<&'a str> {
+    text.bytes().next().filter(|first| firsts.contains(first)).map(|_| &text[1..])
+}
+
+/// The text with none of the `unwanted` characters.
+pub(crate) fn without(text: &str, unwanted: fn(char) -> bool) -> String {
+    text.chars().filter(|character| !unwanted(*character)).collect()
+}
+
 pub(crate) fn split_once(text: &str, separator: u8) -> Option<(&str, &str)> {
     let index = text.bytes().position(|byte| byte == separator)?;
     Some((&text[..index], &text[index + 1..]))
 }
 
-/// `str::split` for ASCII separators, and several times quicker on a few bytes.
-pub(crate) fn split(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
+pub(crate) fn rsplit_once(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let index = text.bytes().rposition(|byte| byte == separator)?;
+    Some((&text[..index], &text[index + 1..]))
+}
+
+pub(crate) fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    split_where(text, move |byte| byte == separator)
+}
+
+pub(crate) fn split_where(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest?;

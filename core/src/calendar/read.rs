@@ -11,7 +11,7 @@ use crate::document::{Fields, Value};
 use crate::error::{Error, Result, error, nearest};
 use crate::points::Budget;
 use crate::rrule::Recurrence;
-use crate::text::{quoted, strip_prefix, trim};
+use crate::text::{quoted, split, split_once, strip_prefix, trim};
 use crate::time::civil::{Day, END_DAY, FIRST_DAY, WEEKDAY_NAMES, day_of, start_of};
 use crate::time::dst::Policy;
 use crate::time::{Kind, Zone, parse_day};
@@ -262,8 +262,8 @@ fn read_day(value: &Value) -> Result<Day> {
 fn read_day_span(value: &Value) -> Result<(i64, i64)> {
     let (first, last) = match value {
         // Two slashes are a date in some other spelling, not a range.
-        Value::Text(text) if text.matches('/').count() == 1 => {
-            let (first, last) = text.split_once('/').unwrap_or_default();
+        Value::Text(text) if split(text, b'/').count() == 2 => {
+            let (first, last) = split_once(text, b'/').unwrap_or_default();
             let day = |part| parse_day(part).map_err(|error| error.at(text, part));
             (day(first)?, day(last)?)
         }

@@ -3,7 +3,9 @@
 use super::dialect::{Dialect, Feature};
 use super::{Cron, split_fields};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, is_blank, quoted, span_of, split_while, strip_prefix, trim};
+use crate::text::{
+    digits, is_blank, quoted, span_of, split_while, strip_one_of, strip_prefix, trim, unquote,
+};
 use crate::time::civil::WEEKDAY_NAMES;
 use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND, Time, Zone};
 
@@ -39,7 +41,7 @@ pub(crate) fn parse<'a>(
         let allowed = dialect.unwrap_or(Dialect::Unix).require(Feature::ZonePrefix, "a zone prefix");
         let prefix = &body[..body.len() - rest.len()];
         allowed.map_err(|error| error.with_hint("give the zone as \"timezone\"").at(text, prefix))?;
-        let name = name.trim_matches(['"', '\'']);
+        let name = unquote(name);
         zone = Some(Zone::named(name).map_err(|error| error.at(text, name))?);
         body = trim(rest);
     }
@@ -64,8 +66,7 @@ fn pasted_with(body: &str, dialect: Dialect, seed: Option<&str>) -> Option<Error
     let (words, count) = split_fields(body, dialect);
     let may_be_field = |word: &str| {
         let is_weekday = WEEKDAY_NAMES.iter().any(|name| strip_prefix(word, &name[..2]).is_some());
-        word.starts_with(|first: char| first.is_ascii_digit() || "*?HL".contains(first))
-            || (is_weekday && count <= 7)
+        strip_one_of(word, b"0123456789*?HL").is_some() || (is_weekday && count <= 7)
     };
     let word = words.iter().take(count).skip(5).find(|word| !may_be_field(word))?;
     let (fields, rest) = body.split_at(span_of(body, word).start);

@@ -4,7 +4,7 @@ use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 use super::dialect::{Dialect, Feature};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, quoted, split, split_once, strip_prefix, strip_suffix, trim};
+use crate::text::{digits, quoted, split, split_once, strip_one_of, strip_prefix, strip_suffix, trim};
 use crate::time::civil::{MONTH_NAMES, WEEKDAY_NAMES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub(crate) struct Field<'a> {
 impl<'a> Field<'a> {
     /// Reads each term, with its text. Errors' spans point into the field.
     pub(crate) fn terms(&self, visit: &mut dyn FnMut(&'a str, Term)) -> Result<()> {
-        for item in split(self.text, |byte| byte == b',').map(trim) {
+        for item in split(self.text, b',').map(trim) {
             if let Some((span, nth)) = self.nth_of_range(item) {
                 self.each_nth(item, span, nth, visit).map_err(|error| error.at(self.text, item))?;
                 continue;
@@ -83,8 +83,8 @@ impl<'a> Field<'a> {
         if self.dialect != Dialect::Croniter || self.unit != Unit::Weekday {
             return None;
         }
-        let (span, nth) = item.split_once('#')?;
-        let (first, last) = span.split_once('-')?;
+        let (span, nth) = split_once(item, b'#')?;
+        let (first, last) = split_once(span, b'-')?;
         (digits(first).is_some() == digits(last).is_some()).then_some(((first, last), nth))
     }
 
@@ -206,7 +206,7 @@ impl<'a> Field<'a> {
             _ if span.is_empty() => {
                 self.dialect.require(Feature::BareStep, "a step with no start").map(|()| (least, most))?
             }
-            _ if span.starts_with(['H', 'h']) => return self.hashed(item, &span[1..], step),
+            _ if strip_one_of(span, b"Hh").is_some() => return self.hashed(item, &span[1..], step),
             Some((from, to)) => return self.between(item, from, to, step),
             None if step.is_none() || self.stops_reading_at(span) => return self.single(item, span),
             None => {
@@ -299,7 +299,7 @@ impl<'a> Field<'a> {
     fn hashed(&self, item: &str, bounds: &str, step: Option<u32>) -> Result<Term> {
         let croniter = self.dialect == Dialect::Croniter;
         let (from, to) =
-            match bounds.strip_prefix('(').and_then(|bounds| bounds.strip_suffix(')')?.split_once('-')) {
+            match bounds.strip_prefix('(').and_then(|bounds| split_once(bounds.strip_suffix(')')?, b'-')) {
                 Some((from, to)) => (self.value(item, from)?, self.value(item, to)?),
                 None if !bounds.is_empty() => return Err(self.malformed(item)),
                 // Every month has the days up to 28.
@@ -404,8 +404,10 @@ impl<'a> Field<'a> {
             (Unit::Weekday, Some(1970..)) => {
                 error.with_hint("six fields with the year last need the aws dialect")
             }
-            (_, None) if text.contains(['–', '—']) => error.with_hint("write ranges with a plain hyphen"),
-            (_, None) if text.starts_with(['R', 'r', '~']) => {
+            (_, None) if text.chars().any(|dash| matches!(dash, '–' | '—')) => {
+                error.with_hint("write ranges with a plain hyphen")
+            }
+            (_, None) if strip_one_of(text, b"Rr~").is_some() => {
                 error.with_hint("for a spread-out time use H with a seed")
             }
             (_, None) => match self

@@ -15,7 +15,7 @@ pub(crate) use field::{Field, Term, Unit};
 
 use crate::error::{Error, Result, error};
 use crate::points::{Bounded, Daily, Grid, Set};
-use crate::text::{is_blank, span_of};
+use crate::text::{has, is_blank, span_of, split, strip_one_of, without};
 use crate::time::civil::{new_year, start_of};
 use crate::time::clock::Clock;
 use crate::time::dst::Policy;
@@ -114,9 +114,9 @@ impl<'a> Cron<'a> {
         let [day, weekday] = [Unit::Day, Unit::Weekday].map(|unit| self.field(unit).text);
         let neither = |is_open: fn(&str) -> bool| Ok(!is_open(day) && !is_open(weekday));
         match self.dialect {
-            Dialect::Unix => neither(|field| field.starts_with(['*', '?'])),
+            Dialect::Unix => neither(|field| strip_one_of(field, b"*?").is_some()),
             Dialect::Kubernetes => {
-                neither(|field| field.split(',').any(|item| ["*", "?", "*/1", "?/1"].contains(&item)))
+                neither(|field| split(field, b',').any(|item| ["*", "?", "*/1", "?/1"].contains(&item)))
             }
             Dialect::Cloudflare => neither(|field| field == "*"),
             Dialect::Spring | Dialect::NodeCron => Ok(false),
@@ -138,7 +138,7 @@ impl<'a> Cron<'a> {
         if counts_weekdays && self.days.weekdays != 0 {
             return Err(self.dialect.refuses("plain weekdays in a list with # or L"));
         }
-        let is_open = |field: &str| field.split(',').any(|item| item == "*" || item == "?");
+        let is_open = |field: &str| split(field, b',').any(|item| item == "*" || item == "?");
         Ok(!counts_weekdays
             && specials.is_none_or(|specials| specials.nearest_weekday == 0)
             && !is_open(day)
@@ -157,7 +157,7 @@ impl<'a> Cron<'a> {
         }
         let (words, count) = split_fields(self.text, self.dialect);
         let words: Vec<String> =
-            words[..count].iter().map(|word| word.to_ascii_uppercase().replace(is_blank, "")).collect();
+            words[..count].iter().map(|word| without(&word.to_ascii_uppercase(), is_blank)).collect();
         words.join(" ")
     }
 
@@ -204,7 +204,7 @@ fn wrong_count(text: &str, fields: [&str; 8], count: usize, dialect: Dialect) ->
     };
     let order: Vec<&str> =
         if count < shortest.len() { shortest } else { longest }.iter().map(|unit| unit.name()).collect();
-    let other_forms = match count < 4 && !text.contains('*') {
+    let other_forms = match count < 4 && !has(text, b'*') {
         true => "; other schedules look like @daily, 1h30m, 2027-01-04T09:00 or FREQ=DAILY",
         false => "",
     };

@@ -7,7 +7,7 @@ use crate::Limits;
 use crate::cron::{Dialect, Feature, Unit, split_fields};
 use crate::rrule::PARTS;
 use crate::schedule::{Form, recognise};
-use crate::text::{is_blank, span_of, split_while, strip_prefix, trim};
+use crate::text::{is_blank, span_of, split, split_while, strip_prefix, trim};
 
 /// What kind of schedule a text is, and where its parts are: see [`inspect`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -159,7 +159,7 @@ impl Reader<'_> {
     }
 
     fn repeating_interval(&mut self, body: &str) -> &'static str {
-        for (index, part) in body.split('/').take(3).enumerate() {
+        for (index, part) in split(body, b'/').take(3).enumerate() {
             match index {
                 0 => self.add("count", part, "R and the number of occurrences, or R alone for no end"),
                 _ if strip_prefix(part, "P").is_some() => self.add("duration", part, DURATION),

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use super::vtimezone;
 use crate::error::{Error, Result, error, nearest};
 use crate::text::{
-    is_blank, is_visible_or, quoted, span_of, split, split_once, split_while, strip_prefix, trim,
+    has, is_blank, is_visible_or, quoted, span_of, split, split_once, split_where, split_while, strip_one_of,
+    strip_prefix, trim, unquote,
 };
 use crate::time::Zone;
 
@@ -94,14 +95,14 @@ impl<'a> Line<'a> {
             .map_or("", |start| &self.text[self.name_end..start - 1]);
         rest = rest.strip_prefix(';').unwrap_or(rest);
         let items = std::iter::from_fn(move || {
-            let end = rest.contains(';').then(|| unquoted(rest, b';').next()).flatten().unwrap_or(rest.len());
+            let end = unquoted(rest, b';').next().unwrap_or(rest.len());
             let item = (!rest.is_empty()).then(|| &rest[..end]);
             rest = &rest[rest.len().min(end + 1)..];
             item
         });
         items.map(trim).filter(|item| !item.is_empty()).map(|item| {
             let (name, value) = split_once(item, b'=').unwrap_or((item, &item[item.len()..]));
-            (trim(name), trim(value).trim_matches('"'))
+            (trim(name), unquote(trim(value)))
         })
     }
 
@@ -139,7 +140,7 @@ impl<'a> Line<'a> {
     pub(super) fn check_name(&self, in_component: bool) -> Result<()> {
         let name = self.name();
         let is_date_or_rule =
-            |value: &str| split_while(value, u8::is_ascii_digit).0.len() >= 4 || value.contains('=');
+            |value: &str| split_while(value, u8::is_ascii_digit).0.len() >= 4 || has(value, b'=');
         let is_misspelt =
             || nearest(name, RECURRENCE_PROPERTIES).is_some() && self.value().map_or(true, is_date_or_rule);
         if is_property(name) || (in_component && !is_misspelt()) {
@@ -156,7 +157,7 @@ fn is_line_break(byte: u8) -> bool {
 }
 
 fn physical_lines(text: &str) -> impl Iterator<Item = &str> {
-    split(text, is_line_break).filter(|line| !line.is_empty())
+    split_where(text, is_line_break).filter(|line| !line.is_empty())
 }
 
 /// The colon that ends a line's parameters.
@@ -175,7 +176,7 @@ fn value_colon(text: &str) -> Option<usize> {
 
 /// The parts of a folded line, without each line break and the blank after it.
 fn pieces(written: &str) -> impl Iterator<Item = &str> {
-    physical_lines(written).map(|piece| piece.strip_prefix([' ', '\t']).unwrap_or(piece))
+    physical_lines(written).map(|piece| strip_one_of(piece, b" \t").unwrap_or(piece))
 }
 
 /// The positions of `wanted` outside double quotes.
@@ -188,14 +189,14 @@ fn unquoted(text: &str, wanted: u8) -> impl Iterator<Item = usize> {
 }
 
 pub(super) fn is_property(name: &str) -> bool {
-    let mut known = RECURRENCE_PROPERTIES.into_iter().chain(OTHER_PROPERTIES.split(' '));
+    let mut known = RECURRENCE_PROPERTIES.into_iter().chain(split(OTHER_PROPERTIES, b' '));
     known.any(|known| known.eq_ignore_ascii_case(name)) || strip_prefix(name, "X-").is_some()
 }
 
 /// The name that `text` starts with, if a value or parameters follow it.
 pub(super) fn leading_name(text: &str) -> Option<&str> {
     let (name, rest) = split_while(text, |byte| byte.is_ascii_alphabetic() || *byte == b'-');
-    rest.starts_with([':', ';']).then_some(name)
+    strip_one_of(rest, b":;").and(Some(name))
 }
 
 /// Splits text into unfolded lines.
@@ -205,8 +206,7 @@ pub(super) fn leading_name(text: &str) -> Option<&str> {
 /// as does any line that is indented no further than the last END.
 fn lines(source: &str) -> Vec<Line<'_>> {
     if is_visible_or(source, |byte| byte == b'\n') {
-        return source
-            .split('\n')
+        return split(source, b'\n')
             .filter(|line| !line.is_empty())
             .map(|line| Line::new(source, line, Cow::Borrowed(line)))
             .collect();

@@ -2,7 +2,9 @@
 
 use super::stamp::Stamp;
 use crate::error::{Result, error};
-use crate::text::{digits, is_blank, is_visible_or, quoted, split, split_once, split_while, trim};
+use crate::text::{
+    digits, is_blank, is_visible_or, quoted, split, split_once, split_while, strip_one_of, trim, without,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Frequency {
@@ -76,7 +78,7 @@ impl Rule {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let mut rule = Self { interval: 1, text: String::with_capacity(text.len()), ..Self::default() };
         let mut seen = [false; PARTS.len()];
-        for part in split(text, |byte| byte == b';').map(trim).filter(|part| !part.is_empty()) {
+        for part in split(text, b';').map(trim).filter(|part| !part.is_empty()) {
             let malformed = || {
                 error!(Syntax, "{} is not a rule part", quoted(part)).with_hint("write parts as NAME=VALUE")
             };
@@ -94,7 +96,7 @@ impl Rule {
             rule.text.push_str(part);
         }
         if !is_visible_or(text, |_| false) {
-            rule.text = rule.text.replace(is_blank, "");
+            rule.text = without(&rule.text, is_blank);
         }
         rule.text.make_ascii_uppercase();
 
@@ -201,7 +203,7 @@ fn word(name: &str, text: &str, words: &[&str]) -> Result<usize> {
 }
 
 fn number(name: &str, text: &str, least: i64, most: i64) -> Result<i64> {
-    let size = digits(text.strip_prefix(['+', '-']).unwrap_or(text));
+    let size = digits(strip_one_of(text, b"+-").unwrap_or(text));
     let size = size.ok_or_else(|| error!(Syntax, "{name} needs a whole number, not {}", quoted(text)))?;
     let number = if text.starts_with('-') { -size } else { size };
     if !(least..=most).contains(&number) {
@@ -219,9 +221,7 @@ fn ordinal(name: &str, text: &str, most: i64) -> Result<i32> {
 }
 
 fn each_item(list: &str, visit: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-    split(list, |byte| byte == b',')
-        .map(trim)
-        .try_for_each(|item| visit(item).map_err(|error| error.at(list, item)))
+    split(list, b',').map(trim).try_for_each(|item| visit(item).map_err(|error| error.at(list, item)))
 }
 
 fn mask(name: &str, list: &str, least: i64, most: i64) -> Result<u64> {

@@ -1,8 +1,10 @@
 //! iCalendar's dates and times: all-day, floating, in UTC, or in a named zone.
 
+use std::iter::successors;
+
 use super::lines::Line;
 use crate::error::{Result, error};
-use crate::text::{quoted, strip_prefix, trim};
+use crate::text::{quoted, split, split_once, strip_prefix, trim, without};
 use crate::time::civil::{Day, day_of, start_of};
 use crate::time::dst::instant_of;
 use crate::time::{Duration, Kind, SECOND, Time, Zone, parse_written};
@@ -63,9 +65,9 @@ impl Stamp {
     ) -> Result<()> {
         let zone = zone_of(line)?;
         line.read(|list| {
-            list.split(',').filter(|item| !trim(item).is_empty()).try_for_each(|item| {
+            split(list, b',').filter(|item| !trim(item).is_empty()).try_for_each(|item| {
                 let (start, end) =
-                    item.split_once('/').map_or((item, None), |(start, end)| (start, Some(end)));
+                    split_once(item, b'/').map_or((item, None), |(start, end)| (start, Some(end)));
                 let start = Self::parse(start, zone).map_err(|error| error.at(list, start))?;
                 visit(start.as_declared(line), end).map_err(|error| error.at(list, end.unwrap_or(item)))
             })
@@ -125,7 +127,7 @@ impl Stamp {
             (_, true) => Kind::Instant,
             _ => Kind::Wall { second_pass: false },
         };
-        Time { millis: self.wall, finer: false, kind }.to_string().replace(['-', ':'], "")
+        without(&Time { millis: self.wall, finer: false, kind }.to_string(), |mark| matches!(mark, '-' | ':'))
     }
 
     pub(crate) fn to_line(self, name: &str) -> String {
@@ -140,7 +142,7 @@ fn zone_of(line: &Line) -> Result<Option<Zone>> {
     for (name, value) in line.parameters() {
         if name.eq_ignore_ascii_case("TZID") {
             // Some programs put their own path in front, as in /mozilla.org/20050126_1/Europe/Berlin.
-            let tails = || value.match_indices('/').map(|(slash, _)| &value[slash + 1..]);
+            let tails = || successors(Some(value), |tail| Some(split_once(tail, b'/')?.1));
             let prefixed = value.starts_with('/').then(|| tails().find_map(Zone::find)).flatten();
             let found = prefixed.or(line.defined_zone).map_or_else(|| Zone::named(value), Ok);
             zone = Some(found.map_err(|error| line.blame(error, value))?);

@@ -7,7 +7,7 @@ use super::stamp::Stamp;
 use crate::Limits;
 use crate::error::{Result, error};
 use crate::points::sorted;
-use crate::text::{split_while, trim};
+use crate::text::{has, split_while, trim};
 use crate::time::Zone;
 
 /// Whether text with no key to say so is a rule or iCalendar lines.
@@ -15,7 +15,7 @@ pub(crate) fn looks_like_rule(text: &str) -> bool {
     let (name, rest) = split_while(text, u8::is_ascii_alphabetic);
     let starts_with_part =
         !name.is_empty() && trim(rest).starts_with('=') && !name.eq_ignore_ascii_case("TZ");
-    starts_with_part || leading_name(text).is_some_and(|name| is_property(name) || rest.contains('='))
+    starts_with_part || leading_name(text).is_some_and(|name| is_property(name) || has(rest, b'='))
 }
 
 impl Recurrence {

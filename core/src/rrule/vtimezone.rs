@@ -4,6 +4,7 @@ use super::lines::{Line, property};
 use super::set::Recurrence;
 use crate::Limits;
 use crate::points::Budget;
+use crate::text::without;
 use crate::time::civil::{new_year, start_of};
 use crate::time::dst::Policy;
 use crate::time::{Zone, parse_offset};
@@ -18,7 +19,8 @@ pub(super) fn resolve(lines: &mut [Line]) {
     let mut defined: Vec<(String, Option<Zone>)> = Vec::new();
     let is_edge = |line: &Line| line.value_if("BEGIN").or(line.value_if("END")).is_some_and(is_vtimezone);
     for definition in lines.split(is_edge).skip(1).step_by(2) {
-        let name = property(definition, "TZID").unwrap_or_default().replace(['\\', '"'], "");
+        let name =
+            without(property(definition, "TZID").unwrap_or_default(), |mark| matches!(mark, '\\' | '"'));
         let is_new = Zone::find(&name).is_none() && defined.iter().all(|(known, _)| *known != name);
         if is_new && defined.len() < MOST_DEFINITIONS {
             defined.push((name, equivalent(definition)));

@@ -3,7 +3,9 @@
 use super::spec::{Implied, Source};
 use crate::error::{Result, error};
 use crate::rrule::looks_like_rule;
-use crate::text::{digits, quoted, split_while, strip_prefix, trim};
+use crate::text::{
+    digits, has, quoted, rsplit_once, split_once, split_while, strip_one_of, strip_prefix, trim,
+};
 use crate::time::{Duration, Kind, Time, Zone, parse_time_of_day, parse_written};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,22 +30,20 @@ pub(crate) fn recognise(text: &str) -> Form {
         0 if text.starts_with('*') => Form::Cron,
         0 if text.is_empty() || text.starts_with('{') => Form::Misplaced,
         0 if looks_like_rule(text) => Form::Rule,
-        0 if after_letter("P").starts_with(|next: char| next.is_ascii_digit() || "Tt-".contains(next)) => {
-            Form::Duration
-        }
+        0 if strip_one_of(after_letter("P"), b"0123456789Tt-").is_some() => Form::Duration,
         0 if after_letter("R")
             .trim_start_matches(|next: char| next.is_ascii_digit() || next == '-')
             .starts_with('/') =>
         {
-            if text.contains('*') {
+            if has(text, b'*') {
                 Form::Cron
             } else {
                 Form::RepeatingInterval
             }
         }
         0 => Form::Cron,
-        4.. if rest.starts_with(['-', '/']) || number.len() == 8 => Form::Time,
-        _ if text.contains('*') => Form::Cron,
+        4.. if strip_one_of(rest, b"-/").is_some() || number.len() == 8 => Form::Time,
+        _ if has(text, b'*') => Form::Cron,
         _ if parse_time_of_day(text).is_ok() => Form::Misplaced,
         _ if text.parse::<Duration>().is_ok() => Form::Duration,
         _ => Form::Cron,
@@ -76,7 +76,7 @@ fn repeating_interval(text: &str) -> Result<(Source<'static>, Implied)> {
             .with_hint("write the count, the start and the duration, as in R5/2027-01-01T09:00Z/P1D")
             .at(text, part)
     };
-    let (count, rest) = trim(text)[1..].split_once('/').ok_or_else(|| malformed(text))?;
+    let (count, rest) = split_once(&trim(text)[1..], b'/').ok_or_else(|| malformed(text))?;
     let limit = match count {
         "" | "-1" => None,
         _ => Some(digits(count).filter(|count| *count <= 1 << 53).ok_or_else(|| malformed(count))? as u64),
@@ -87,7 +87,7 @@ fn repeating_interval(text: &str) -> Result<(Source<'static>, Implied)> {
             .and_then(|(time, offset)| Ok((time.storable()?, offset)))
             .map_err(|error| error.at(text, part))
     };
-    let (start, step) = match rest.rsplit_once('/') {
+    let (start, step) = match rsplit_once(rest, b'/') {
         Some((start, _)) if is_duration(start) => return Err(malformed(start)),
         Some((start, step)) => (Some(time(start)?), step),
         None => (None, rest),

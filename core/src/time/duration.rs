@@ -8,7 +8,7 @@ use super::dst::instant_of;
 use super::{DAY, EARLIEST, END, HOUR, MINUTE, SECOND, YEAR, Zone};
 use crate::document::{Fields, Value};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, is_blank, quoted, split_while, strip_prefix, trim};
+use crate::text::{digits, is_blank, quoted, split_while, strip_one_of, strip_prefix, trim};
 
 /// A length of time that is never negative.
 ///
@@ -246,7 +246,7 @@ impl Amount {
     fn parse(text: &str) -> Option<(Self, &str)> {
         let (whole, rest) = split_while(text, u8::is_ascii_digit);
         let whole = digits(whole)?;
-        let Some(rest) = rest.strip_prefix(['.', ',']) else {
+        let Some(rest) = strip_one_of(rest, b".,") else {
             return Some((Self { whole, billionths: 0 }, rest));
         };
         let (fraction, after) = split_while(rest, u8::is_ascii_digit);

@@ -7,7 +7,9 @@ use super::dst::instant_of;
 use super::moment::{Kind, Time, outside_years};
 use super::{DAY, HOUR, MINUTE, SECOND, Zone};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, quoted, split_once, split_while, strip_prefix, strip_suffix, trim};
+use crate::text::{
+    digits, has, quoted, split_once, split_while, strip_one_of, strip_prefix, strip_suffix, trim,
+};
 
 /// Reads a date such as `2027-01-04`.
 ///
@@ -40,7 +42,8 @@ pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
     let offset = if offset.is_empty() && suffix.is_empty() {
         return Ok((Time { millis: wall, finer, kind: Kind::Wall { second_pass: false } }, None));
     } else if offset.is_empty() {
-        let name = suffix.split_once(']').ok_or_else(|| reader.malformed())?.0.trim_start_matches('!');
+        let (name, _) = split_once(suffix, b']').ok_or_else(|| reader.malformed())?;
+        let name = name.strip_prefix('!').unwrap_or(name);
         wall - instant_of(Zone::named(name).map_err(|error| error.at(text, name))?, wall, false)
     } else if ["Z", "UTC", "GMT"].iter().any(|name| name.eq_ignore_ascii_case(offset)) {
         0
@@ -60,7 +63,7 @@ pub(crate) fn parse_time_of_day(text: &str) -> Result<i64> {
         .iter()
         .find_map(|(suffix, hours)| Some((trim(strip_suffix(reader.rest, suffix)?), hours * HOUR)));
     let Some((clock, half)) = half else {
-        if !reader.rest.contains(':') {
+        if !has(reader.rest, b':') {
             return Err(reader.malformed());
         }
         let time = reader.clock(23)?.0;
@@ -76,7 +79,7 @@ pub(crate) fn parse_time_of_day(text: &str) -> Result<i64> {
 
 /// Reads `+05:30`, `-0800` or `+2` as milliseconds east of UTC.
 pub(crate) fn parse_offset(text: &str) -> Option<i64> {
-    let size = text.strip_prefix(['+', '-', '−'])?;
+    let size = strip_one_of(text, b"+-").or(text.strip_prefix('−'))?;
     let mut reader = Reader::new(size, "", "");
     let millis = reader.clock(23).ok()?.0;
     (reader.rest.is_empty() && millis % SECOND == 0).then_some(if text.starts_with('+') {

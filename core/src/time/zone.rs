@@ -9,7 +9,7 @@ use super::iso::{self, parse_offset};
 use super::zone_table::{Segment, Table, tzdb};
 use super::{DAY, EARLIEST, END, FOREVER, SECOND};
 use crate::error::{Error, Result, error, nearest};
-use crate::text::{quoted, strip_prefix, trim};
+use crate::text::{quoted, rsplit_once, split, strip_prefix, trim};
 
 /// The release of the tz database that is bundled, such as `2026f`.
 pub const TZDB_VERSION: &str = tzdb::VERSION;
@@ -22,7 +22,11 @@ pub fn zones() -> impl Iterator<Item = &'static str> {
 fn name_at(index: usize) -> &'static str {
     // A table of where each name starts would not compress.
     static NAMES: OnceLock<Vec<&str>> = OnceLock::new();
-    NAMES.get_or_init(|| tzdb::NAMES.split('\n').collect())[index]
+    NAMES.get_or_init(|| split(tzdb::NAMES, b'\n').collect())[index]
+}
+
+fn windows_names() -> impl Iterator<Item = &'static str> {
+    split(tzdb::WINDOWS_NAMES, b'\n')
 }
 
 /// A time zone from the bundled data, or a fixed offset.
@@ -68,7 +72,7 @@ impl Zone {
 
     pub(crate) fn find(name: &str) -> Option<Self> {
         let windows = || {
-            let index = tzdb::WINDOWS_NAMES.split('\n').position(|known| known.eq_ignore_ascii_case(name))?;
+            let index = windows_names().position(|known| known.eq_ignore_ascii_case(name))?;
             Some(usize::from(tzdb::WINDOWS_ZONES[index]))
         };
         match iana_index(name).or_else(windows) {
@@ -87,7 +91,7 @@ impl Zone {
 
     /// The zones that Windows names: a short list that has every set of rules in common use.
     pub(crate) fn of_windows() -> impl Iterator<Item = Self> {
-        tzdb::WINDOWS_NAMES.split('\n').filter_map(Self::find)
+        windows_names().filter_map(Self::find)
     }
 
     pub(crate) fn fixed(offset: i64) -> Self {
@@ -191,14 +195,16 @@ fn iana_index(name: &str) -> Option<usize> {
     candidates.find(|index| name_at(*index) == name || name_at(*index).eq_ignore_ascii_case(name))
 }
 
+fn city_of(name: &str) -> &str {
+    rsplit_once(name, b'/').map_or(name, |(_, city)| city)
+}
+
 #[cold]
 fn unknown(name: &str) -> Error {
-    let city = name.rsplit('/').next().unwrap_or(name).replace(' ', "_");
-    let by_city =
-        || zones().find(|zone| zone.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(&city)));
+    let city = city_of(name).replace(' ', "_");
+    let by_city = || zones().find(|zone| city_of(zone).eq_ignore_ascii_case(&city));
     // Abbreviations such as PST are one letter away from unrelated zones.
-    let by_spelling =
-        || nearest(name, zones().chain(tzdb::WINDOWS_NAMES.split('\n'))).filter(|_| name.len() > 4);
+    let by_spelling = || nearest(name, zones().chain(windows_names())).filter(|_| name.len() > 4);
     error!(UnknownZone, "unknown time zone {}", quoted(name)).with_hint(
         match by_city().or_else(by_spelling) {
             Some(zone) => format!("did you mean \"{zone}\"?"),

@@ -9,7 +9,7 @@ use crate::document::Value;
 use crate::explain::pattern::{ALL_WEEKDAYS, MONDAY_TO_FRIDAY};
 use crate::explain::words::{Words, each, join, say};
 use crate::rrule::Recurrence;
-use crate::text::trim;
+use crate::text::{split_once, trim};
 use crate::time::civil::start_of;
 use crate::time::{Zone, parse_day};
 use crate::{Limits, Result};
@@ -94,7 +94,7 @@ fn dates(document: &Value, form: &str, value: &Value) -> Result<Option<Words>> {
         "dates" => some_of(listed.len(), &|index| {
             let day = |text| date(start_of(parse_day(text).unwrap_or(0)));
             let text = listed[index].text().unwrap_or_default();
-            text.split_once('/')
+            split_once(text, b'/')
                 .map_or_else(|| day(text), |(first, last)| say!(THROUGH, day(first), day(last)))
         }),
         "weekdays" => weekdays(listed_weekdays(document).unwrap_or(0)),

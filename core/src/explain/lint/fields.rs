@@ -6,6 +6,7 @@ use crate::explain::pattern::Pattern;
 use crate::explain::words::{Words, join, names, number, say, step, values};
 use crate::rrule::Skip;
 use crate::schedule::{Source, Spec};
+use crate::text::{has, split};
 use crate::time::civil::{MONTH_NAMES, Month};
 
 impl Linter<'_> {
@@ -58,7 +59,7 @@ impl Linter<'_> {
         let (least, most) = cron.dialect.wildcard(unit);
         let size = most - least + 1;
         let count = field.values(from, to, step).count() as u32;
-        let is_range = field.text.contains('-');
+        let is_range = has(field.text, b'-');
         let is_whole_field =
             !is_range || (unit != Unit::Day && unit != Unit::Weekday && to + 1 == from + size);
         let is_uneven = unit == Unit::Day || size % step != 0;
@@ -87,7 +88,8 @@ impl Linter<'_> {
         for (unit, coarser, name) in
             [(Unit::Second, clock.minutes, "minute"), (Unit::Minute, clock.hours, "hour")]
         {
-            let is_deliberate = unit == Unit::Minute && cron.field(Unit::Second).text.contains(['/', ',']);
+            let is_deliberate = unit == Unit::Minute
+                && cron.field(Unit::Second).text.bytes().any(|byte| b"/,".contains(&byte));
             if cron.field(unit).text == "*" && coarser & coarser << 1 == 0 && !is_deliberate {
                 let warning = Warning::new(
                     "every_minute",
@@ -145,7 +147,7 @@ impl Linter<'_> {
         let is_valid_in = |dialect| cron::parse(cron.text, Some(dialect), cron.seed).is_ok();
         let weekday = cron.field(Unit::Weekday).text;
         let has_number =
-            weekday.split(',').any(|item| item.starts_with(|first: char| first.is_ascii_digit()));
+            split(weekday, b',').any(|item| item.starts_with(|first: char| first.is_ascii_digit()));
         if has_number && is_valid_in(Dialect::Quartz) {
             let warning = Warning::new(
                 "dialect",
