@@ -9,16 +9,18 @@ import { root, run, runInstalled } from "./tools.js";
 
 const TARGET = "wasm32-unknown-unknown";
 
+const SHRINK_ROUND = ["--flatten", "--rereloop", "-Oz", "-Oz"];
+
 /** By Cargo profile. `optimise` holds wasm-opt's flags; its slow passes pay only in the preview. */
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
-    // Inlining into a sole caller, and the two passes skipped, make the file smaller but its gzip larger.
+    // Inlining into a sole caller, and the passes skipped, make the file smaller but its gzip larger.
     optimise: [
-      "--flatten",
-      "--rereloop",
-      "-Oz",
-      "-Oz",
+      ...SHRINK_ROUND,
+      ...SHRINK_ROUND,
+      "--strip-target-features",
+      "--skip-pass=merge-similar-functions",
       "--one-caller-inline-max-function-size=60",
       "--skip-pass=local-cse",
       "--low-memory-unused",
@@ -41,10 +43,12 @@ const SMALL_RUSTFLAGS = [
 /** Each stops a transformation that trades size for speed even at opt-level "z". They are for the last link. */
 const SMALL_LLVM_OPTIONS = [
   "max-store-memcpy=1",
+  "max-store-memset=1",
   "jump-threading-threshold=0",
   "disable-lsr",
   "disable-licm-promotion",
   "disable-machine-licm",
+  "disable-machine-cse",
   "disable-block-placement",
   "enable-pre=false",
   "enable-load-pre=false",
