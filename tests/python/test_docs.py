@@ -1,4 +1,4 @@
-"""Runs each Python block of the README and the docs, and checks the lines that it says it prints."""
+"""The README and the docs: each Python block prints what it says, and links lead somewhere."""
 
 import re
 import subprocess
@@ -9,12 +9,13 @@ import pytest
 
 from case_tables import ROOT
 
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^ *```python\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 PRINTED = re.compile(r"# → ?(.*)")
 
 
 def blocks():
-    for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]:
+    for page in PAGES:
         text = page.read_text(encoding="utf-8")
         for block in BLOCK.finditer(text):
             line = text.count("\n", 0, block.start()) + 1
@@ -30,3 +31,20 @@ def test_block(code, tmp_path):
     unread = (line.strip() for line in done.stdout.splitlines())
     for expected in PRINTED.findall(code):
         assert expected.strip() in unread, f"{expected!r} is missing or out of order in:\n{done.stdout}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
