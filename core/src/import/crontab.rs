@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::cron::{self, Cron, Expression, Term, Unit};
 use crate::error::error;
-use crate::text::{is_blank, quoted, span_of, split_while, trim};
+use crate::text::{is_blank, quoted, span_of, split_while, trim, unquote};
 use crate::{Error, Limits, Result, Value, Zone};
 
 /// A line of a crontab that runs something, or that cannot be read. Spans point into `text`.
@@ -125,8 +125,7 @@ fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
 fn setting(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = split_while(line, |byte| byte.is_ascii_alphanumeric() || *byte == b'_');
     let value = trim(trim(rest).strip_prefix('=').filter(|_| !name.is_empty())?);
-    let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
-    Some((name, unquoted.unwrap_or(value)))
+    Some((name, unquote(value)))
 }
 
 /// A line from its first field on: cronie keeps a line that starts with `-` out of its log.
