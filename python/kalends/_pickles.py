@@ -21,10 +21,10 @@ def restore_zone(name: str) -> tzinfo:
     return zone_info(name)
 
 
-def check_version(version: int) -> None:
-    if version != 1:
+def check_version(version: int, newest: int = 1) -> None:
+    if version not in range(1, newest + 1):
         raise KalendsError(
-            f"the stored value has format version {version}, and this release reads version 1",
+            f"the stored value has format version {version}, and this release reads up to version {newest}",
             code="unsupported",
             hint="upgrade kalends",
         )

@@ -1,6 +1,8 @@
 """A timetable for Airflow 3, which finds it through this package's entry point."""
 
+import json
 import time
+from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
@@ -18,6 +20,8 @@ __all__ = ["KalendsPlugin", "KalendsTimetable"]
 _INSTANT = timedelta(microseconds=1)
 # Airflow asks again at each parse until a first run exists, so one that has just passed must still count.
 _FIRST_RUN_LEEWAY = timedelta(minutes=5)
+# Airflow's column holds 1,000 characters, and `AssetOrTimeSchedule` puts words of its own in front.
+_LONGEST_DESCRIPTION = 900
 
 
 class KalendsTimetable(Timetable):
@@ -37,7 +41,9 @@ class KalendsTimetable(Timetable):
             hint = "Airflow cannot store a code calendar; use Calendar.freeze(start, end)"
             raise KalendsError(error.message, code=error.code, path=error.path, hint=hint) from None
         self.data_intervals = data_intervals
-        self.description = self.schedule.describe()
+        words = self.schedule.describe()
+        fits = len(words) <= _LONGEST_DESCRIPTION
+        self.description = words if fits else f"{words[: _LONGEST_DESCRIPTION - 3]}..."
 
     @property
     def summary(self) -> str:
@@ -46,12 +52,20 @@ class KalendsTimetable(Timetable):
 
     def serialize(self) -> dict[str, Any]:
         """What Airflow stores with the DAG."""
-        return {"version": 1, "schedule": self.schedule.to_dict(), "data_intervals": self.data_intervals}
+        document = self.schedule.to_dict()
+        return {
+            "version": 2,
+            "schedule": document,
+            "data_intervals": self.data_intervals,
+            # Only for Airflow's hash, which sorts lists of text and so would miss a swap in a `difference`.
+            # Other lists stay unordered: one made from a set must not look like an edit at every parse.
+            "order": json.dumps(list(_minuends(document))),
+        }
 
     @classmethod
     def deserialize(cls, data: dict[str, Any]) -> "KalendsTimetable":
         """The inverse of `serialize`."""
-        check_version(data["version"])
+        check_version(data["version"], newest=2)
         return cls(data["schedule"], data_intervals=data["data_intervals"])
 
     def infer_manual_data_interval(self, *, run_after: datetime) -> DataInterval:
@@ -102,6 +116,19 @@ class KalendsTimetable(Timetable):
     def _latest(self, moment: datetime) -> datetime | None:
         """The last occurrence at or before a time."""
         return self._before(_utc(moment) + _INSTANT)
+
+
+def _minuends(value: object) -> Iterator[str]:
+    """The names that come first in a `difference`: the one place where order changes a schedule."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _minuends(item)
+    elif isinstance(value, dict):
+        match value:
+            case {"difference": [str(first), *_]}:
+                yield first
+        for key in sorted(value):
+            yield from _minuends(value[key])
 
 
 def _utc(moment: datetime) -> datetime:

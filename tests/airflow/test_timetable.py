@@ -11,8 +11,13 @@ from pathlib import Path
 
 import pendulum
 import pytest
+from airflow.models.dag import DagModel
+from airflow.models.serialized_dag import SerializedDagModel
+from airflow.sdk import DAG, Asset
 from airflow.serialization.decoders import decode_timetable
 from airflow.serialization.encoders import encode_timetable
+from airflow.serialization.serialized_objects import DagSerialization
+from airflow.timetables.assets import AssetOrTimeSchedule
 from airflow.timetables.base import DataInterval, TimeRestriction
 from airflow.timetables.interval import CronDataIntervalTimetable
 from airflow.timetables.trigger import CronTriggerTimetable
@@ -84,19 +89,75 @@ def test_an_edit_leaves_no_gap_and_repeats_no_logical_date():
     assert shown(runs(timetable, 1, last=DataInterval.exact(end))) == ["01-04 12:00 01-05 12:00"]
 
 
-def test_version_1_is_what_airflow_stores_and_reads():
-    stored = json.loads((Path(__file__).parents[1] / "fixtures/airflow-v1.json").read_text())
-    timetable = KalendsTimetable("0 9 * * *", timezone="Asia/Tokyo", data_intervals=True)
-    assert encode_timetable(timetable) == stored
-    assert shown(runs(decode_timetable(stored), 1, at("2027-01-04"))) == ["01-04 00:00 01-05 00:00"]
+def fixture(version):
+    return json.loads((Path(__file__).parents[1] / f"fixtures/airflow-v{version}.json").read_text())
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_stored_version_is_read(version):
+    timetable = decode_timetable(fixture(version))
+    assert shown(runs(timetable, 1, at("2027-01-04"))) == ["01-04 00:00 01-05 00:00"]
+
+
+def test_version_2_is_stored_and_a_newer_one_is_refused():
+    keys = {"timezone": "Asia/Tokyo", "calendar": {"difference": ["all", "weekends"]}}
+    assert encode_timetable(KalendsTimetable("0 9 * * *", data_intervals=True, **keys)) == fixture(2)
+    with pytest.raises(KalendsError) as raised:
+        KalendsTimetable.deserialize({"version": 3})
+    assert raised.value.code == "unsupported"
+
+
+def serialized(timetable):
+    return DagSerialization.to_dict(DAG("report", schedule=timetable))
+
+
+def dag_hash(**keys):
+    return SerializedDagModel.hash(serialized(KalendsTimetable(**keys)))
 
 
 @pytest.mark.parametrize(
-    "keys", [{"calendar": lambda year: []}, {"calendar": "a", "calendars": {"a": lambda year: []}}]
+    "place",
+    [
+        lambda calendar: {"cron": "@daily", "calendar": calendar},
+        lambda calendar: {"cron": "@daily", "calendar": "a", "calendars": {"a": calendar}},
+        lambda calendar: {"cron": "@daily", "calendar": {"difference": ["all", calendar]}},
+        lambda calendar: {"union": ["@weekly", {"cron": "@daily", "calendar": calendar}]},
+    ],
 )
-def test_a_code_calendar_is_refused_in_the_dags_own_file(keys):
+def test_a_swap_in_a_difference_is_an_edit(place):
+    before, after = {"difference": ["all", "weekends"]}, {"difference": ["weekends", "all"]}
+    assert dag_hash(**place(before)) == dag_hash(**place(before)) != dag_hash(**place(after))
+
+
+def test_the_order_of_a_set_of_dates_is_no_edit():
+    dates = ["2027-01-04", "2027-01-05"]
+    assert dag_hash(cron="@daily", calendar=dates) == dag_hash(cron="@daily", calendar=dates[::-1])
+
+
+@pytest.mark.parametrize("with_assets", [False, True])
+def test_a_long_description_is_cut_to_fit_airflows_columns(with_assets):
+    timetable = KalendsTimetable(union=[f"{n % 60} {n // 60} * * *" for n in range(100)])
+    words = timetable.schedule.describe()
+    if with_assets:
+        timetable = AssetOrTimeSchedule(timetable=timetable, assets=Asset("orders"))
+    stored = DagSerialization.from_dict(serialized(timetable)).timetable
+    for text in (stored.description, stored.summary):
+        assert len(text) <= DagModel.timetable_description.type.length < len(words)
+        assert words[:500] in text
+        assert text.endswith("...")
+
+
+@pytest.mark.parametrize(
+    ("keys", "code"),
+    [
+        ({"calendar": lambda year: []}, "invalid"),
+        ({"calendar": "a", "calendars": {"a": lambda year: []}}, "unknown_calendar"),
+    ],
+)
+def test_a_code_calendar_is_refused_in_the_dags_own_file(keys, code):
     with pytest.raises(KalendsError) as raised:
         KalendsTimetable("@daily", **keys)
+    assert raised.value.code == code
     assert "freeze" in raised.value.hint
 
 
