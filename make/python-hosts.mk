@@ -4,6 +4,7 @@ test-python: postgres
 
 postgres:
 	bash scripts/postgres.sh
+	bash scripts/pgbouncer.sh
 
 # Airflow pins over a hundred packages, so it has an environment of its own. pip takes minutes to resolve them.
 build/airflow/installed: pyproject.toml | .venv/installed

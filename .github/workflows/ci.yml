@@ -32,4 +32,5 @@ jobs:
           toolchain: 1.96.0
           targets: wasm32-unknown-unknown
           components: clippy, rustfmt, rust-src
+      - run: sudo apt-get update && sudo apt-get install -y pgbouncer
       - run: .ci/run

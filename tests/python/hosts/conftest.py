@@ -4,7 +4,9 @@ import pytest
 
 from kalends import Scheduler
 from kalends.testing import ManualClock
-from postgres_server import Server
+from postgres_pooler import Pooler
+from postgres_proxy import Proxy
+from postgres_server import Server, Standby
 from support import Calls, Notices
 
 
@@ -17,6 +19,37 @@ def server():
 @pytest.fixture
 def url(server):
     return server.new_url()
+
+
+@pytest.fixture
+def ascii_url(server):
+    return server.new_database("SQL_ASCII")
+
+
+@pytest.fixture
+def pooled_url(server):
+    """An empty database behind PgBouncer. `server.route` gives the direct way to it."""
+    with Pooler(server) as pooler:
+        yield pooler.new_url()
+
+
+@pytest.fixture
+def proxy(server):
+    with Proxy(server) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def primary():
+    """A server of the test's own, which it may leave crashed."""
+    with Server() as primary:
+        yield primary
+
+
+@pytest.fixture
+def standby(primary):
+    with Standby(primary) as standby:
+        yield standby
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
