@@ -49,8 +49,11 @@ function checkCount({ schedule, between, count }) {
   assert.equal(new Schedule(schedule).count(...between), count);
 }
 
-function checkError({ schedule, calendar, mentions = "" }) {
-  const error = refusal(() => (schedule === undefined ? new Calendar(calendar) : new Schedule(schedule)));
+function checkError({ schedule, calendar, code, mentions = "" }) {
+  const error = refusal(
+    () => (schedule === undefined ? new Calendar(calendar) : new Schedule(schedule)),
+    code,
+  );
   const said = `${error.message}\n${error.hint ?? ""}`;
   assert.ok(said.toLowerCase().includes(mentions.toLowerCase()), said);
 }

@@ -5,6 +5,9 @@ import { test } from "node:test";
 import { Engine, loadJobs } from "kalends/scheduler";
 import { iso, readCases } from "./support.js";
 
+/** The keys that a step may have beside its action and `now`. */
+const DETAILS = { finish: ["error"], tick: ["attempts", "inputs"] };
+
 const short = (date) => iso(date)?.replace(".000", "") ?? null;
 const ids = (runs) => runs.map((run) => run.id);
 
@@ -46,9 +49,11 @@ function play(steps) {
     wake: (expected, now) => assert.equal(short(engine.nextWake()), expected, now),
     notices: (expected, now) => assert.deepEqual(kinds, new Set(expected), now),
   };
-  for (const { now, error, attempts, inputs, ...step } of steps) {
-    const [[action, given]] = Object.entries(step);
-    actions[action](given, now, { error, attempts, inputs });
+  for (const { now, ...step } of steps) {
+    const action = Object.keys(step).find((key) => Object.hasOwn(actions, key));
+    const unknown = Object.keys(step).filter((key) => key !== action && !DETAILS[action]?.includes(key));
+    assert.deepEqual(unknown, [], now);
+    actions[action](step[action], now, step);
     for (const notice of engine.notices()) kinds.add(notice.kind);
   }
 }

@@ -4,20 +4,25 @@ import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { KalendsError } from "kalends";
 
-/** Every row of tests/cases and of the folders in KALENDS_EXTRA_CASES, each with a `name` for its test. */
+export const OWN_CASES = fileURLToPath(new URL("../cases", import.meta.url));
+
+/** Every row of a folder's tables, each with a `name` for its test. */
+export function readTables(folder) {
+  return readdirSync(folder)
+    .filter((file) => file.endsWith(".jsonl"))
+    .flatMap((file) =>
+      readFileSync(join(folder, file), "utf8")
+        .split("\n")
+        .filter((line) => line.trim())
+        .map((line) => JSON.parse(line))
+        .map((row) => ({ ...row, name: `${file}: ${row.id}` })),
+    );
+}
+
+/** Every row of tests/cases and of the folders in KALENDS_EXTRA_CASES. */
 export function readCases() {
   const extra = (process.env.KALENDS_EXTRA_CASES ?? "").split(delimiter).filter(Boolean);
-  return [fileURLToPath(new URL("../cases", import.meta.url)), ...extra].flatMap((folder) =>
-    readdirSync(folder)
-      .filter((file) => file.endsWith(".jsonl"))
-      .flatMap((file) =>
-        readFileSync(join(folder, file), "utf8")
-          .split("\n")
-          .filter((line) => line.trim())
-          .map((line) => JSON.parse(line))
-          .map((row) => ({ ...row, name: `${file}: ${row.id}` })),
-      ),
-  );
+  return [OWN_CASES, ...extra].flatMap(readTables);
 }
 
 /** Asserts that `action` throws a KalendsError, with this code if one is given, and returns it. */

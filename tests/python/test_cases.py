@@ -66,6 +66,7 @@ def test_count(case):
 def test_error(case):
     with pytest.raises(KalendsError) as caught:
         Schedule(case["schedule"])
+    assert caught.value.code == case.get("code", caught.value.code)
     assert case.get("mentions", "").lower() in f"{caught.value.message}\n{caught.value.hint or ''}".lower()
 
 

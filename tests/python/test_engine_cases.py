@@ -7,6 +7,9 @@ import pytest
 from case_tables import cases
 from kalends import Engine, load_jobs
 
+# The keys that a step may have beside its action and `now`.
+DETAILS = {"finish": ["error"], "tick": ["attempts", "inputs"]}
+
 
 def iso(time):
     if time is None:
@@ -29,7 +32,7 @@ def test_scenario(case):
     engine, latest, kinds = Engine(), {}, set()
     for step in case["steps"]:
         now = step["now"]
-        [action] = step.keys() - {"now", "error", "attempts", "inputs"}
+        [action] = step.keys() - {"now", *(key for action in step for key in DETAILS.get(action, []))}
         given = step[action]
         match action:
             case "add" | "emit" | "pause" | "resume" | "trigger" | "remove":

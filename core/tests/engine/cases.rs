@@ -79,7 +79,9 @@ impl Scenario {
                         seen[key] = json!(self.kinds);
                     }
                 }
-                "now" | "error" | "attempts" | "inputs" => {}
+                "now" => {}
+                "error" if step.get("finish").is_some() => {}
+                "attempts" | "inputs" if step.get("tick").is_some() => {}
                 _ => panic!("unknown step {key}"),
             }
         }

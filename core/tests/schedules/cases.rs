@@ -77,7 +77,11 @@ fn errors() {
         let said = format!("{} {}", error.message(), error.hint().unwrap_or_default()).to_lowercase();
         let mention = case["mentions"].as_str().unwrap_or_default().to_lowercase();
         assert!(said.contains(&mention), "{}: {said:?} does not mention {mention:?}", case["id"]);
-        assert!(case["error"] == true || case["error"] == error.code().as_str(), "{}: {error:?}", case["id"]);
+        assert!(
+            case.get("code").is_none_or(|code| code == error.code().as_str()),
+            "{}: {error:?}",
+            case["id"]
+        );
     });
 }
 

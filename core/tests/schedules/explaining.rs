@@ -61,6 +61,9 @@ fn inspection_cases() {
         let fields: Vec<_> =
             inspection.fields.iter().map(|field| (field.name, &source[field.span.clone()])).collect();
         assert_eq!(json!([inspection.form, fields]), json!([case["form"], case["fields"]]));
+        // JavaScript and Python put this error in the inspection.
+        let fault = Schedule::builder(source).key("dialect", value(&case["dialect"])).build().err();
+        assert_eq!(fault.map(|error| error.code().as_str()), case["fault"].as_str());
     });
 }
 

@@ -1,0 +1,34 @@
+// The runners pick rows by their keys, so they would pass over a misspelt or a new one.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { OWN_CASES, readTables } from "./support.js";
+
+/** The kinds of row that these tests run: the keys that each needs, and those that it may have. */
+const KINDS = [
+  ["schedule after expect", "complete or"],
+  ["schedule before expect", "complete or"],
+  ["schedule between count", ""],
+  ["schedule error code", "mentions"],
+  ["calendar between expect", ""],
+  ["schedule description", "clock"],
+  ["schedule now warns", "points_at fix path says"],
+  ["schedule time matches code reason", ""],
+  ["schedule target gives", "changes_dst"],
+  ["schedule target loses", ""],
+  ["text form fields", "dialect fault"],
+  ["steps", ""],
+].map((lists) => lists.map((keys) => keys.split(" ")));
+
+function isKnown({ id, name, source, ...row }) {
+  return KINDS.some(
+    ([needed, optional]) =>
+      needed.every((key) => key in row) &&
+      Object.keys(row).every((key) => [...needed, ...optional].includes(key)),
+  );
+}
+
+test("every row of our tables is of a known kind", () => {
+  const unknown = readTables(OWN_CASES).filter((row) => !isKnown(row));
+  assert.deepEqual(unknown, []);
+});

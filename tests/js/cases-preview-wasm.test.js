@@ -1,0 +1,3 @@
+import { runTablesOn } from "./other-wasm.js";
+
+await runTablesOn("browser", "browser");
