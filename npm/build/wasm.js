@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { root, run, runInstalled } from "./tools.js";
@@ -65,21 +65,24 @@ const WASM_FEATURES = [
   "sign-ext",
 ];
 
-const cargoLine = (...args) =>
-  execFileSync("cargo", args, { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
+const outputOf = (program, ...args) =>
+  execFileSync(program, args, { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
 const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** Each version of the tool is built once, in the user's cache folder, which clones and git installs share. */
 function bindgen(wasm, folder) {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kalends/bindgen");
   const version = createHash("sha256")
-    .update(cargoLine("tree", "-p", "wasm-bindgen-cli-support", "--depth=0"))
+    .update(outputOf("cargo", "tree", "-p", "wasm-bindgen-cli-support", "--depth=0"))
     .update(readFileSync(join(root, "bindings-wasm/bindgen/src/main.rs")))
     .digest("hex");
   const tool = join(cache, `kalends-bindgen-${version.slice(0, 16)}`);
   if (!existsSync(tool)) {
     run("cargo", ["build", "-p", "kalends-bindgen", "--target-dir", cache]);
-    renameSync(join(cache, "debug/kalends-bindgen"), tool);
+    // Another build may be here too: it needs the original, and must not run half a copy.
+    const copy = `${tool}.${process.pid}`;
+    copyFileSync(join(cache, "debug/kalends-bindgen"), copy);
+    renameSync(copy, tool);
   }
   run(tool, [wasm, folder]);
 }
@@ -90,21 +93,20 @@ function compileWithEngine(args) {
 
 /**
  * Compiles the standard library too, for size and with no panic messages, which saves an eighth of the download.
- * These flags are unstable, so a toolchain that refuses them gets the ordinary build.
+ * Only a toolchain without that library's source gets the ordinary build.
  */
 function compileSmall(args) {
-  const ownStd = ["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"];
-  try {
-    run("cargo", [...args, ...ownStd, "--", ...SMALL_LLVM_OPTIONS], {
-      RUSTC_BOOTSTRAP: "1",
-      RUSTFLAGS: SMALL_RUSTFLAGS.join(" "),
-    });
-  } catch {
-    console.error(
-      "Building a larger preview wasm. The small one needs rust-src, and is tested with Rust 1.96.",
-    );
+  const sysroot = String(outputOf("rustc", "--print", "sysroot")).trim();
+  if (!existsSync(join(sysroot, "lib/rustlib/src/rust/library"))) {
+    console.error("Building a larger preview wasm, because this toolchain has no rust-src.");
     run("cargo", args);
+    return;
   }
+  const ownStd = ["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"];
+  run("cargo", [...args, ...ownStd, "--", ...SMALL_LLVM_OPTIONS], {
+    RUSTC_BOOTSTRAP: "1",
+    RUSTFLAGS: SMALL_RUSTFLAGS.join(" "),
+  });
 }
 
 /** Builds one wasm, and returns its folder. */
@@ -112,7 +114,7 @@ export function buildWasm(profile) {
   const { compile, optimise } = PROFILES[profile];
   compile(["rustc", "-p", "kalends-wasm", "--target", TARGET, "--profile", profile]);
 
-  const { target_directory } = JSON.parse(cargoLine("metadata", "--format-version=1", "--no-deps"));
+  const { target_directory } = JSON.parse(outputOf("cargo", "metadata", "--format-version=1", "--no-deps"));
   const compiled = join(target_directory, TARGET, profile, "kalends_wasm.wasm");
   const folder = join(root, "build/wasm", profile);
   const { wasm } = wasmFiles(folder);
