@@ -1,7 +1,6 @@
 # Every command sets up what it needs. The files in make/ add their parts to these as prerequisites.
 SHELL := bash
 .DELETE_ON_ERROR:
-.NOTPARALLEL:
 .PHONY: help demo test lint dist bench clean
 
 TOOLCHAIN_PATH := $(shell bash scripts/toolchain.sh)

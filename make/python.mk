@@ -1,4 +1,4 @@
-.PHONY: python-dev python-wheel lint-python test-python bench-python
+.PHONY: python-dev python-wheel lint-python test-python test-python-packaging bench-python
 
 PYTHON ?= python3
 VENV := $(CURDIR)/.venv
@@ -8,7 +8,7 @@ PYTHON_SOURCES := $(CORE_SOURCES) pyproject.toml \
 	$(shell find bindings-python python -type f -not -name '*.so' -not -name '*.pyc')
 
 lint: lint-python
-test: test-python
+test: test-python test-python-packaging
 dist: build/python/wheel
 bench: bench-python
 
@@ -46,7 +46,11 @@ lint-python: .venv/installed
 	$(VENV)/bin/mypy
 
 test-python: python-wheel .venv/installed
-	$(VENV)/bin/pytest tests/python tests/packaging
+	$(VENV)/bin/pytest tests/python
+
+# It compiles Rust and has no deadlines, so it gives way to the tests that do.
+test-python-packaging: python-wheel .venv/installed js
+	nice $(VENV)/bin/pytest tests/packaging
 
 bench-python: python-wheel .venv/installed
 	$(PIP) install --group bench

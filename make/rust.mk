@@ -8,8 +8,9 @@ lint-rust:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-features --all-targets -- -D warnings
 
+# Nothing waits for these and they read no clock, so they take the processor time that the rest leave.
 test-rust:
-	cargo test -p kalends --all-features
+	nice cargo test -p kalends --all-features
 
 bench-rust:
 	cargo bench -p kalends --all-features
