@@ -35,6 +35,12 @@ pub enum ErrorCode {
     QueueFull,
     /// A search gave up. This is not "never fires", which is an empty answer.
     SearchLimit,
+    /// A scheduler's store failed, or did not answer.
+    StoreFailed,
+    /// Another scheduler or program holds the store.
+    StoreLocked,
+    /// A newer release wrote the store.
+    StoreVersion,
 }
 
 impl ErrorCode {
@@ -53,6 +59,9 @@ impl ErrorCode {
             Self::TooLarge => "too_large",
             Self::QueueFull => "queue_full",
             Self::SearchLimit => "search_limit",
+            Self::StoreFailed => "store_failed",
+            Self::StoreLocked => "store_locked",
+            Self::StoreVersion => "store_version",
         }
     }
 }
@@ -157,7 +166,9 @@ impl Error {
         })
     }
 
-    pub(crate) fn caused_by(mut self, cause: Box<dyn std::error::Error + Send + Sync>) -> Self {
+    /// Keeps the error behind this one, as its [`source`](std::error::Error::source).
+    #[must_use]
+    pub fn caused_by(mut self, cause: Box<dyn std::error::Error + Send + Sync>) -> Self {
         self.0.cause = Some(cause.into());
         self
     }

@@ -20,6 +20,9 @@ mod calendar;
 mod cron;
 mod document;
 #[cfg(feature = "engine")]
+#[doc(hidden)]
+pub mod driver;
+#[cfg(feature = "engine")]
 pub mod engine;
 mod error;
 mod explain;

@@ -4,11 +4,18 @@ use crate::document::{Fields, Value};
 use crate::error::{Error, Result, error};
 use crate::time::Duration;
 
-const KEYS: [&str; 9] =
-    ["expression", "document", "depth", "results", "event", "requests", "notices", "steps", "interval"];
-
-/// Reading and searching recurse once a level, so the nesting limit cannot be raised without end.
-const DEEPEST: usize = 128;
+const KEYS: [&str; 10] = [
+    "expression",
+    "document",
+    "depth",
+    "results",
+    "event",
+    "requests",
+    "sets",
+    "notices",
+    "steps",
+    "interval",
+];
 
 /// How much input and work to accept. Limits are set in code and never read from a document, so a
 /// service can take schedules from its customers.
@@ -25,8 +32,10 @@ pub struct Limits {
     pub results: usize,
     /// Bytes in an event.
     pub event: usize,
-    /// Event, manual and backfill requests waiting for one job.
+    /// Event and manual runs waiting for one job, and likewise its backfills.
     pub requests: usize,
+    /// Partial sets of events that one job holds, and events in one of them.
+    pub sets: usize,
     /// Notices kept before they are merged into counts.
     pub notices: usize,
     /// Steps of work for one search.
@@ -42,6 +51,9 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// Reading and searching recurse once a level, so the nesting limit cannot be raised without end.
+    pub(crate) const DEEPEST: usize = 128;
+
     pub(crate) const DEFAULT: Self = Self {
         expression: 16 << 10,
         document: 16 << 20,
@@ -49,6 +61,7 @@ impl Limits {
         results: 10_000_000,
         event: 1 << 20,
         requests: 1_000,
+        sets: 100_000,
         notices: 1_000,
         steps: 10_000_000,
         interval: None,
@@ -65,10 +78,11 @@ impl Limits {
             for (key, limit, most) in [
                 ("expression", &mut limits.expression, i32::MAX as usize),
                 ("document", &mut limits.document, i32::MAX as usize),
-                ("depth", &mut limits.depth, DEEPEST),
+                ("depth", &mut limits.depth, Self::DEEPEST),
                 ("results", &mut limits.results, 100_000_000),
                 ("event", &mut limits.event, i32::MAX as usize),
                 ("requests", &mut limits.requests, i32::MAX as usize),
+                ("sets", &mut limits.sets, i32::MAX as usize),
                 ("notices", &mut limits.notices, i32::MAX as usize),
             ] {
                 if let Some(number) = fields.read(key, |value| value.integer(1..=most as i64))? {
@@ -93,6 +107,7 @@ impl Limits {
             self.results,
             self.event,
             self.requests,
+            self.sets,
             self.notices,
         ];
         let numbers = sizes.map(|size| size as u64).into_iter().chain([self.steps]);
@@ -118,7 +133,7 @@ impl Limits {
     }
 
     pub(crate) fn check_depth(&self, depth: usize) -> Result<()> {
-        check(depth, self.depth.min(DEEPEST), "the nesting is deeper than", "levels", "depth")
+        check(depth, self.depth.min(Self::DEEPEST), "the nesting is deeper than", "levels", "depth")
     }
 
     pub(crate) fn check_expression(&self, text: &str) -> Result<()> {

@@ -16,68 +16,96 @@
 //! # Ok::<(), kalends::Error>(())
 //! ```
 
-mod backlog;
+mod context;
 mod definition;
-mod dispatch;
 pub(crate) mod events;
-mod format;
+mod ids;
+pub(crate) mod instants;
 mod job;
-mod lookahead;
+mod loading;
 mod notices;
 mod options;
-mod reader;
-mod requests;
+pub(crate) mod paging;
+pub(crate) mod requests;
 mod run;
-mod schedules;
+mod saving;
 mod status;
-mod store;
+pub(crate) mod stored;
 mod table;
-mod tasks;
 mod tick;
-mod work;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+pub use context::Abort;
+use context::Context;
+pub(crate) use context::Presence;
+pub(crate) use definition::check_job;
+use definition::{Definition, DefinitionReader};
 pub use events::Event;
+pub use ids::{Cause, Outcome, Ticket};
+use instants::instant;
 use job::Job;
-pub use notices::{Abort, Notice, NoticeKind};
-use notices::{Context, Notices};
+pub(crate) use job::{Ending, Gap};
+use loading::Unreadable;
+use notices::Notices;
+pub use notices::{Level, Notice, NoticeKind};
 pub use options::Options;
-use reader::Reader;
-pub(crate) use reader::check_job;
-pub use run::{Cause, Run, Ticket};
-pub use status::{LastRun, Outcome, Routing, Status};
-pub use store::Record;
-use table::{Slot, Table};
+pub use run::Run;
+use saving::Gone;
+pub(crate) use saving::Texts;
+pub use status::{LastRun, Routing, Status};
+pub use stored::Record;
+use table::{Slot, Standing, Table};
+pub(crate) use tick::{CLOCK_TOLERANCE, Room, Suspects};
 
-use crate::{Duration, Error, ErrorCode, Limits, Result, Time, Value, Zone};
-
-/// The last millisecond of the year 9999.
-const LATEST: i64 = crate::time::END - 1;
+use crate::{Error, ErrorCode, Limits, Result, Time, Value};
 
 /// Jobs, what they owe and what they are running.
 ///
 /// Delivery is at least once: commit [`changes`](Self::changes), start the runs that
 /// [`tick`](Self::tick) gave, then [`finish`](Self::finish) each. A `now` with no offset is UTC, and times
-/// come back as epoch milliseconds. A call that fails changes nothing.
+/// come back as epoch milliseconds. A call that fails changes nothing, but for [`emit`](Self::emit).
 #[derive(Default)]
 pub struct Engine {
-    reader: Reader,
+    reader: DefinitionReader,
     durable: bool,
+    /// `None` unless a driver runs it.
+    presence: Option<Presence>,
     table: Table,
+    /// Stored jobs that a driver has set aside.
+    unreadable: BTreeMap<SmolStr, Unreadable>,
+    /// Jobs that the store still has, and must delete.
+    gone: BTreeMap<SmolStr, Gone>,
+    /// The highest request number of any job that has gone, and what the store takes that to be.
+    floor: (u64, u64),
     /// The handlers that the host has, if it has said.
     handlers: Option<HashSet<SmolStr>>,
     /// For each missing handler, the jobs reported as waiting for it.
     unhandled: HashMap<SmolStr, HashSet<SmolStr>>,
-    /// The keys that the store still holds for jobs that have expired.
-    buried: BTreeMap<SmolStr, Vec<String>>,
     /// The horizon that the clock was reported to be behind.
     behind: Option<i64>,
     notices: Notices,
     aborts: Vec<Abort>,
+    /// The jobs whose records have expired, for a driver.
+    expired: Vec<SmolStr>,
+}
+
+/// A job's document, read and found good.
+#[derive(Clone, Debug)]
+pub(crate) struct Prepared(Arc<Definition>);
+
+impl Prepared {
+    pub fn id(&self) -> &SmolStr {
+        &self.0.id
+    }
+
+    /// The handler's name, if it is not the id.
+    pub fn shared_handler(&self) -> Option<&SmolStr> {
+        self.0.handler.as_ref()
+    }
 }
 
 impl Engine {
@@ -86,7 +114,7 @@ impl Engine {
         Self {
             durable: options.durable,
             handlers: options.handlers.as_ref().map(|names| names.iter().map(SmolStr::from).collect()),
-            reader: Reader::new(options),
+            reader: DefinitionReader::new(options),
             ..Self::default()
         }
     }
@@ -96,49 +124,46 @@ impl Engine {
         self.reader.limits
     }
 
-    /// Adds a job, or changes the one with its id. Occurrences strictly after `now` count.
+    /// Adds a job, or changes the one with its id. Occurrences strictly after `now` count, and so does a
+    /// one-time job's if it is within its `grace`, or a minute.
     ///
     /// An equal definition changes nothing. A changed one applies from `now`; what was owed, in progress
     /// or paused stays so.
     ///
     /// # Errors
-    /// Whatever is wrong with the document, with its path; `SearchLimit` if its first occurrence cannot be
-    /// found. A code calendar that fails is a notice, not an error.
+    /// Whatever is wrong with the document, with its path. A code calendar that fails is a notice, not an
+    /// error.
     pub fn add(&mut self, document: &Value, now: impl Into<Time>) -> Result<Status> {
-        let now = instant(now)?;
+        let (now, job) = (instant(now)?, self.prepare(document)?);
+        self.put(&job, now)
+    }
+
+    pub(crate) fn prepare(&mut self, document: &Value) -> Result<Prepared> {
         let definition = self.reader.definition(document)?;
-        let existing = self.table.find(&definition.id);
-        if let Some(job) = existing.map(|slot| self.table.job(slot))
-            && !job.removed
-            && *job.definition == definition
-        {
-            return Ok(Status::of(job));
-        }
         if self.durable {
             definition.to_json()?;
         }
-        let first = match definition.schedule.as_ref().map(|schedule| backlog::next_after(schedule, now)) {
-            Some(Err(error)) if error.code() != ErrorCode::CalendarFailed => {
-                return Err(error.under_key("schedule"));
-            }
-            first => first.unwrap_or(Ok(None)),
-        };
-        let definition = Arc::new(definition);
-        let slot = match existing {
-            Some(slot) => self.unhold(slot, definition.handler()),
-            None => self.create(Job::blank(Arc::clone(&definition), now)),
-        };
-        self.change(slot, now, |job, context| job.define(definition, first, context));
-        Ok(Status::of(self.table.job(slot)))
+        Ok(Prepared(Arc::new(definition)))
     }
 
-    fn create(&mut self, mut job: Job) -> Slot {
-        let buried = self.buried.remove(&job.definition.id);
-        let stored = buried.is_some();
-        if let Some(keys) = buried {
-            job.work.obsolete = keys;
+    pub(crate) fn put(&mut self, Prepared(definition): &Prepared, now: i64) -> Result<Status> {
+        if let Some(newer) = self.unreadable.get(&definition.id).filter(|job| job.is_newer()) {
+            return Err(newer.error.clone());
         }
-        self.table.insert(job, stored)
+        self.erase_unreadable(&definition.id);
+        let slot = match self.table.find(&definition.id) {
+            Some(slot) => self.unhold(slot, definition.handler()),
+            None => self.table.insert(
+                Job::blank(Arc::clone(definition), self.floor.0, now),
+                Standing::default(),
+                now,
+            ),
+        };
+        let job = self.table.job(slot);
+        if job.is_removed() || job.definition() != definition {
+            self.change(slot, now, |job, context| job.define(Arc::clone(definition), context));
+        }
+        Ok(Status::of(self.table.job(slot)))
     }
 
     /// Drops what a job has waiting and lets its runs in progress end. False if there was no such job.
@@ -147,7 +172,7 @@ impl Engine {
     /// `OutOfRange` for a `now` outside the years 1 to 9999.
     pub fn remove(&mut self, id: &str, now: impl Into<Time>) -> Result<bool> {
         let now = instant(now)?;
-        let Ok(slot) = self.find(id) else { return Ok(false) };
+        let Ok(slot) = self.find(id) else { return Ok(self.erase_unreadable(id)) };
         self.unhold(slot, "");
         self.change(slot, now, Job::remove);
         Ok(true)
@@ -171,7 +196,7 @@ impl Engine {
 
     fn set_paused(&mut self, id: &str, now: i64, paused: bool) -> Result<Status> {
         let slot = self.find(id)?;
-        if self.table.job(slot).paused.is_some() != paused {
+        if self.table.job(slot).is_paused() != paused {
             self.change(slot, now, if paused { Job::pause } else { Job::resume });
         }
         Ok(Status::of(self.table.job(slot)))
@@ -179,16 +204,20 @@ impl Engine {
 
     /// The status of one job.
     pub fn get(&self, id: &str) -> Option<Status> {
-        self.find(id).ok().map(|slot| Status::of(self.table.job(slot)))
+        let unreadable =
+            || self.unreadable.get_key_value(id).map(|(id, job)| Status::unreadable(id, &job.error));
+        self.find(id).ok().map(|slot| Status::of(self.table.job(slot))).or_else(unreadable)
     }
 
     /// The status of every job, by id.
     pub fn jobs(&self) -> Vec<Status> {
-        self.table
-            .select(|job| !job.removed)
-            .into_iter()
-            .map(|slot| Status::of(self.table.job(slot)))
-            .collect()
+        let slots = self.table.select(|job| !job.is_removed());
+        let mut statuses: Vec<_> = slots.into_iter().map(|slot| Status::of(self.table.job(slot))).collect();
+        if !self.unreadable.is_empty() {
+            statuses.extend(self.unreadable.iter().map(|(id, job)| Status::unreadable(id, &job.error)));
+            statuses.sort_by(|first, second| first.id().cmp(second.id()));
+        }
+        statuses
     }
 
     /// Drains the reports of everything dropped or ended. They are not part of the stored state.
@@ -203,41 +232,38 @@ impl Engine {
     }
 
     fn find(&self, id: &str) -> Result<Slot> {
-        let slot = self.table.find(id).filter(|&slot| !self.table.job(slot).removed);
-        slot.ok_or_else(|| Error::new(ErrorCode::UnknownJob, format!("there is no job {id:?}")))
+        let slot = self.table.find(id).filter(|&slot| !self.table.job(slot).is_removed());
+        slot.ok_or_else(|| match self.unreadable.get(id) {
+            Some(job) => job.error.clone(),
+            None => Error::new(ErrorCode::UnknownJob, format!("there is no job {id:?}")),
+        })
+    }
+
+    fn lacks_handler(&self, slot: Slot) -> bool {
+        let handler = self.table.job(slot).definition().handler();
+        self.handlers.as_ref().is_some_and(|handlers| !handlers.contains(handler))
     }
 
     fn change<T>(&mut self, slot: Slot, now: i64, change: impl FnOnce(&mut Job, &mut Context) -> T) -> T {
-        let mut context = Context::at(now);
-        let result = self.table.update(slot, now, |job| change(job, &mut context));
-        self.publish(context);
+        let mut context = Context::new(now, self.presence.as_ref());
+        if self.table.entry(slot).held || self.table.job(slot).has_started_runs() && self.lacks_handler(slot)
+        {
+            context.up_since = i64::MAX;
+        }
+        let result = self.table.update(slot, now, |job| {
+            let result = change(job, &mut context);
+            job.settle(&mut context);
+            result
+        });
+        let Context { notices, aborts, .. } = context;
+        notices.into_iter().for_each(|notice| self.report(notice));
+        if self.handlers.is_some() {
+            self.aborts.extend(aborts);
+        }
         result
     }
 
-    fn publish(&mut self, context: Context) {
-        for notice in context.notices {
-            self.notices.push(notice, self.reader.limits.notices);
-        }
-        if self.handlers.is_some() {
-            self.aborts.extend(context.aborts);
-        }
+    fn report(&mut self, notice: Notice) {
+        self.notices.push(notice, self.reader.limits.notices);
     }
-}
-
-/// Stops short of `LATEST`, so that a wait always ends after it began.
-fn instant(now: impl Into<Time>) -> Result<i64> {
-    Ok(now.into().epoch_millis(&Zone::UTC)?.min(LATEST - 1))
-}
-
-fn later(time: i64, millis: i64) -> i64 {
-    time.saturating_add(millis).min(LATEST)
-}
-
-/// A policy's duration in milliseconds. It is elapsed time; months take their length from `time`.
-fn length(duration: Duration, time: i64) -> i64 {
-    (duration.add_to(time, &Zone::UTC).min(LATEST) - time).max(0)
-}
-
-fn earliest(first: Option<i64>, second: Option<i64>) -> Option<i64> {
-    first.into_iter().chain(second).min()
 }

@@ -1,10 +1,10 @@
 //! Reports of what was dropped or ended, held within a bound until the host drains them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt;
+use std::fmt::{self, Write};
 
-use super::run::Ticket;
-use super::status::Outcome;
+use super::ids::Ticket;
+use super::instants::earliest;
 use crate::Time;
 
 /// What a [`Notice`] reports.
@@ -37,9 +37,66 @@ pub enum NoticeKind {
     Error,
     /// The job is due, and waits for its handler.
     Unhandled,
+    /// An edit put occurrences in the past, where they do not run.
+    Edited,
+    /// The job's schedule has no more occurrences.
+    Ended,
+    /// A run has waited over a minute for a scheduler's slot.
+    Waiting,
+    /// A scheduler's handler failed.
+    Threw,
+    /// A scheduler gave up on a handler that it cannot stop.
+    Stuck,
+    /// A scheduler's store failed.
+    Store,
+}
+
+/// How much a [`Notice`] matters to whoever reads the log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Nothing was lost.
+    Info,
+    /// Work was dropped, or is held up.
+    Warning,
+    /// Something failed.
+    Error,
+}
+
+impl Level {
+    /// The lower-case name that every language uses.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
 }
 
 impl NoticeKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::Overlap,
+        Self::Catchup,
+        Self::Grace,
+        Self::Timeout,
+        Self::Replaced,
+        Self::Failed,
+        Self::Paused,
+        Self::Removed,
+        Self::Never,
+        Self::Clock,
+        Self::Expired,
+        Self::Error,
+        Self::Unhandled,
+        Self::Edited,
+        Self::Ended,
+        Self::Waiting,
+        Self::Threw,
+        Self::Stuck,
+        Self::Store,
+    ];
+
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
         self.words().0
@@ -61,6 +118,12 @@ impl NoticeKind {
             Self::Expired => ("expired", "event", "dropped from an incomplete set"),
             Self::Error => ("error", "error", "met"),
             Self::Unhandled => ("unhandled", "job", "waiting for a handler"),
+            Self::Edited => ("edited", "occurrence", "put in the past by an edit"),
+            Self::Ended => ("ended", "job", "out of occurrences"),
+            Self::Waiting => ("waiting", "job", "kept waiting over a minute for a free slot"),
+            Self::Threw => ("threw", "attempt", "threw"),
+            Self::Stuck => ("stuck", "attempt", "was cancelled, but its thread may still be running"),
+            Self::Store => ("store", "outage", "began"),
         }
     }
 }
@@ -88,37 +151,74 @@ pub struct Notice {
 }
 
 impl Notice {
+    pub(crate) fn new(kind: NoticeKind, job: Option<&str>, time: i64) -> Self {
+        let job = job.map(str::to_owned);
+        Self { kind, job, time, count: Some(1), first: None, last: None, run: None, error: None }
+    }
+
+    /// The level at which hosts log it.
+    pub fn level(&self) -> Level {
+        match self.kind {
+            NoticeKind::Threw | NoticeKind::Failed | NoticeKind::Store | NoticeKind::Error => Level::Error,
+            NoticeKind::Removed if self.count == Some(0) => Level::Info,
+            NoticeKind::Ended if self.error.is_none() => Level::Info,
+            _ => Level::Warning,
+        }
+    }
+
+    pub(crate) fn about(&mut self, ticket: Ticket, time: i64) -> &mut Self {
+        self.run = Some(ticket);
+        self.covering(time, time)
+    }
+
     pub(super) fn counting(&mut self, count: Option<u64>) -> &mut Self {
         self.count = count;
         self
     }
 
-    pub(super) fn covering(&mut self, first: i64, last: i64) -> &mut Self {
+    pub(crate) fn covering(&mut self, first: i64, last: i64) -> &mut Self {
         (self.first, self.last) = (Some(first), Some(last));
         self
     }
 
-    pub(super) fn because(&mut self, error: impl ToString) -> &mut Self {
+    pub(crate) fn because(&mut self, error: impl ToString) -> &mut Self {
         self.error = Some(error.to_string());
         self
     }
 
-    fn absorb(&mut self, other: Self) {
+    pub(crate) fn absorb(&mut self, other: Self) {
         if self.job != other.job {
             self.job = None;
         }
         self.time = self.time.max(other.time);
         self.count = self.count.zip(other.count).map(|(ours, theirs)| ours.saturating_add(theirs));
-        self.first = super::earliest(self.first, other.first);
+        self.first = earliest(self.first, other.first);
         self.last = self.last.max(other.last);
         self.run = None;
         self.error = other.error.or(self.error.take());
     }
 }
 
+/// Spells out control characters, so that an id or an error cannot forge a line of a log.
+struct OneLine<'a, 'b>(&'a mut fmt::Formatter<'b>);
+
+impl Write for OneLine<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().try_for_each(|letter| match letter {
+            '\u{2028}' | '\u{2029}' => write!(self.0, "{}", letter.escape_default()),
+            _ if letter.is_control() => write!(self.0, "{}", letter.escape_default()),
+            _ => self.0.write_char(letter),
+        })
+    }
+}
+
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (_, noun, fate) = self.kind.words();
+        let (mut f, (_, noun, fate)) = (OneLine(f), self.kind.words());
+        let error = self.error.as_deref().and_then(|error| error.lines().next());
+        if let (None, Some(1), Some(error)) = (&self.job, self.count, error) {
+            return f.write_str(error);
+        }
         let job = self.job.as_deref().unwrap_or("several jobs");
         match (&self.run, self.count) {
             (Some(run), _) => write!(f, "{} (attempt {}) {fate}", run.id(), run.attempt)?,
@@ -134,49 +234,10 @@ impl fmt::Display for Notice {
             }
             write!(f, ")")?;
         }
-        match self.error.as_deref().and_then(|error| error.lines().next()) {
+        match error {
             Some(error) => write!(f, ": {error}"),
             None => Ok(()),
         }
-    }
-}
-
-/// An attempt that the engine ended while the host may still be running it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Abort {
-    /// The attempt to stop.
-    pub ticket: Ticket,
-    /// [`Outcome::Timeout`] or [`Outcome::Replaced`].
-    pub reason: Outcome,
-}
-
-/// What one operation on one job knows and has to tell.
-pub(super) struct Context {
-    pub now: i64,
-    pub notices: Vec<Notice>,
-    pub aborts: Vec<Abort>,
-}
-
-impl Context {
-    pub fn at(now: i64) -> Self {
-        Self { now, notices: Vec::new(), aborts: Vec::new() }
-    }
-
-    /// Files a notice with a count of one, and returns it for the caller to fill in.
-    pub fn report(&mut self, kind: NoticeKind, job: &str) -> &mut Notice {
-        let index = self.notices.len();
-        self.notices.push(Notice {
-            kind,
-            job: Some(job.to_owned()),
-            time: self.now,
-            count: Some(1),
-            first: None,
-            last: None,
-            run: None,
-            error: None,
-        });
-        &mut self.notices[index]
     }
 }
 

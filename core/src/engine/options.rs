@@ -1,6 +1,5 @@
 //! How an engine is set up.
 
-use super::schedules::by_name;
 use crate::{Calendar, Limits};
 
 /// What an [`Engine`](super::Engine) is built with. None of it is stored.
@@ -8,7 +7,7 @@ use crate::{Calendar, Limits};
 #[must_use]
 pub struct Options {
     pub(super) limits: Limits,
-    pub(super) calendars: Vec<(String, Calendar)>,
+    pub(crate) calendars: Vec<(String, Calendar)>,
     pub(super) handlers: Option<Vec<String>>,
     pub(super) durable: bool,
     pub(super) local_zone: Option<fn() -> Option<String>>,
@@ -23,7 +22,7 @@ impl Options {
     /// Names a calendar that any job's schedule may use. Jobs store only the name, so give it again when
     /// restoring or loading them.
     pub fn calendar(mut self, name: impl Into<String>, calendar: Calendar) -> Self {
-        self.calendars.push((name.into(), by_name(calendar)));
+        self.calendars.push((name.into(), calendar));
         self
     }
 

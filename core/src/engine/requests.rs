@@ -1,40 +1,56 @@
 //! Runs that are asked for rather than scheduled: by events, by hand and by backfill.
 
-use super::notices::NoticeKind;
-use super::table::Slot;
-use super::{Cause, Engine, Event, instant};
-use crate::{Error, ErrorCode, Result, Time, Value};
+use std::ops::Range;
+
+use smol_str::SmolStr;
+
+use super::ids::RunKey;
+use super::instants::instant;
+use super::{Cause, Engine, Event};
+use crate::error::error;
+use crate::{Error, Result, Time, Value};
+
+/// The most ids that a backfill lists, unless `limits.results` is lower.
+const MOST_LISTED: usize = 1_000_000;
+/// How many full jobs an error names.
+const MOST_NAMED: usize = 20;
+
+/// The ids that a backfill lists, which are made only for whoever asks.
+#[derive(Debug)]
+pub struct Backfilled(SmolStr, Range<u64>);
+
+impl Backfilled {
+    /// The ids.
+    pub fn ids(self) -> Vec<String> {
+        self.1.map(|number| RunKey::Request(number).id(&self.0)).collect()
+    }
+}
 
 impl Engine {
     /// Takes a CloudEvent, as an object or JSON text, and returns the ids of the runs that it queued. They
     /// come from the next [`tick`](Self::tick).
     ///
     /// # Errors
-    /// `Invalid` or `TooLarge` for a bad event. `QueueFull` if any job has no room; then no job takes it.
+    /// `Invalid` or `TooLarge` for a bad event. `QueueFull` names the jobs that had no room. The others have
+    /// taken the event, and will ignore it when it is sent again.
     pub fn emit(&mut self, event: Value, now: impl Into<Time>) -> Result<Vec<String>> {
-        let (now, limits) = (instant(now)?, self.limits());
-        let event = Event::new(event, &limits)?;
-        let mut plans = Vec::new();
-        for slot in self.table.listeners(&event) {
-            let plan = self.table.job(slot).listener.as_ref().map(|listener| listener.plan(&event, now));
-            if let Some(plan) = plan.filter(|plan| !plan.is_empty()) {
-                self.check_room(slot, plan.runs())?;
-                plans.push((slot, plan));
+        let now = instant(now)?;
+        self.deliver(&Event::new(event, &self.limits())?, now)
+    }
+
+    pub(crate) fn deliver(&mut self, event: &Event, now: i64) -> Result<Vec<String>> {
+        let (mut ids, mut full, limits) = (Vec::new(), Vec::new(), self.limits());
+        for slot in self.table.listeners(event) {
+            let Some(matched) = self.table.job(slot).hear(event) else { continue };
+            let received =
+                self.change(slot, now, |job, context| job.receive(event, matched, &limits, context));
+            let id = &self.table.job(slot).definition().id;
+            match received {
+                Ok(numbers) => ids.extend(numbers.into_iter().map(|number| RunKey::Request(number).id(id))),
+                Err(error) => full.push((id.clone(), error)),
             }
         }
-        let mut ids = Vec::new();
-        for (slot, plan) in plans {
-            self.change(slot, now, |job, context| {
-                let Some(listener) = &mut job.listener else { return };
-                let outcome = listener.apply(plan, &limits);
-                job.report_expired(outcome.expired, context);
-                if let Some(error) = outcome.error {
-                    context.report(NoticeKind::Error, &job.definition.id).because(error);
-                }
-                ids.extend(outcome.runs.into_iter().map(|input| job.request(Cause::Event, now, input)));
-            });
-        }
-        Ok(ids)
+        if full.is_empty() { Ok(ids) } else { Err(refusal(&full)) }
     }
 
     /// Queues one run of a job, and returns its id.
@@ -43,12 +59,14 @@ impl Engine {
     /// `UnknownJob`; `QueueFull`.
     pub fn trigger(&mut self, id: &str, now: impl Into<Time>) -> Result<String> {
         let (slot, now) = (self.find(id)?, instant(now)?);
-        self.check_room(slot, 1)?;
-        Ok(self.change(slot, now, |job, _| job.request(Cause::Manual, now, Vec::new())))
+        self.table.job(slot).check_queue(&self.limits())?;
+        let number = self.change(slot, now, |job, context| job.queue(Cause::Manual, Vec::new(), context));
+        Ok(RunKey::Request(number).id(id))
     }
 
-    /// Queues a run for each occurrence from `start` up to, not including, `end`, and returns their ids.
-    /// Bounds with no offset are in the job's zone. Occurrences after `now` are left to the schedule.
+    /// Queues a run for each occurrence from `start` up to, not including, `end`, however many they are, and
+    /// returns their ids: the first million, or [`Limits::results`](crate::Limits::results). Bounds with no
+    /// offset are in the job's zone. Occurrences after `now` are left to the schedule.
     ///
     /// # Errors
     /// `UnknownJob`; `Invalid` if the job has no schedule or `end` is before `start`; `QueueFull`; any
@@ -60,40 +78,40 @@ impl Engine {
         end: impl Into<Time>,
         now: impl Into<Time>,
     ) -> Result<Vec<String>> {
-        let (slot, now) = (self.find(id)?, instant(now)?);
-        let Some(schedule) = &self.table.job(slot).definition.schedule else {
-            let error = Error::new(ErrorCode::Invalid, format!("the job {id:?} has no schedule to backfill"));
-            return Err(error.with_hint("trigger runs a job once"));
-        };
-        let (start, end) = (start.into(), end.into());
-        let (from, to) = (start.epoch_millis(&schedule.zone())?, end.epoch_millis(&schedule.zone())?);
-        if to < from {
-            return Err(Error::new(
-                ErrorCode::Invalid,
-                format!("the end, {end}, is before the start, {start}"),
-            ));
-        }
-        if from > now {
-            return Ok(Vec::new());
-        }
-        let end = if to > now { Time::from_epoch_millis(now + 1) } else { end };
-        self.check_room(slot, usize::try_from(schedule.count(start, end)?).unwrap_or(usize::MAX))?;
-        let times = schedule.epochs(start, end)?;
-        Ok(self.change(slot, now, |job, _| {
-            times.into_iter().map(|time| job.request(Cause::Backfill, time, Vec::new())).collect()
-        }))
+        self.queue_backfill(id, start.into(), end.into(), instant(now)?).map(Backfilled::ids)
     }
 
-    fn check_room(&self, slot: Slot, more: usize) -> Result<()> {
-        let (job, limit) = (self.table.job(slot), self.reader.limits.requests);
-        let (id, waiting) = (&job.definition.id, job.work.tasks.requests.len());
-        if more <= limit.saturating_sub(waiting) {
-            return Ok(());
+    pub(crate) fn queue_backfill(
+        &mut self,
+        id: &str,
+        start: Time,
+        end: Time,
+        now: i64,
+    ) -> Result<Backfilled> {
+        let (slot, limits) = (self.find(id)?, self.limits());
+        let job = self.table.job(slot);
+        let Some(schedule) = &job.definition().schedule else {
+            let error = error!(Invalid, "the job {id:?} has no schedule to backfill");
+            return Err(error.with_hint("trigger runs a job once"));
+        };
+        let zone = schedule.schedule()?.zone();
+        let (from, to) = (start.ceiling(&zone)?, end.ceiling(&zone)?);
+        if to < from {
+            return Err(error!(Invalid, "the end, {end}, is before the start, {start}"));
         }
-        let message = format!(
-            "the job {id:?} has {waiting} requests waiting, and {more} more would pass the limit of {limit}"
-        );
-        Err(Error::new(ErrorCode::QueueFull, message)
-            .with_hint("let some run first, or raise `limits.requests`"))
+        let plan = job.plan_backfill(from - 1, (to - 1).min(now), &limits)?;
+        let numbers = plan.map_or(0..0, |plan| self.change(slot, now, |job, _| job.backfill(plan)));
+        let listed = numbers.start + limits.results.min(MOST_LISTED) as u64;
+        Ok(Backfilled(id.into(), numbers.start..numbers.end.min(listed)))
     }
+}
+
+fn refusal(full: &[(SmolStr, Error)]) -> Error {
+    let [(_, first), others @ ..] = full else { return error!(QueueFull, "a job is full") };
+    let mut names: Vec<_> = others.iter().take(MOST_NAMED).map(|(id, _)| format!("{id:?}")).collect();
+    names.extend((others.len() > MOST_NAMED).then(|| format!("{} more", others.len() - MOST_NAMED)));
+    let also = if names.is_empty() { String::new() } else { format!(", and so are {}", names.join(", ")) };
+    let hint = first.hint().unwrap_or_default();
+    error!(QueueFull, "{}{also}; any other job has taken the event", first.message())
+        .with_hint(format!("{hint}, then send it again"))
 }

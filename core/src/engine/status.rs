@@ -2,39 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 use super::definition::Definition;
+use super::ids::{Outcome, Ticket};
 use super::job::Job;
-use super::run::{Run, Ticket};
-use crate::{Value, Zone};
-
-/// How an attempt ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The host finished it without an error.
-    Succeeded,
-    /// The host finished it with an error, or it crashed for the fifth time.
-    Failed,
-    /// It passed its deadline.
-    Timeout,
-    /// A later occurrence took its place.
-    Replaced,
-}
-
-impl Outcome {
-    /// The lower-case name that every language uses.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Succeeded => "succeeded",
-            Self::Failed => "failed",
-            Self::Timeout => "timeout",
-            Self::Replaced => "replaced",
-        }
-    }
-}
+use super::run::Run;
+use crate::{Error, Value, Zone};
 
 /// The attempt of a job that ended last.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,39 +41,35 @@ pub struct Status {
     pub waiting: usize,
     /// The attempt that ended last.
     pub last: Option<LastRun>,
-    /// Why its schedule cannot be read at present.
+    /// Why it, or its schedule, cannot be read at present.
     pub error: Option<String>,
     definition: Arc<Definition>,
 }
 
 impl Status {
     pub(super) fn of(job: &Job) -> Self {
-        let work = &*job.work;
-        let last = job.last.as_ref().map(|last| LastRun {
-            ticket: Ticket { job: job.definition.id.clone(), key: last.key, attempt: last.attempt },
+        let last = job.last().map(|last| LastRun {
+            ticket: Ticket { job: job.definition().id.clone(), key: last.key, attempt: last.attempt },
             time: last.time,
             outcome: last.outcome,
             end: last.end,
             error: last.error.as_deref().map(str::to_owned),
         });
         Self {
-            next: work
-                .backlog
-                .front()
-                .map(|span| span.first)
-                .or(job.next.time())
-                .filter(|_| job.paused.is_none()),
-            paused: job.paused.is_some(),
-            running: work.tasks.running().map(|task| Run::new(&job.definition, task)).collect(),
-            waiting: work.tasks.waiting_count(),
+            next: job.next(),
+            paused: job.is_paused(),
+            running: job.running().map(|task| job.run_of(task)).collect(),
+            waiting: usize::try_from(job.waiting()).unwrap_or(usize::MAX),
             last,
-            error: work
-                .cursor_stall
-                .as_ref()
-                .or(work.backlog_stall.as_ref())
-                .map(|stall| stall.error.clone()),
-            definition: Arc::clone(&job.definition),
+            error: job.error(),
+            definition: Arc::clone(job.definition()),
         }
+    }
+
+    /// Of a job whose records cannot be read, only the id is known.
+    pub(super) fn unreadable(id: &SmolStr, error: &Error) -> Self {
+        let (error, definition) = (Some(error.to_string()), Arc::new(Definition::bare(id.clone())));
+        Self { next: None, paused: false, running: Vec::new(), waiting: 0, last: None, error, definition }
     }
 
     /// The job's id.
@@ -141,9 +111,9 @@ pub struct Routing {
 impl Routing {
     pub(super) fn of(job: &Job) -> Self {
         Self {
-            handler: (!job.removed).then(|| job.definition.handler().to_owned()),
-            running: job.work.tasks.is_running(),
-            types: job.definition.on.as_ref().map_or(Some(Vec::new()), |trigger| trigger.types()),
+            handler: (!job.is_removed()).then(|| job.definition().handler().to_owned()),
+            running: job.is_running(),
+            types: job.definition().on.as_ref().map_or(Some(Vec::new()), |trigger| trigger.types()),
             expires: job.expiry(),
         }
     }

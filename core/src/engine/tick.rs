@@ -2,39 +2,77 @@
 
 use std::collections::HashMap;
 
-use super::backlog::Judge;
+use smol_str::SmolStr;
+
 use super::definition::Overlap;
-use super::notices::{Context, NoticeKind};
+use super::instants::{earliest, instant, later, length};
+use super::job::{Ending, Job, Lane};
 use super::table::Slot;
-use super::{Engine, Job, Run, Ticket, earliest, instant, later, length};
+use super::{Engine, Notice, NoticeKind, Run, Ticket};
 use crate::{Duration, Result, Time};
 
 const DEFAULT_LOOKAHEAD: i64 = 5 * 60_000;
 /// Clocks that agree this closely are not worth a notice.
-const CLOCK_TOLERANCE: i64 = 1000;
+pub(crate) const CLOCK_TOLERANCE: i64 = 1000;
+
+/// What a tick may start.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Room {
+    pub slots: usize,
+    /// No run whose time is later.
+    pub through: i64,
+    /// Whether backfills may have the slots that are left.
+    pub backfills: bool,
+    pub suspects: Suspects,
+}
+
+/// What becomes of a run that may be what kills its worker.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Suspects {
+    /// It starts with the rest. Keeping it apart is left to the host.
+    Together,
+    /// It starts, and nothing else does.
+    Alone,
+    Wait,
+}
 
 impl Engine {
-    /// The runs to start now, ordered by time, then job. Those past `limit` stay owed and cost nothing;
-    /// timeouts and overlap apply even with a limit of 0. Early, repeated or backward ticks return nothing
-    /// twice.
+    /// The runs to start now, ordered by time, then job. Those past `limit` stay owed and cost nothing, and
+    /// backfills are the first to stay; timeouts and overlap apply even with a limit of 0. Early, repeated or
+    /// backward ticks return nothing twice.
     ///
     /// # Errors
     /// `OutOfRange` for a `now` outside the years 1 to 9999.
     pub fn tick(&mut self, now: impl Into<Time>, limit: Option<usize>) -> Result<Vec<Run>> {
         let now = instant(now)?;
-        self.check_clock(now);
-        let mut runs = Vec::new();
+        let ahead = self.table.horizon.filter(|&horizon| horizon > now + CLOCK_TOLERANCE);
+        // Once for each time that the clock goes back.
+        if std::mem::replace(&mut self.behind, ahead) != ahead && ahead.is_some() {
+            self.report_clock(now);
+        }
+        let slots = limit.unwrap_or(usize::MAX);
+        Ok(self.tick_in(now, Room { slots, through: now, backfills: true, suspects: Suspects::Together }))
+    }
+
+    pub(crate) fn tick_in(&mut self, now: i64, room: Room) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
         let mut batches: HashMap<Slot, usize> = HashMap::new();
         loop {
             if let Some((_, slot)) = self.table.alarms.first_by(now) {
-                self.change(slot, now, |job, context| job.catch_up(now, Judge::Overlap, context));
+                self.change(slot, now, Job::tick);
                 continue;
             }
-            let has_room = limit.is_none_or(|limit| runs.len() < limit);
-            let Some((time, slot)) = self.table.starts.first_by(now).filter(|_| has_room) else { break };
-            let Some(run) = self.start(slot, time, now) else { continue };
+            let Some((lane, time, slot)) = self.next_in_line(now, room, &runs) else { break };
+            if self.lacks_handler(slot) {
+                self.hold(slot, now);
+                continue;
+            }
+            let run = self.change(slot, now, |job, context| job.start(lane, time, context));
+            self.table.entry_mut(slot).held = false;
+            // If that run has been dropped, the job is back in line under its next.
+            let Some(run) = run else { continue };
             runs.push(run);
-            let policies = self.table.job(slot).definition.policies();
+            let policies = self.table.job(slot).definition().policies();
             if policies.overlap == Overlap::Allow {
                 let handed = batches.entry(slot).and_modify(|handed| *handed += 1).or_insert(1);
                 if *handed >= policies.batch {
@@ -51,27 +89,27 @@ impl Engine {
             self.bury(slot);
         }
         runs.sort_by(Run::order);
-        Ok(runs)
+        runs
     }
 
-    /// Starts the job's run that was filed under `time`. If that one has been dropped, the job goes back in
-    /// line under its next.
-    fn start(&mut self, slot: Slot, time: i64, now: i64) -> Option<Run> {
-        let handler = self.table.job(slot).definition.handler();
-        if self.handlers.as_ref().is_some_and(|handlers| !handlers.contains(handler)) {
-            self.hold(slot, now);
+    fn next_in_line(&self, now: i64, room: Room, started: &[Run]) -> Option<(Lane, i64, Slot)> {
+        let first = |lane: Lane, by: i64| {
+            self.table.starts[lane as usize].first_by(by).map(|(time, slot)| (lane, time, slot))
+        };
+        let is_solo = room.suspects == Suspects::Alone && started.first().is_some_and(|run| run.alone);
+        if started.len() >= room.slots || is_solo {
             return None;
         }
-        self.change(slot, now, |job, context| {
-            job.catch_up(now, Judge::Overlap, context);
-            let choice = job.choose(now).filter(|choice| choice.time <= time)?;
-            job.start(choice, context)
-        })
+        let takes_suspect =
+            room.suspects == Suspects::Together || room.suspects == Suspects::Alone && started.is_empty();
+        (first(Lane::Alone, now).filter(|_| takes_suspect))
+            .or_else(|| first(Lane::Ordinary, room.through.min(now)))
+            .or_else(|| first(Lane::Backfill, now).filter(|_| room.backfills))
     }
 
     /// When to tick next, deadlines and retries included: at or before now if work waits, `None` if idle.
     pub fn next_wake(&self) -> Option<i64> {
-        earliest(self.table.starts.first(), self.next_deadline())
+        self.table.starts.iter().map(|lane| lane.first()).fold(self.next_deadline(), earliest)
     }
 
     /// When a host with no free slot should tick next: [`next_wake`](Self::next_wake) without the runs
@@ -86,9 +124,8 @@ impl Engine {
     /// # Errors
     /// `OutOfRange` for a `now` outside the years 1 to 9999.
     pub fn finish(&mut self, ticket: &Ticket, now: impl Into<Time>, error: Option<&str>) -> Result<bool> {
-        let now = instant(now)?;
-        let slot = self.holder(ticket);
-        Ok(slot.is_some_and(|slot| self.change(slot, now, |job, context| job.finish(ticket, error, context))))
+        let ending = error.map_or(Ending::Succeeded, |error| Ending::Failed(error.to_owned()));
+        Ok(self.end(ticket, None, &ending, instant(now)?))
     }
 
     /// Gives back an attempt that the host will not finish, as when it is stopping. It is delivered again,
@@ -97,13 +134,20 @@ impl Engine {
     /// # Errors
     /// `OutOfRange` for a `now` outside the years 1 to 9999.
     pub fn release(&mut self, ticket: &Ticket, now: impl Into<Time>) -> Result<bool> {
-        let now = instant(now)?;
-        let slot = self.holder(ticket);
-        Ok(slot.is_some_and(|slot| self.change(slot, now, |job, context| job.release(ticket, context))))
+        Ok(self.end(ticket, None, &Ending::Released, instant(now)?))
     }
 
-    fn holder(&self, ticket: &Ticket) -> Option<Slot> {
-        self.table.find(&ticket.job).filter(|&slot| self.table.job(slot).work.tasks.is_current(ticket))
+    /// Ends an attempt if it is in progress, and on this worker if one is given.
+    pub(crate) fn end(
+        &mut self,
+        ticket: &Ticket,
+        worker: Option<&SmolStr>,
+        ending: &Ending,
+        time: i64,
+    ) -> bool {
+        let slot =
+            self.table.find(&ticket.job).filter(|&slot| self.table.job(slot).has_attempt(ticket, worker));
+        slot.is_some_and(|slot| self.change(slot, time, |job, context| job.finish(ticket, ending, context)))
     }
 
     /// Says that the process which held the unfinished runs (of these jobs) is gone. The next tick delivers
@@ -113,18 +157,24 @@ impl Engine {
     /// `OutOfRange` for a `now` outside the years 1 to 9999.
     pub fn recover(&mut self, now: impl Into<Time>, jobs: Option<&[String]>) -> Result<()> {
         let now = instant(now)?;
-        let unfinished = |job: &Job| job.work.tasks.any_started();
         let slots = match jobs {
             Some(ids) => {
                 let known = ids.iter().filter_map(|id| self.table.find(id));
-                known.filter(|&slot| unfinished(self.table.job(slot))).collect()
+                known.filter(|&slot| self.table.job(slot).has_started_runs()).collect()
             }
-            None => self.table.select(unfinished),
+            None => self.table.select(Job::has_started_runs),
         };
         for slot in slots {
-            self.change(slot, now, Job::recover);
+            self.change(slot, now, |job, context| job.recover(|_| true, context));
         }
         Ok(())
+    }
+
+    /// Has the attempts of dead workers, and only those, delivered again.
+    pub(crate) fn recover_from(&mut self, now: i64, is_dead: impl Fn(Option<&SmolStr>) -> bool) {
+        for slot in self.table.select(|job| job.running().any(|task| is_dead(task.worker()))) {
+            self.change(slot, now, |job, context| job.recover(&is_dead, context));
+        }
     }
 
     /// Announces each coming run once, up to and including `now + lookahead` (by default five minutes) and
@@ -135,14 +185,15 @@ impl Engine {
     pub fn materialize(&mut self, now: impl Into<Time>, lookahead: Option<Duration>) -> Result<Vec<Run>> {
         let now = instant(now)?;
         let horizon = later(now, lookahead.map_or(DEFAULT_LOOKAHEAD, |lookahead| length(lookahead, now)));
-        let near = self.table.starts.through(horizon).chain(self.table.alarms.through(horizon));
+        let near =
+            self.table.starts.iter().chain([&self.table.alarms]).flat_map(|times| times.through(horizon));
         let mut slots: Vec<_> = near.map(|(_, slot)| slot).collect();
         slots.sort_unstable();
         slots.dedup();
         let mut runs = Vec::new();
         for slot in slots {
             if self.table.job(slot).has_unannounced(horizon) {
-                self.change(slot, now, |job, context| job.announce(horizon, &mut runs, context));
+                runs.extend(self.change(slot, now, |job, context| job.announce(horizon, context)));
             }
         }
         runs.sort_by(Run::order);
@@ -156,32 +207,28 @@ impl Engine {
     /// `OutOfRange` for a `now` outside the years 1 to 9999.
     pub fn rebase(&mut self, now: impl Into<Time>) -> Result<Vec<String>> {
         let now = instant(now)?;
-        let slots = self.table.select(|job| {
-            let requested = job.work.tasks.requests.iter().map(|task| task.time).max();
-            Some(job.horizon()).max(job.announced).max(requested) > Some(now)
-        });
+        let slots = self.table.select(|job| job.reach() > now);
         (self.table.horizon, self.behind) = (Some(now), None);
         let rebase = |slot| {
-            self.table.update(slot, now, |job| {
+            self.change(slot, now, |job, _| {
                 job.rebase(now);
-                job.definition.id.to_string()
+                job.definition().id.to_string()
             })
         };
         Ok(slots.into_iter().map(rebase).collect())
     }
 
-    /// Reports a clock that has gone back, once for each time that it does.
-    fn check_clock(&mut self, now: i64) {
-        let ahead = self.table.horizon.filter(|&horizon| horizon > now + CLOCK_TOLERANCE);
-        if std::mem::replace(&mut self.behind, ahead) == ahead || ahead.is_none() {
+    /// Reports the jobs that have seen a later time than the clock shows.
+    pub(crate) fn report_clock(&mut self, now: i64) {
+        if self.table.horizon <= Some(now + CLOCK_TOLERANCE) {
             return;
         }
-        let mut context = Context::at(now);
-        for slot in self.table.select(|job| !job.removed && job.horizon() > now + CLOCK_TOLERANCE) {
+        for slot in self.table.select(|job| !job.is_removed() && job.horizon() > now + CLOCK_TOLERANCE) {
             let job = self.table.job(slot);
-            context.report(NoticeKind::Clock, &job.definition.id).covering(now, job.horizon());
+            let mut notice = Notice::new(NoticeKind::Clock, Some(&job.definition().id), now);
+            notice.covering(now, job.horizon());
+            self.report(notice);
         }
-        self.publish(context);
     }
 
     /// Lets the jobs with this handler start. An engine built without [`Options::handlers`] starts them all
@@ -206,22 +253,23 @@ impl Engine {
     }
 
     /// Sets aside a job that is due and has no handler. Its cursor stays, so it loses nothing.
-    fn hold(&mut self, slot: Slot, now: i64) {
+    pub(super) fn hold(&mut self, slot: Slot, now: i64) {
         self.table.park(slot, true, now);
-        let job = &mut self.table.entry(slot).job;
-        job.held = true;
-        let (id, handler) = (&job.definition.id, job.definition.handler());
-        let mut context = Context::at(now);
-        if self.unhandled.entry(handler.into()).or_default().insert(id.clone()) {
-            context.report(NoticeKind::Unhandled, id).because(format!("no handler is named {handler:?}"));
+        let entry = self.table.entry_mut(slot);
+        entry.held = true;
+        let (id, handler) = (&entry.job.definition().id, entry.job.definition().handler());
+        let mut notice = Notice::new(NoticeKind::Unhandled, Some(id), now);
+        notice.because(format!("no handler is named {handler:?}"));
+        // A driver drops the repeats itself, since this pass may yet be taken back.
+        if self.unhandled.entry(handler.into()).or_default().insert(id.clone()) || self.presence.is_some() {
+            self.report(notice);
         }
-        self.publish(context);
     }
 
     /// Ends any hold on a job whose handler is about to become `handler`.
     pub(super) fn unhold(&mut self, slot: Slot, handler: &str) -> Slot {
-        let entry = self.table.entry(slot);
-        let definition = &entry.job.definition;
+        let entry = self.table.entry_mut(slot);
+        let definition = entry.job.definition();
         if definition.handler() != handler {
             entry.parked = false;
             if let Some(ids) = self.unhandled.get_mut(definition.handler()) {

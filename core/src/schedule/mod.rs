@@ -10,6 +10,8 @@ mod preview;
 mod query;
 mod spacing;
 mod spec;
+#[cfg(feature = "engine")]
+mod windows;
 mod write;
 
 use std::fmt;

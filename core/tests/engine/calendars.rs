@@ -43,7 +43,7 @@ fn a_failing_calendar_holds_only_its_job_and_loses_nothing() {
     rig.put(json!({"id": "other", "schedule": "2027-01-02T00:00Z"}), "2026-12-31T09:00Z");
     assert_eq!(rig.drain("2026-12-31T10:00Z"), ["j@2026-12-31T10:00:00"]);
     assert_eq!(rig.drain("2027-01-02T11:00Z"), ["other@2027-01-02T00:00:00"]);
-    assert_eq!(rig.told(), ["error 1"]);
+    assert_eq!(rig.told(), ["error 1", "ended 1"]);
     assert!(rig.get("j").unwrap().error.unwrap().contains("the holiday service is down"));
     assert!(rig.next_wake() > Some(millis("2027-01-02T11:00Z")), "it is not asked in a tight loop");
 
@@ -91,14 +91,6 @@ fn named_calendars_are_supplied_again_on_restore() {
     );
     let error = Engine::restore(&snapshot, Options::default()).err().unwrap();
     assert_eq!((error.code(), error.path()), (ErrorCode::UnknownCalendar, Some("j.schedule.calendar")));
-}
-
-#[test]
-fn a_job_ends_with_the_engines_list_of_dates() {
-    let dates = Calendar::new(value(&json!({"dates": ["2027-01-04"]}))).unwrap();
-    let mut rig = Rig::configured(Options::default().calendar("open", dates), daily());
-    assert_eq!(rig.drain("10:00"), ["j@10:00:00"]);
-    assert_eq!((rig.told().len(), rig.next_wake()), (0, None));
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn a_job_without_its_handler_waits_and_loses_nothing() {
     assert_eq!(rig.drain("10:30"), ["other@10:30:00"]);
     rig.trigger("j", at("10:40")).unwrap();
     assert_eq!((rig.ids("11:00").len(), rig.next_wake()), (0, None));
-    assert_eq!(rig.told(), ["unhandled 1"]);
+    assert_eq!(rig.told(), ["unhandled 1", "ended 1"]);
     rig.add_handler("h");
     assert_eq!(rig.drain("11:30"), ["j@10:00:00", "j#1", "j@11:00:00"]);
 

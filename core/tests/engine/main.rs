@@ -1,11 +1,16 @@
 //! The engine, through its public interface.
 #![cfg(feature = "engine")]
 
+mod backfills;
 mod calendars;
 mod cases;
+mod driver;
+mod edits;
+mod histories;
 mod hosts;
 mod policies;
 mod reports;
+mod sets;
 mod simulation;
 mod state;
 mod support;

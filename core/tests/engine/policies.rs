@@ -114,7 +114,7 @@ fn ten_years_of_missed_seconds_are_one_span() {
     let mut rig = Rig::with(json!({"schedule": "* * * * * *", "overlap": "allow", "batch": 2}));
     assert_eq!(rig.ids("2037-01-04T09:00Z"), ["j@09:00:01", "j@09:00:02"]);
     assert_eq!(rig.ids("2037-01-04T09:00:07Z"), ["j@09:00:03", "j@09:00:04"]);
-    assert_eq!(rig.snapshot().unwrap().matches("span").count(), 1);
+    assert_eq!(rig.snapshot().unwrap().matches("first").count(), 1);
     assert_eq!(rig.next_wake(), Some(millis("09:00:05")));
     rig.remove("j", at("2037-01-04T09:00:07Z")).unwrap();
     assert_eq!(rig.told(), [format!("removed {}", 3653 * 86_400 + 3)]);
@@ -151,7 +151,7 @@ fn requests_are_never_replaced_or_thinned() {
     );
     assert_eq!(rig.ids("10:00"), NOTHING);
     assert!(rig.succeed(&first, "10:01"));
-    assert_eq!(rig.drain("10:01"), ["j#2", "j@10:00:00"]);
+    assert_eq!(rig.drain("10:01"), ["j@10:00:00", "j#2"]);
     assert_eq!(rig.told(), NOTHING);
 }
 
@@ -169,25 +169,20 @@ fn a_backfill_reads_its_bounds_in_the_zone_and_stops_at_now() {
 }
 
 #[test]
-fn a_full_queue_refuses_the_whole_call() {
+fn a_full_job_refuses_an_event_that_the_others_take() {
     let mut limits = Limits::default();
-    limits.requests = 2;
-    let on = json!({"one": {"with": {"type": "t"}}});
-    let mut rig =
-        Rig::configured(Options::default().limits(limits), json!({"schedule": "@hourly", "on": on}));
-    rig.put(json!({"id": "a", "on": on}), "09:00");
-    rig.backfill("j", at("07:00"), at("09:00"), at("09:00")).unwrap();
-    let before = rig.snapshot().unwrap();
-    for error in [
-        rig.emit(event("1", "t"), at("09:00")).unwrap_err(),
-        rig.trigger("j", at("09:00")).unwrap_err(),
-        rig.backfill("j", at("1970-01-01T00:00Z"), at("09:00"), at("09:00")).unwrap_err(),
-    ] {
-        assert_eq!(error.code(), ErrorCode::QueueFull);
+    limits.requests = 1;
+    let mut rig = Rig(Engine::new(Options::default().limits(limits)));
+    for id in ["a", "full", "too"] {
+        rig.put(json!({"id": id, "on": {"one": {"with": {"type": "t"}}}}), "09:00");
     }
-    assert_eq!(rig.snapshot().unwrap(), before);
-    rig.drain("09:00");
-    assert_eq!(rig.emit(event("1", "t"), at("09:00")).unwrap(), ["a#1", "j#3"]);
+    ["full", "too"].into_iter().for_each(|id| _ = rig.trigger(id, at("09:00")).unwrap());
+    assert_eq!(rig.trigger("full", at("09:00")).unwrap_err().code(), ErrorCode::QueueFull);
+    let error = rig.emit(event("1", "t"), at("09:00")).unwrap_err();
+    let named = ["\"a\"", "\"full\"", "\"too\""].map(|id| error.message().contains(id));
+    assert_eq!((error.code(), named), (ErrorCode::QueueFull, [false, true, true]));
+    assert_eq!(rig.drain("09:00"), ["a#1", "full#1", "too#1"]);
+    assert_eq!(rig.emit(event("1", "t"), at("09:00")).unwrap(), ["full#2", "too#2"]);
 }
 
 #[test]

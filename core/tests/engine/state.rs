@@ -63,7 +63,7 @@ fn corrupt_and_newer_snapshots_are_refused() {
         let error = Engine::restore(&text, Options::default()).err().expect("it was accepted");
         assert!(error.message().contains("corrupt"), "{error}");
     }
-    let error = Engine::restore(r#"{"version": 2, "shards": []}"#, Options::default()).err().unwrap();
+    let error = Engine::restore(r#"{"version": 3, "shards": []}"#, Options::default()).err().unwrap();
     assert_eq!(error.code(), ErrorCode::Unsupported);
     assert!(error.message().contains("newer"));
 }
@@ -107,7 +107,7 @@ fn no_damaged_number_makes_a_restored_engine_panic_or_spin() {
 fn a_failed_load_changes_nothing() {
     let mut source = Engine::restore(VERSION_1, Options::default()).unwrap();
     let mut records = source.changes().unwrap();
-    records.retain(|record| record.key != "request/1");
+    records.retain(|record| record.key != "input/a1");
     let mut engine = Engine::default();
     assert_eq!(engine.load(records).unwrap_err().path(), Some("orders"));
     assert_eq!(engine.jobs(), []);
@@ -123,8 +123,8 @@ fn one_more_waiting_event_writes_only_itself() {
     rig.emit(event("last", "t"), at("09:00")).unwrap();
     let records = rig.changes().unwrap();
     let keys: Vec<_> =
-        records.iter().map(|record| &record.key).filter(|key| !key.starts_with("on/")).collect();
-    assert_eq!(keys, ["input/1000/0", "job", "request/1000"]);
+        records.iter().map(|record| &record.key).filter(|key| !key.starts_with("seen/")).collect();
+    assert_eq!(keys, ["input/d1000", "job", "request/d1000"]);
     assert!(records.iter().flat_map(|record| &record.value).map(String::len).sum::<usize>() < 4096);
 }
 

@@ -21,7 +21,11 @@ impl Digest {
         Self(hasher.finish128().as_u128())
     }
 
-    pub(super) fn of_texts(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+    pub fn short(self) -> u64 {
+        self.0 as u64
+    }
+
+    pub fn of_texts(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let mut hasher = SipHasher24::new();
         texts.into_iter().for_each(|text| feed_text(&mut hasher, text.as_ref()));
         Self(hasher.finish128().as_u128())

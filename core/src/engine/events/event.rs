@@ -70,7 +70,7 @@ impl Event {
     }
 
     /// Equal for an event and its resent copies.
-    pub(super) fn identity(&self) -> Digest {
+    pub(crate) fn identity(&self) -> Digest {
         self.0.identity
     }
 

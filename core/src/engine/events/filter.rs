@@ -16,7 +16,7 @@ use crate::{Limits, Result, Value};
 const MAX_COMPILED: usize = 8 << 20;
 
 /// The values by which events belong together, by name.
-pub(super) type Keys = BTreeMap<String, Digest>;
+pub(crate) type Keys = BTreeMap<String, Digest>;
 
 #[derive(Debug)]
 pub(super) struct Filter {

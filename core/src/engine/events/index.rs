@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::digest::Digest;
 use super::event::Event;
-use super::filter::{Filter, value_at};
+use super::filter::{Clue, Filter, value_at};
 use super::json::scalar_text;
 use super::trigger::Trigger;
+
+/// The bytes of paths that a shape may have, so that any database can index it. Clues past that are left out.
+const LONGEST_SHAPE: usize = 300;
 
 /// The paths at which a filter wants fixed text, each with a length if that text is only a prefix.
 type Shape = Vec<(Vec<String>, Option<usize>)>;
@@ -55,8 +58,36 @@ impl<K: Ord + Clone> Index<K> {
 }
 
 fn address(filter: &Filter) -> (Shape, Digest) {
-    let shape = filter.clues().map(|clue| (clue.path.to_vec(), clue.partial.then_some(clue.text.len())));
-    (shape.collect(), Digest::of_texts(filter.clues().map(|clue| clue.text)))
+    let mut room = LONGEST_SHAPE;
+    let fits = |clue: &Clue| {
+        let left = room.checked_sub(clue.path.iter().map(|key| key.len() + 8).sum());
+        left.inspect(|&left| room = left).is_some()
+    };
+    let clues: Vec<_> = filter.clues().filter(fits).collect();
+    let shape = clues.iter().map(|clue| (clue.path.to_vec(), clue.partial.then_some(clue.text.len())));
+    (shape.collect(), Digest::of_texts(clues.iter().map(|clue| &clue.text)))
+}
+
+impl Trigger {
+    /// What a store indexes it by: each filter's shape, as JSON, and the address of the events that it wants.
+    pub fn addresses(&self) -> BTreeSet<(String, String)> {
+        let written = |(shape, digest): (Shape, Digest)| {
+            let shape = serde_json::to_string(&shape).unwrap_or_default();
+            let address = stored_address(&shape, digest);
+            (shape, address)
+        };
+        self.filters.iter().map(address).map(written).collect()
+    }
+}
+
+/// The address under which a store has the triggers of this shape that the event might match.
+pub(crate) fn address_of(event: &Event, shape: &str) -> Option<String> {
+    Some(stored_address(shape, digest_at(event, &serde_json::from_str(shape).ok()?)?))
+}
+
+/// The shape that asks nothing has the empty address, so that a migration can write it.
+fn stored_address(shape: &str, digest: Digest) -> String {
+    if shape == "[]" { String::new() } else { Digest::of_texts([shape, &digest.to_string()]).to_string() }
 }
 
 fn digest_at(event: &Event, shape: &Shape) -> Option<Digest> {

@@ -1,7 +1,7 @@
-//! Event triggers: which CloudEvents start a job's runs.
+//! Event triggers: which CloudEvents concern a job.
 //!
-//! A [`Trigger`] is a compiled `on` document. A [`Listener`] adds what one job remembers, and the
-//! [`Index`] finds the listeners that an [`Event`] might concern.
+//! A [`Trigger`] is a compiled `on` document, and the [`Index`] finds the triggers that an [`Event`] might
+//! match. What a job remembers of earlier events is its inbox's business.
 
 mod budget;
 mod digest;
@@ -10,11 +10,8 @@ mod filter;
 mod index;
 mod jq;
 mod json;
-mod listener;
+mod matching;
 mod pattern;
-mod recent;
-mod sets;
-mod stored;
 mod trigger;
 
 #[cfg(test)]
@@ -22,8 +19,8 @@ mod tests;
 
 pub(crate) use digest::Digest;
 pub use event::Event;
-pub(crate) use index::Index;
+pub(crate) use filter::Keys;
+pub(crate) use index::{Index, address_of};
 pub(crate) use json::{field, make_plain, scalar_text};
-pub(crate) use listener::Listener;
-pub(crate) use stored::KEY_PREFIX;
-pub(crate) use trigger::Trigger;
+pub(crate) use matching::{Fit, Matched, assign};
+pub(crate) use trigger::{Mode, Trigger};

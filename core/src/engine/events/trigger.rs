@@ -29,15 +29,15 @@ pub(crate) struct Compiled {
     /// Where each filter stands in the canonical document.
     places: Vec<Place>,
     /// How many of `filters` are the main ones.
-    pub(super) main: usize,
-    pub(super) mode: Mode,
-    pub(super) within: Option<Duration>,
+    pub main: usize,
+    pub mode: Mode,
+    pub within: Option<Duration>,
     pub(super) limits: Limits,
 }
 
 /// What it takes to start a run.
 #[derive(Debug)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     /// Any one event.
     Each,
     /// An event for every filter.
@@ -114,13 +114,13 @@ impl Trigger {
     }
 
     /// Whether events that waited under `other` mean the same under this trigger.
-    pub(super) fn has_filters_of(&self, other: &Self) -> bool {
+    pub fn has_filters_of(&self, other: &Self) -> bool {
         let digest = |trigger: &Self| Digest::of(&Value::Map(trigger.document.clone()));
         Arc::ptr_eq(&self.0, &other.0) || digest(self) == digest(other)
     }
 
     /// The filters that a set must fill, each with an event of its own.
-    pub(super) fn slots(&self) -> Range<usize> {
+    pub fn slots(&self) -> Range<usize> {
         match self.mode {
             Mode::All => 0..self.main,
             _ => self.main..self.filters.len(),

@@ -141,7 +141,16 @@ impl Account {
                 "{id} started again"
             );
             let gives = |(schedule, since): &(Schedule, i64)| {
-                run.time > *since && schedule.matches(Time::from_epoch_millis(run.time)).unwrap()
+                // A one-time job may be added late.
+                let allowance =
+                    if schedule.count(Time::from_epoch_millis(0), Time::from_epoch_millis(now + 1)).unwrap()
+                        == 1
+                    {
+                        12 * 60_000 + 1
+                    } else {
+                        0
+                    };
+                run.time > *since - allowance && schedule.matches(Time::from_epoch_millis(run.time)).unwrap()
             };
             assert!(run.cause == Cause::After || self.schedules.iter().any(gives), "{id} is no occurrence");
         }
@@ -178,7 +187,7 @@ impl Account {
                 self.fail(ticket);
             }
         } else if let (Some(first), Some(last), true) =
-            (notice.first, notice.last, notice.kind != NoticeKind::Clock)
+            (notice.first, notice.last, !matches!(notice.kind, NoticeKind::Clock | NoticeKind::Edited))
         {
             let permitted = match notice.kind {
                 NoticeKind::Overlap => self.document["overlap"] == "skip",

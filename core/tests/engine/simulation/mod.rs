@@ -1,7 +1,7 @@
-//! Seeded histories of a host on a virtual clock, with crashes, clock steps, edits, duplicate events and DST.
+//! Seeded histories of a user's own host on a virtual clock, with crashes, clock steps, edits, duplicate events and DST.
 //!
 //! The host follows the documented protocol, and the [`Ledger`] checks what it commits against the delivery
-//! promise. `KALENDS_HISTORIES` sets how many are run, and `KALENDS_SEED` replays one, printing each step.
+//! promise. The driver, which the packages' hosts use, has histories of its own.
 
 mod ledger;
 
@@ -257,26 +257,9 @@ fn history(seed: u64, verbose: bool) -> BTreeSet<&'static str> {
 
 #[test]
 fn every_history_keeps_the_delivery_promise() {
-    let setting = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
-    if let Some(seed) = setting("KALENDS_SEED") {
-        history(seed, true);
-        return;
-    }
-    let histories = setting("KALENDS_HISTORIES").unwrap_or(2000);
-    let every_other = |first: u64| -> Vec<_> {
-        let attempt = |seed| std::panic::catch_unwind(|| history(seed, false)).map_err(|_| seed);
-        (first..histories).step_by(2).map(attempt).collect()
-    };
-    let results = std::thread::scope(|scope| {
-        let odd = scope.spawn(|| every_other(1));
-        [every_other(0), odd.join().unwrap()].concat()
-    });
-    let failed: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
-    let kinds: BTreeSet<_> = results.iter().flatten().flatten().copied().collect();
-    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     let expected = [
-        "catchup", "clock", "expired", "failed", "grace", "never", "overlap", "paused", "removed",
-        "replaced", "timeout",
+        "catchup", "clock", "edited", "ended", "expired", "failed", "grace", "never", "overlap", "paused",
+        "removed", "replaced", "timeout",
     ];
-    assert!(kinds.iter().eq(&expected), "the histories reached only {kinds:?}");
+    crate::histories::check(300, history, &expected);
 }

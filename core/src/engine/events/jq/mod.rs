@@ -29,7 +29,7 @@ use crate::error::error;
 /// jq's messages quote whole values.
 const MAX_MESSAGE: usize = 200;
 
-pub(super) struct Program {
+pub(crate) struct Program {
     filter: jaq_core::Filter<Metered>,
     /// Whether one of its paths starts with `.data`, and so it expects a whole event.
     pub reads_data: bool,

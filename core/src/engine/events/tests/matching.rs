@@ -1,6 +1,6 @@
 use super::*;
 use crate::ErrorCode::{self, *};
-use crate::engine::events::Index;
+use crate::engine::events::{Index, address_of};
 
 #[test]
 fn filters_match_and_the_index_never_hides_a_match() {
@@ -46,13 +46,16 @@ fn filters_match_and_the_index_never_hides_a_match() {
         (json!({"data": "${ error }", "type": "other"}), json!({}), false),
     ];
     for (with, attributes, expected) in cases {
-        let (mut listener, event) = (listener(&json!({"one": {"with": with}})), event_with(&attributes));
-        let outcome = emit(&mut listener, &event, 0);
-        assert!(outcome.error.is_none(), "{with}: {outcome:?}");
-        assert_eq!(outcome.runs.len(), usize::from(expected), "{with} on {attributes}");
+        let (trigger, event) = (trigger(&json!({"one": {"with": with}})).unwrap(), event_with(&attributes));
+        let matched = trigger.matches(&event);
+        assert!(matched.error.is_none(), "{with}: {:?}", matched.error);
+        assert_eq!(matched.fits.len(), usize::from(expected), "{with} on {attributes}");
         let mut index = Index::default();
-        index.insert(7, listener.trigger());
+        index.insert(7, &trigger);
         assert!(!expected || index.candidates(&event) == [7], "{with} on {attributes}");
+        let is_addressed =
+            |(shape, address): &(String, String)| address_of(&event, shape).as_ref() == Some(address);
+        assert!(!expected || trigger.addresses().iter().any(is_addressed), "{with} on {attributes}");
     }
 }
 
@@ -160,10 +163,10 @@ fn a_bad_event_is_refused_with_the_attribute_named() {
 
 #[test]
 fn a_failing_filter_is_reported_and_the_others_still_count() {
-    let mut listener = listener(&json!({"any": [{"with": {"type": "t"}}, {"with": {"data": "${ . + 1 }"}}]}));
-    let outcome = emit(&mut listener, &event_with(&json!({"data": {"long": "x".repeat(9999)}})), 0);
-    assert_eq!(inputs(&outcome), ["a"]);
-    let error = outcome.error.unwrap();
+    let on = json!({"any": [{"with": {"type": "t"}}, {"with": {"data": "${ . + 1 }"}}]});
+    let matched = trigger(&on).unwrap().matches(&event_with(&json!({"data": {"long": "x".repeat(9999)}})));
+    assert_eq!(matched.fits[0].filters, [0]);
+    let error = matched.error.unwrap();
     assert_eq!(error.path(), Some("on.any[1].with.data"));
     assert!(error.message().len() < 300);
 }
