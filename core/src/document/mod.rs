@@ -1,6 +1,10 @@
 //! The tree that documents are made of, and reading it with errors that give the path.
 
 mod fields;
+#[cfg(feature = "engine")]
+mod long_integers;
+#[cfg(feature = "engine")]
+mod padding;
 #[cfg(feature = "serde")]
 mod serde;
 
@@ -8,6 +12,11 @@ use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 pub(crate) use fields::Fields;
+#[cfg(feature = "engine")]
+pub(crate) use {
+    long_integers::LongIntegers,
+    padding::{RESERVED_KEY, is_padded, to_padded_json},
+};
 
 use crate::error::{Error, Result, error};
 use crate::text::{quoted, trim};

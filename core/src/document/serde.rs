@@ -98,6 +98,9 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Value::Map)
+        let entries = std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>()?;
+        #[cfg(feature = "engine")]
+        let entries = super::padding::unpadded(entries);
+        Ok(Value::Map(entries))
     }
 }

@@ -1,18 +1,23 @@
 //! A validated CloudEvent.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::digest::Digest;
 use super::jq::{self, Val};
 use super::json::{self, field};
+use crate::document::LongIntegers;
 use crate::error::error;
-use crate::{Limits, Result, Time, Value};
+use crate::{Limits, Result, Time, Value, Zone};
 
 const REQUIRED: [&str; 4] = ["specversion", "id", "source", "type"];
 const OPTIONAL: [&str; 4] = ["subject", "time", "datacontenttype", "dataschema"];
+pub(super) const CONTENT_TYPE: &str = "datacontenttype";
+
+static JSON_TYPE: LazyLock<Value> = LazyLock::new(|| "application/json".into());
 
 /// A CloudEvent, version 1.0, in its JSON form. Clones share one copy.
 #[derive(Clone)]
@@ -30,7 +35,8 @@ impl Event {
     ///
     /// # Errors
     /// `Invalid`, naming the attribute, if `specversion`, `id`, `source` or `type` is missing or an
-    /// attribute has the wrong form; `TooLarge` past `limits.event`.
+    /// attribute has the wrong form; `TooLarge` past `limits.event`; `OutOfRange` for an integer
+    /// beyond 64 bits.
     pub fn new(mut value: Value, limits: &Limits) -> Result<Self> {
         let check_size = |size| match limits.event {
             limit if size > limit => {
@@ -40,8 +46,10 @@ impl Event {
         };
         if let Value::Text(text) = &value {
             check_size(text.len())?;
-            value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            let parsed = serde_json::from_str(text.trim_start_matches('\u{feff}'))
                 .map_err(|error| error!(Syntax, "the event is not JSON: {error}"))?;
+            LongIntegers::in_text(text).refuse(&parsed)?;
+            value = parsed;
         }
         json::make_plain(&mut value, 0)?;
         check_size(serde_json::to_vec(&value).map_or(usize::MAX, |text| text.len()))?;
@@ -74,8 +82,25 @@ impl Event {
         self.0.identity
     }
 
+    /// An attribute, or the `data`, as filters see it.
+    pub(super) fn attribute(&self, name: &str) -> Option<&Value> {
+        field(self.value(), name).or_else(|| self.implied_type().filter(|_| name == CONTENT_TYPE))
+    }
+
+    /// In the JSON format of CloudEvents, data that is not binary is JSON unless the event says otherwise.
+    fn implied_type(&self) -> Option<&'static Value> {
+        let is_absent = |name| field(self.value(), name).is_none();
+        (is_absent(CONTENT_TYPE) && is_absent("data_base64")).then(|| &*JSON_TYPE)
+    }
+
     pub(super) fn for_jq(&self) -> &Val {
-        self.0.for_jq.get_or_init(|| jq::to_val(self.value()))
+        self.0.for_jq.get_or_init(|| {
+            let mut event = jq::to_val(self.value());
+            if let (Val::Obj(entries), Some(implied)) = (&mut event, self.implied_type()) {
+                Arc::make_mut(entries).insert(CONTENT_TYPE.to_owned().into(), jq::to_val(implied));
+            }
+            event
+        })
     }
 
     /// The event with its data's fields beside its own, since `until` is written for either.
@@ -92,6 +117,14 @@ fn text<'a>(event: &'a Value, attribute: &str) -> &'a str {
         Some(Value::Text(text)) => text,
         _ => "",
     }
+}
+
+/// Reads RFC 3339, which has leap seconds, or any other spelling of a [`Time`], in UTC if it has no offset.
+pub(super) fn read_instant(text: &str) -> Result<DateTime<Utc>> {
+    DateTime::parse_from_rfc3339(text).map(|time| time.to_utc()).or_else(|_| {
+        let millis = text.parse::<Time>()?.epoch_millis(&Zone::UTC)?;
+        DateTime::from_timestamp_millis(millis).ok_or_else(|| error!(OutOfRange, "the time is out of range"))
+    })
 }
 
 fn check_attributes(event: &Value) -> Result<()> {
@@ -112,7 +145,7 @@ fn check_attributes(event: &Value) -> Result<()> {
         let error = error!(Unsupported, "the CloudEvent's \"specversion\" must be \"1.0\"");
         return Err(error.under_key("specversion"));
     }
-    if field(event, "time").is_some() && text(event, "time").parse::<Time>().is_err() {
+    if field(event, "time").is_some() && read_instant(text(event, "time")).is_err() {
         return Err(
             error!(Invalid, "the CloudEvent's \"time\" must be an RFC 3339 timestamp").under_key("time")
         );

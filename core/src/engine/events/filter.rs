@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use chrono::{DateTime, Utc};
+
 use super::budget::Budget;
 use super::digest::Digest;
-use super::event::Event;
+use super::event::{CONTENT_TYPE, Event, read_instant};
 use super::jq::{self, Program, Val};
 use super::json::{entries, field, scalar_text};
 use super::pattern::{Pattern, literal_prefix};
 use crate::document::Fields;
 use crate::error::error;
-use crate::{Limits, Result, Value};
+use crate::{ErrorCode, Limits, Result, Value};
 
 /// The most that one trigger's compiled patterns and programs may hold, in bytes.
 const MAX_COMPILED: usize = 8 << 20;
@@ -36,6 +38,7 @@ struct Test {
 enum Expected {
     Text(String),
     Equal(Value),
+    Instant(DateTime<Utc>),
     Pattern(String, Pattern),
     Jq(Program),
 }
@@ -95,7 +98,10 @@ impl<'a> Compiler<'a> {
                 });
             }
             Value::Text(text) if jq::is_wrapped(text) => Expected::Jq(self.program(text)?),
-            Value::Text(text) => self.text(text)?,
+            Value::Text(text) => match (path == ["time"]).then(|| read_instant(text)) {
+                Some(Ok(instant)) => Expected::Instant(instant),
+                _ => self.text(text)?,
+            },
             other => Expected::Equal(other.clone()),
         };
         tests.push(Test { path, expected });
@@ -153,9 +159,21 @@ fn is_word(text: &str) -> bool {
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
+/// Whether text with no `${ }` is surely meant as jq. Many names, such as `error.paid`, compile too.
+pub(crate) fn is_bare_expression(text: &str) -> bool {
+    // `.*paid` is a regular expression.
+    let is_path = text.trim_start().strip_prefix('.').is_some_and(|rest| !rest.starts_with(['*', '+', '?']));
+    !jq::is_wrapped(text)
+        && match Program::new(text) {
+            Ok(_) => is_path || text.contains(['(', '=', '<', '>', ' ']),
+            Err(error) => is_path && error.code() != ErrorCode::Syntax,
+        }
+}
+
 /// The value at a path in an event.
 pub(super) fn value_at<'a>(event: &'a Event, path: &[String]) -> Option<&'a Value> {
-    path.iter().try_fold(event.value(), |value, key| field(value, key))
+    let (name, keys) = path.split_first()?;
+    keys.iter().try_fold(event.attribute(name)?, |value, key| field(value, key))
 }
 
 impl Filter {
@@ -182,7 +200,8 @@ impl Filter {
     }
 
     pub fn clues(&self) -> impl Iterator<Item = Clue<'_>> {
-        self.tests.iter().filter_map(|test| {
+        // An event may match a content type that it does not spell out.
+        self.tests.iter().filter(|test| test.path != [CONTENT_TYPE]).filter_map(|test| {
             let (text, partial) = match &test.expected {
                 Expected::Text(text) => (text.clone(), false),
                 Expected::Equal(Value::Integer(number)) if !test.is_attribute() => {
@@ -199,7 +218,7 @@ impl Filter {
 impl Test {
     fn cost(&self) -> u8 {
         match self.expected {
-            Expected::Text(_) | Expected::Equal(_) => 0,
+            Expected::Text(_) | Expected::Equal(_) | Expected::Instant(_) => 0,
             Expected::Pattern(..) => 1,
             Expected::Jq(_) => 2,
         }
@@ -226,6 +245,7 @@ impl Expected {
         let text = scalar_text(actual).filter(|_| by_text || matches!(actual, Value::Text(_)));
         Ok(match (self, text) {
             (Self::Text(expected), Some(text)) => *expected == text,
+            (Self::Instant(expected), Some(text)) => read_instant(&text).is_ok_and(|time| time == *expected),
             (Self::Pattern(source, pattern), Some(text)) => {
                 *source == text || pattern.is_match(&text, budget)?
             }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::document::is_padded;
 use crate::error::error;
 use crate::{Result, Value};
 
@@ -56,6 +57,9 @@ pub(crate) fn make_plain(value: &mut Value, depth: usize) -> Result<()> {
             for (index, item) in items.iter_mut().enumerate() {
                 make_plain(item, depth + 1).map_err(|error| error.under_index(index))?;
             }
+        }
+        Value::Map(entries) if is_padded(entries) => {
+            return Err(error!(Invalid, "the key \"\" is given twice"));
         }
         Value::Map(entries) => {
             for (key, item) in entries {
