@@ -9,14 +9,15 @@ use jaq_json::Val;
 
 use super::natives::{Answer, Call, STEP, as_number, as_str, fail, text_length};
 use super::to_val;
-use crate::{Time, Value, Zone};
+use crate::engine::events::event::read_instant;
+use crate::{Time, Value};
 
 const PRICE: u64 = 8 * STEP;
 
 pub fn from_iso((context, input): Call<'_>) -> Answer<'_> {
     context.data().spend(PRICE + text_length(&input))?;
-    let millis = as_str(&input)?.parse::<Time>().and_then(|time| time.epoch_millis(&Zone::UTC));
-    Ok(to_val(&Value::Float(millis.map_err(|error| fail(error.message()))? as f64 / 1000.0)))
+    let instant = read_instant(as_str(&input)?).map_err(|error| fail(error.message()))?;
+    Ok(to_val(&Value::Float(instant.timestamp_millis() as f64 / 1000.0)))
 }
 
 pub fn to_iso(call: Call<'_>) -> Answer<'_> {

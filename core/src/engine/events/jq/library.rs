@@ -18,7 +18,7 @@ pub const ALLOWED: &str = "\
     strftime strings strptime sub test to_entries toarray toboolean todate todateiso8601 tojson tonumber \
     tostring transpose trim true trunc type unique unique_by utf8bytelength values walk with_entries";
 
-/// What jq has and jaq lacks, and what jaq defines by means that cannot be metered.
+/// What jq has and jaq lacks, and what jaq defines otherwise than jq or by means that cannot be metered.
 const OWN: &str = r#"
     def IN(candidates): any(candidates == .; .);
     def IN(source; candidates): any(source == candidates; .);
@@ -27,6 +27,7 @@ const OWN: &str = r#"
     def paths: iterables | keys_unsorted[] as $key | [$key], [$key] + (.[$key] | paths);
     def paths(wanted): . as $whole | paths | select(. as $path | $whole | getpath($path) | wanted);
     def leaf_paths: paths(scalars);
+    def map_values(change): .[] |= first(change);
     def walk(change):
       def visit: if isarray then map(visit) elif isobject then map_values(visit) end | change;
       visit;
@@ -34,11 +35,25 @@ const OWN: &str = r#"
     def join($glue):
       reduce (.[] | if . == null then "" else tostring end) as $part
         (null; if . == null then $part else . + $glue + $part end) // "";
+    def from_entries:
+      reduce .[] as $entry ({};
+        ($entry | .key // .Key // .name // .Name) as $key
+        | if $key | isstring | not then error("an entry's key must be a string") end
+        | . + {($key): ($entry | if has("value") then .value else .Value end)});
+    def with_entries(change): to_entries | map(change) | from_entries;
+    def flatten: [.[] | recurse(arrays[]) | select(isarray | not)];
+    def flatten($depth):
+      if $depth < 0 then error("the depth must not be negative") end
+      | [.[] | if isarray and $depth > 0 then flatten($depth - 1)[] end];
+    def index($sought): if . != null then indices($sought)[0] end;
+    def rindex($sought): if . != null then indices($sought)[-1] end;
+    def scan(pattern; flags):
+      matches(pattern; "g" + flags)[] | map(.string) | if length > 1 then .[1:] else .[0] end;
+    def scan(pattern): scan(pattern; "");
 "#;
 
-/// jaq's definitions that ours, or a native function of ours, stand in for.
-const REPLACED: [(&str, usize); 6] =
-    [("join", 1), ("paths", 0), ("paths", 1), ("test", 2), ("transpose", 0), ("walk", 1)];
+/// jaq's definitions that a native function of ours stands in for.
+const NATIVE: [Signature<'static>; 2] = [("test", 2), ("tonumber", 0)];
 
 type Signature<'a> = (&'a str, usize);
 
@@ -50,7 +65,8 @@ struct Entry {
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let standard = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs());
     let own = jaq_core::load::parse(OWN, |parser| parser.defs()).unwrap_or_default();
-    let definitions = standard.filter(|definition| !REPLACED.contains(&signature(definition))).chain(own);
+    let replaced: BTreeSet<_> = own.iter().map(signature).chain(NATIVE).collect();
+    let definitions = standard.filter(|definition| !replaced.contains(&signature(definition))).chain(own);
     let entry = |mut definition: Def<&'static str>| Entry {
         calls: calls(&mut definition.body),
         metered: Def { body: meter::rewrite(definition.body), ..definition },

@@ -64,10 +64,11 @@ fn charge(mut term: Tree<'_>) -> Tree<'_> {
             } else {
                 then(base, "!glance")
             };
-            let key = |key| then(key, "!key");
             let part = match part {
-                Part::Index(index) => Part::Index(key(index)),
-                Part::Range(from, to) => Part::Range(from.map(key), to.map(key)),
+                Part::Index(index) => Part::Index(then(index, "!index")),
+                Part::Range(from, to) => {
+                    Part::Range(from.map(|from| then(from, "!from")), to.map(|to| then(to, "!to")))
+                }
             };
             then(Term::Path(Box::new(base), Path(vec![(part, optional)])), "!step")
         }),

@@ -8,6 +8,7 @@ mod depth;
 mod library;
 mod meter;
 mod natives;
+mod numbers;
 mod regex;
 mod scalars;
 mod syntax;

@@ -10,7 +10,7 @@ use jaq_core::{Cv, DataT, Exn, Lut, RunPtr, ValXs};
 use jaq_json::Val;
 use jaq_std::ValT;
 
-use super::{dates, regex, scalars};
+use super::{dates, numbers, regex, scalars};
 use crate::Error;
 use crate::engine::events::budget::Budget;
 use crate::engine::events::json::MAX_DEPTH;
@@ -136,6 +136,22 @@ fn key_price<'a>(_: &Session, key: &Val) -> Answer<'a, u64> {
     }
 }
 
+/// Pays for a key, and makes a whole number of it as `round` does.
+fn position<'a>(call: Call<'a>, round: fn(Val) -> Val) -> ValXs<'a, Val> {
+    Box::new(toll(call, key_price).map(move |key| key.map(round)))
+}
+
+/// jaq's own counts a negative index from the end, and refuses a fraction.
+fn has((mut context, input): Call<'_>) -> Answer<'_> {
+    let key = context.pop_var();
+    Ok(Val::Bool(match (&input, key.as_f64()) {
+        (Val::Null, _) => false,
+        (Val::Obj(entries), _) => entries.contains_key(&key),
+        (Val::Arr(items), Some(index)) => (0.0..items.len() as f64).contains(&index.trunc()),
+        _ => return Err(jaq_core::Error::index(input, key).into()),
+    }))
+}
+
 fn sorting_price<'a>(session: &Session<'a>, value: &Val) -> Answer<'a, u64> {
     let weight = session.weigh(value)?;
     // Their order is not transitive, and Rust's sort may panic on that.
@@ -173,7 +189,7 @@ fn calculate(call: Call<'_>, operator: Math) -> Answer<'_> {
         Math::Div => session.spend(length * NODE)?,
         _ => {}
     }
-    finite(operator.run(left, right)?)
+    finite(numbers::calculate(operator, left, right)?)
 }
 
 /// Integers cannot grow without bound, and NaN, which has no place in an order, is never made.
@@ -200,6 +216,9 @@ const OWN: &[(&str, usize, RunPtr<Metered>)] = &[
     ("!spread", 0, |call| toll(call, |_, value| Ok(NODE * text_length(value)))),
     ("!weigh", 0, |call| toll(call, |session, value| session.weigh(value).map(|_| 0))),
     ("!key", 0, |call| toll(call, key_price)),
+    ("!index", 0, |call| position(call, numbers::truncated)),
+    ("!from", 0, |call| position(call, numbers::slice_start)),
+    ("!to", 0, |call| position(call, numbers::slice_end)),
     ("!sortable", 0, |call| toll(call, sorting_price)),
     ("!contains", 1, |call| box_once(search(call, true))),
     ("!indices", 1, |call| box_once(search(call, false))),
@@ -214,6 +233,8 @@ const OWN: &[(&str, usize, RunPtr<Metered>)] = &[
     ("!>=", 2, |call| box_once(compare(call, Cmp::Ge))),
     ("!==", 2, |call| box_once(compare(call, Cmp::Eq))),
     ("!!=", 2, |call| box_once(compare(call, Cmp::Ne))),
+    ("has", 1, |call| box_once(has(call))),
+    ("tonumber", 0, |call| box_once(numbers::parse(call))),
     ("fromjson", 0, |call| box_once(scalars::from_json(call))),
     ("encode_base64", 0, |call| box_once(scalars::to_base64(call))),
     ("decode_base64", 0, |call| box_once(scalars::from_base64(call))),

@@ -45,18 +45,23 @@ impl<'a> Search<'a> {
         Ok(Self { session, pattern, global: flags.contains('g'), skip_empty: flags.contains('n') })
     }
 
-    /// One match, as a list of its groups.
+    /// One match, as a list of its groups. One that took no part keeps its place.
     fn describe(&self, text: &str, captures: &Captures<'_>) -> Answer<'a> {
         let groups = captures.iter().zip(self.pattern.regex.capture_names());
-        let described = groups.filter_map(|(group, name)| Some((group?, name))).map(|(group, name)| {
-            self.session.spend(GROUP + group.end() as u64)?;
+        let described = groups.enumerate().map(|(index, (group, name))| {
+            self.session.spend(GROUP + group.map_or(0, |group| group.end()) as u64)?;
             let fields = [
-                ("offset", text[..group.start()].chars().count().into()),
-                ("length", group.as_str().chars().count().into()),
-                ("string", group.as_str().to_owned().into()),
-                ("name", name.map_or(Val::Null, |name| name.to_owned().into())),
+                (
+                    "offset",
+                    group.map_or(Val::from(-1isize), |group| text[..group.start()].chars().count().into()),
+                ),
+                ("length", group.map_or(0, |group| group.as_str().chars().count()).into()),
+                ("string", group.map_or(Val::Null, |group| group.as_str().to_owned().into())),
             ];
-            Ok(Val::obj(fields.into_iter().map(|(key, value)| (key.to_owned().into(), value)).collect()))
+            let name = (index > 0).then(|| ("name", name.map_or(Val::Null, |name| name.to_owned().into())));
+            Ok(Val::obj(
+                fields.into_iter().chain(name).map(|(key, value)| (key.to_owned().into(), value)).collect(),
+            ))
         });
         described.collect()
     }
