@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 
 use super::backlog::{Source, Span};
 use super::events::{KEY_PREFIX, Listener};
@@ -15,6 +15,7 @@ use super::run::{Cause, RunKey};
 use super::tasks::{OwnRecord, Task};
 use super::work::Stall;
 use super::{Event, LATEST};
+use crate::document::to_padded_json;
 use crate::time::DAY;
 use crate::{Error, ErrorCode, Result, Value};
 
@@ -112,7 +113,8 @@ pub(super) fn corrupt(why: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn piece(value: &impl Serialize) -> Result<Box<RawValue>> {
-    to_raw_value(value).map_err(|error| Error::new(ErrorCode::Invalid, format!("cannot be stored: {error}")))
+    to_padded_json(value)
+        .map_err(|error| Error::new(ErrorCode::Invalid, format!("cannot be stored: {error}")))
 }
 
 fn parse<T: DeserializeOwned>(key: &str, piece: &RawValue) -> Result<T> {

@@ -114,6 +114,7 @@ impl Engine {
         {
             return Ok(Status::of(job));
         }
+        events::check_storable(document, definition.on.as_ref(), &self.reader.limits)?;
         if self.durable {
             definition.to_json()?;
         }

@@ -151,5 +151,5 @@ fn retry(value: &Value) -> Result<Retry> {
 fn payload(value: &Value) -> Result<Payload> {
     let mut plain = value.clone();
     make_plain(&mut plain, 0)?;
-    super::format::piece(&plain).map(|text| Payload(text.into()))
+    serde_json::to_string(&plain).map(|text| Payload(text.into())).map_err(|error| error!(Invalid, "{error}"))
 }

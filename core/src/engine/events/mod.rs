@@ -14,6 +14,7 @@ mod listener;
 mod pattern;
 mod recent;
 mod sets;
+mod storable;
 mod stored;
 mod trigger;
 
@@ -22,8 +23,10 @@ mod tests;
 
 pub(crate) use digest::Digest;
 pub use event::Event;
+pub(crate) use filter::is_bare_expression;
 pub(crate) use index::Index;
 pub(crate) use json::{field, make_plain, scalar_text};
 pub(crate) use listener::Listener;
+pub(crate) use storable::check_storable;
 pub(crate) use stored::KEY_PREFIX;
 pub(crate) use trigger::Trigger;
