@@ -114,3 +114,13 @@ fn settings_repeated_in_every_job_count_towards_the_limit() {
     let error = load(&format!("A={}\n{jobs}", "x".repeat(1 << 20))).unwrap_err();
     assert_eq!(error.code(), ErrorCode::TooLarge);
 }
+
+#[test]
+fn equal_lines_are_jobs_of_their_own() {
+    let jobs = load("@daily sync\n@hourly poll\n@daily sync\n@daily  sync").unwrap();
+    let ids: Vec<_> = jobs.as_array().unwrap().iter().map(|job| job["id"].as_str().unwrap()).collect();
+    assert_eq!(
+        ids,
+        ["job-210eadb0f7b274e4", "job-f7f4676b670192b3", "job-210eadb0f7b274e4-2", "job-210eadb0f7b274e4-3"]
+    );
+}

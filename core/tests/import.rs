@@ -197,3 +197,21 @@ fn what_only_an_engine_or_a_workflow_runtime_knows_is_left_to_it() {
     let steps = format!("{WORKFLOW}  - pay: {{account: 123456789012345678901234567890, 404: retry}}");
     assert_eq!(load(steps).unwrap(), load(WORKFLOW).unwrap());
 }
+
+#[test]
+fn a_filter_that_evaluate_would_give_another_meaning_is_refused() {
+    let loose = json!({"mode": "loose"});
+    let expect = json!({"with": {}, "correlate": {"n": {"from": ".n", "expect": ". > 1"}}});
+    let cases = [
+        (&loose, json!({"with": {"data": ".celsius > 38"}}), "with.data"),
+        (&loose, json!({"with": {"data": {"at": ". < now"}}}), "with.data.at"),
+        (&loose, json!({"with": {"subject": "startswith(\"a\")"}}), "with.subject"),
+        (&loose, expect, "correlate.n.expect"),
+        (&json!({"language": "js"}), json!({"with": {"data": "${ .a }"}}), "with.data"),
+    ];
+    for (evaluate, filter, path) in cases {
+        let workflow = json!({"do": [], "evaluate": evaluate, "schedule": {"on": {"one": filter}}});
+        let (error, path) = (load(workflow.to_string()).unwrap_err(), format!("schedule.on.one.{path}"));
+        assert_eq!((error.code(), error.path()), (kalends::ErrorCode::Unsupported, Some(path.as_str())));
+    }
+}

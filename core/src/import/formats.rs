@@ -1,7 +1,7 @@
 //! Each system's document, and the job that it means.
 
 use crate::document::Fields;
-use crate::engine::events::{Trigger, field, scalar_text};
+use crate::engine::events::{Trigger, field, is_bare_expression, scalar_text};
 use crate::error::{error, nearest};
 use crate::{Duration, Error, Limits, Result, Schedule, Value, Zone};
 
@@ -58,6 +58,7 @@ fn workflow(document: &Value, limits: &Limits) -> Result<Entries> {
     });
     let triggers = schedule.and_then(|schedule| workflow_triggers(schedule, limits));
     let triggers = triggers.map_err(|error| error.under_key("schedule"))?;
+    check_evaluation(document)?;
     let id = match field(document, "document") {
         Some(header @ Value::Map(_)) => {
             name(header, &["name"]).map(|own| match name(header, &["namespace"]) {
@@ -73,6 +74,39 @@ fn workflow(document: &Value, limits: &Limits) -> Result<Entries> {
         None => name(document, &["id"]),
     };
     Ok(job(id, triggers.into_iter().chain([("overlap", "allow".into())])))
+}
+
+/// Refuses a filter that the workflow's `evaluate` gives another meaning than it has here.
+fn check_evaluation(workflow: &Value) -> Result<()> {
+    let on = field(workflow, "schedule").and_then(|schedule| field(schedule, "on"));
+    let (Some(on), Some(evaluate)) = (on, field(workflow, "evaluate")) else { return Ok(()) };
+    let is_loose = name(evaluate, &["mode"]).is_some_and(|mode| mode.eq_ignore_ascii_case("loose"));
+    let language = name(evaluate, &["language"]).filter(|language| !language.eq_ignore_ascii_case("jq"));
+    let check = |text: &str, is_compared: bool| match &language {
+        Some(language) if text.trim_start().starts_with("${") => {
+            Err(error!(Unsupported, "a filter's expressions must be jq, not \"{language}\""))
+        }
+        _ if is_loose && is_compared && is_bare_expression(text) => Err(error!(
+            Unsupported,
+            "a filter's expression needs ${{ }}, even if \"evaluate.mode\" is \"loose\""
+        )
+        .with_hint(format!("write ${{ {} }}", text.trim()))),
+        _ => Ok(()),
+    };
+    each_text(on, false, &check).map_err(|error| error.under_key("on").under_key("schedule"))
+}
+
+/// Visits a trigger's texts, saying of each whether an event's value is compared with it.
+fn each_text(value: &Value, is_compared: bool, visit: &dyn Fn(&str, bool) -> Result<()>) -> Result<()> {
+    match value {
+        Value::Text(text) => visit(text, is_compared),
+        Value::List(_) if !is_compared => value.each(&mut |item| each_text(item, false, visit)),
+        Value::Map(entries) => entries.iter().try_for_each(|(key, item)| {
+            each_text(item, is_compared || key == "with" || key == "expect", visit)
+                .map_err(|error| error.under_key(key))
+        }),
+        _ => Ok(()),
+    }
 }
 
 fn workflow_triggers(schedule: &Value, limits: &Limits) -> Result<Vec<(&'static str, Value)>> {

@@ -4,10 +4,11 @@ mod crontab;
 mod formats;
 mod text;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use crontab::{CrontabLine, read_crontab};
 
+use crate::document::LongIntegers;
 use crate::engine::check_job;
 use crate::engine::events::{Digest, field, scalar_text};
 use crate::error::error;
@@ -34,13 +35,29 @@ use crate::{Limits, Result, Value};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn load_jobs(source: impl Into<Value>, id: Option<&str>, limits: &Limits) -> Result<Vec<Value>> {
-    let mut loader = Loader { id, limits, jobs: Vec::new(), taken: BTreeSet::new() };
+    let mut loader = Loader {
+        id,
+        limits,
+        jobs: Vec::new(),
+        taken: BTreeSet::new(),
+        long_integers: LongIntegers::default(),
+    };
     let mut source = match source.into() {
         Value::Text(text) if crontab::is_crontab(&text) => {
-            crontab::each_job(&text, limits, &mut |mut job| loader.load(&mut job))?;
+            let mut copies = BTreeMap::new();
+            crontab::each_job(&text, limits, &mut |mut job| {
+                if id.is_none() {
+                    number_copy(&mut job, &mut copies);
+                }
+                loader.load(&mut job)
+            })?;
             return Ok(loader.jobs);
         }
-        Value::Text(text) => text::parse(&text, limits)?,
+        Value::Text(text) => {
+            let parsed = text::parse(&text, limits)?;
+            loader.long_integers = LongIntegers::in_text(&text);
+            parsed
+        }
         parsed => parsed,
     };
     source.measure(limits, 0, &mut 0)?;
@@ -54,6 +71,7 @@ struct Loader<'a> {
     limits: &'a Limits,
     jobs: Vec<Value>,
     taken: BTreeSet<String>,
+    long_integers: LongIntegers,
 }
 
 impl Loader<'_> {
@@ -66,12 +84,13 @@ impl Loader<'_> {
         restore_on(source);
         let mut job = formats::convert(source, self.limits)?;
         if !job.iter().any(|(key, value)| key == "id" && *value != Value::Null) {
-            let id =
-                self.id.map_or_else(|| format!("job-{:.16}", Digest::of(source).to_string()), String::from);
+            let id = self.id.map_or_else(|| content_id(source), String::from);
             job.retain(|(key, _)| key != "id");
             job.insert(0, ("id".into(), id.into()));
         }
         let job = Value::Map(job);
+        // Only what the job keeps matters: a workflow's steps may hold any number.
+        self.long_integers.refuse(&job)?;
         check_job(&job, self.limits)?;
         if let Some(id) = field(&job, "id").and_then(scalar_text)
             && !self.taken.insert(id.to_string())
@@ -81,6 +100,19 @@ impl Loader<'_> {
         }
         self.jobs.push(job);
         Ok(())
+    }
+}
+
+fn content_id(document: &Value) -> String {
+    format!("job-{:.16}", Digest::of(document).to_string())
+}
+
+/// Cron runs a line as often as it is written, so each copy after the first gets an id of its own.
+fn number_copy(job: &mut Value, copies: &mut BTreeMap<String, usize>) {
+    let id = content_id(job);
+    let count = *copies.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
+    if let (Value::Map(entries), 2..) = (job, count) {
+        entries.insert(0, ("id".into(), format!("{id}-{count}").into()));
     }
 }
 
