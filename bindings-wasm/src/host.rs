@@ -12,6 +12,10 @@ extern "C" {
     #[wasm_bindgen(js_name = holdFailure)]
     pub fn hold_failure(error: JsValue);
 
+    #[cfg(all(feature = "engine", target_family = "wasm"))]
+    #[wasm_bindgen(js_name = noteOutOfMemory)]
+    pub fn note_out_of_memory();
+
     #[wasm_bindgen(js_name = localZone)]
     pub fn local_zone() -> Option<String>;
 

@@ -9,6 +9,9 @@ use crate::code_calendar;
 use crate::handle::Handle;
 use crate::output::Answer;
 
+/// `Number.MAX_SAFE_INTEGER`. Beyond it a number is a float, and only a bigint is an integer.
+pub const MAX_SAFE: u64 = (1 << 53) - 1;
+
 /// `Kind` in `capture.ts`.
 mod kind {
     pub const LIST: u8 = 0;
@@ -16,6 +19,8 @@ mod kind {
     pub const INSTANT: u8 = 2;
     pub const HELD: u8 = 3;
     pub const CODE: u8 = 4;
+    #[cfg(feature = "engine")]
+    pub const BIGINT: u8 = 5;
 }
 
 #[wasm_bindgen]
@@ -37,7 +42,8 @@ pub fn to_value(captured: &JsValue) -> Answer<Value> {
         from_tagged(captured.unchecked_ref())
     } else if let Some(number) = captured.as_f64() {
         let whole = number as i64;
-        Ok(if whole as f64 == number && whole != i64::MAX {
+        // The bits tell -0 from 0.
+        Ok(if (whole as f64).to_bits() == number.to_bits() && number.abs() <= MAX_SAFE as f64 {
             Value::Integer(whole)
         } else {
             Value::Float(number)
@@ -72,6 +78,8 @@ fn from_tagged(tagged: &Tagged) -> Answer<Value> {
         kind::INSTANT => Value::Time(to_time(&value)?),
         kind::HELD => value.unchecked_ref::<Handle>().value(),
         kind::CODE => Value::Calendar(code_calendar::from_function(value)),
+        #[cfg(feature = "engine")]
+        kind::BIGINT => Value::Integer(i64::try_from(value).expect("capture.ts checks the range")),
         _ => unreachable!("capture.ts makes no other kind"),
     })
 }

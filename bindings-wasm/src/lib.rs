@@ -9,12 +9,14 @@ mod explain;
 mod handle;
 mod host;
 mod input;
+#[cfg(all(feature = "engine", target_family = "wasm"))]
+mod memory;
 mod output;
 mod schedule;
 mod zone;
 
-/// Smaller and quicker than the standard allocator.
-#[cfg(target_family = "wasm")]
+/// Smaller and quicker than the standard allocator. The full wasm has its own way to grow: see `memory.rs`.
+#[cfg(all(not(feature = "engine"), target_family = "wasm"))]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 

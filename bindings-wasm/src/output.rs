@@ -105,6 +105,17 @@ pub fn from_value(value: &Value) -> JsValue {
     }
 }
 
+/// As [`from_value`], for a job's document, whose integers keep their digits as bigints if they must.
+#[cfg(feature = "engine")]
+pub fn from_job(value: &Value) -> JsValue {
+    match value {
+        Value::Integer(number) if number.unsigned_abs() > crate::input::MAX_SAFE => (*number).into(),
+        Value::List(items) => items.iter().map(from_job).collect::<Array>().into(),
+        Value::Map(entries) => object(entries.iter().map(|(key, value)| (key.as_str(), from_job(value)))),
+        other => from_value(other),
+    }
+}
+
 /// The document of a schedule or calendar, with its code calendars left in as functions.
 #[wasm_bindgen(js_name = liveDocument)]
 pub fn live_document(handle: &Handle) -> JsValue {

@@ -50,8 +50,17 @@ export function toDate(date: unknown): string {
 }
 
 export function toText(value: unknown, what: string): string {
-  if (typeof value === "string") return value;
+  if (typeof value === "string") return wellFormed(value);
   throw new KalendsError("invalid", `${what} must be text, not ${kindOf(value)}`);
+}
+
+/** In Unicode mode a pair is one character, so this finds only the halves that stand alone. */
+const LONE_SURROGATE = /[\ud800-\udfff]/u;
+
+/** Refuses text that UTF-8 cannot hold, which would reach the wasm changed. */
+export function wellFormed(text: string, path?: () => string | undefined): string {
+  if (!LONE_SURROGATE.test(text)) return text;
+  throw new KalendsError("syntax", "the text holds a lone surrogate", { path: path?.() });
 }
 
 export function toInteger(value: unknown): number {

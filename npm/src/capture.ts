@@ -4,7 +4,7 @@
  * Getters, proxies and `toJSON` methods all run here, so whatever they throw or do happens outside the wasm.
  */
 
-import { epochOf, temporalText } from "./arguments.js";
+import { epochOf, temporalText, wellFormed } from "./arguments.js";
 import { Compiled, PORTABLE, type Portable } from "./compiled.js";
 import type { Limits } from "./documents.js";
 import { KalendsError, kindOf, tagOf } from "./error.js";
@@ -13,7 +13,7 @@ import { orThrow } from "./host.js";
 import type { ScheduleOptions } from "./schedule.js";
 import { wasm } from "./wasm.js";
 
-const Kind = { list: 0, map: 1, instant: 2, held: 3, code: 4 } as const;
+const Kind = { list: 0, map: 1, instant: 2, held: 3, code: 4, bigint: 5 } as const;
 
 const Live = { code: 1, Schedule: 2, Calendar: 4 } as const;
 
@@ -36,7 +36,11 @@ export class Capture {
   /** In a large value, what each object became: one that is used many times over is walked only once. */
   #seen: Map<object, { captured: Captured; size: number; depth: number }> | undefined;
 
-  constructor(limits?: Limits) {
+  readonly #takesLongIntegers: boolean;
+
+  /** Only the full wasm, for jobs and events, takes integers beyond the safe ones. */
+  constructor(limits?: Limits, takesLongIntegers = false) {
+    this.#takesLongIntegers = takesLongIntegers;
     if (limits !== undefined) this.limits = this.#under("limits", limits);
   }
 
@@ -49,7 +53,7 @@ export class Capture {
     switch (typeof value) {
       case "string":
         this.#grow(value.length);
-        return value;
+        return wellFormed(value, () => this.#where());
       case "number":
       case "boolean":
         return value;
@@ -57,6 +61,8 @@ export class Capture {
         return null;
       case "bigint":
         if (Number.isSafeInteger(Number(value))) return Number(value);
+        if (this.#takesLongIntegers && BigInt.asIntN(64, value) === value)
+          return { kind: Kind.bigint, value };
         throw new KalendsError("out_of_range", "the bigint is too large", { path: this.#where() });
       case "function":
         this.#live |= Live.code;
@@ -123,7 +129,10 @@ export class Capture {
       const item = (entries as Record<string, unknown>)[key];
       if (item === undefined) continue;
       this.#grow(key.length + ITEM_SIZE);
-      value.push(key, this.#under(key, item));
+      value.push(
+        wellFormed(key, () => this.#where()),
+        this.#under(key, item),
+      );
     }
     return { kind: Kind.map, value };
   }

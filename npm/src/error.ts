@@ -14,6 +14,7 @@ export type ErrorCode =
   | "queue_full"
   | "search_limit"
   | "wasm_blocked"
+  | "out_of_memory"
   | "store_failed"
   | "store_locked"
   | "store_version"

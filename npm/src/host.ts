@@ -22,6 +22,13 @@ export function orThrow(answer: number): number {
   throw error;
 }
 
+/** Whether the full wasm has been refused memory. It traps straight afterwards. */
+export let isOutOfMemory = false;
+
+export function noteOutOfMemory(): void {
+  isOutOfMemory = true;
+}
+
 /** Grows whenever a build depends on the host's zone, and so could not be repeated exactly. */
 export let localZoneReads = 0;
 

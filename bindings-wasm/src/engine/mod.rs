@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use crate::builtins::Array;
 use crate::host;
 use crate::input::{to_limits, to_time, to_value};
-use crate::output::{Answer, from_value, nullable};
+use crate::output::{Answer, from_job, nullable};
 
 #[wasm_bindgen]
 pub struct Engine(RefCell<engine::Engine>);
@@ -183,8 +183,5 @@ pub fn add_duration(time: &JsValue, duration: &JsValue) -> Answer<f64> {
 #[wasm_bindgen(js_name = loadJobs)]
 pub fn load_jobs(source: &JsValue, id: Option<String>, limits: &JsValue) -> Answer<Array> {
     let limits = to_limits(limits)?.unwrap_or_default();
-    Ok(kalends::import::load_jobs(to_value(source)?, id.as_deref(), &limits)?
-        .iter()
-        .map(from_value)
-        .collect())
+    Ok(kalends::import::load_jobs(to_value(source)?, id.as_deref(), &limits)?.iter().map(from_job).collect())
 }

@@ -15,6 +15,9 @@ export interface CloudEvent<Data = unknown> {
   readonly [extension: string]: unknown;
 }
 
+/** An event as an object, such as the CloudEvents SDK's, or its JSON as text or UTF-8. */
+export type EventLike = CloudEvent | string | Uint8Array | ArrayBuffer;
+
 export type EventFilter = Optional<{
   /** Attributes to match: values, regular expressions, or jq inside `${ }`. */
   with: Readonly<Record<string, unknown>>;

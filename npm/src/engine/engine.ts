@@ -1,13 +1,15 @@
 import type { Engine as Native } from "#glue";
-import { refuseUnknown, toOptions, toText, toTime } from "../arguments.js";
+import { refuseUnknown, toOptions, toText, toTime, wellFormed } from "../arguments.js";
 import { Capture } from "../capture.js";
 import type { CalendarLike, DurationLike, Limits, TimeLike } from "../documents.js";
 import { KalendsError, kindOf } from "../error.js";
 import { messageOf } from "../host.js";
 import { wasm } from "../wasm.js";
-import type { CloudEvent, JobDocument } from "./documents.js";
+import type { EventLike, JobDocument } from "./documents.js";
+import { guard } from "./guard.js";
 import type { Abort, JobRecord, Notice, Routing, Run, Status } from "./results.js";
 import { dateOrNull, toRecords, toRuns, toStatus } from "./results.js";
+import { captureData, captureEvent } from "./values.js";
 
 export interface EngineOptions {
   /** Calendars that any job's schedule may name. Jobs store only the name, so give them again after a restart. */
@@ -40,7 +42,8 @@ export class Engine {
     refuseUnknown(unknown, "calendars, limits, handlers and durable");
     const capture = new Capture(limits);
     const named = capture.of(toOptions(calendars, "{ calendars: { holidays } }"));
-    this.#native = new (wasm().Engine)(named, capture.limits, toNames(handlers), Boolean(durable), snapshot);
+    const names = toNames(handlers);
+    this.#native = guard(() => new (wasm().Engine)(named, capture.limits, names, Boolean(durable), snapshot));
     this.#limits = limits && { ...limits };
   }
 
@@ -52,7 +55,7 @@ export class Engine {
 
   /** Adds a job, or changes the one with its id from `now` on. An equal definition changes nothing. */
   add(job: JobDocument, now: TimeLike = Date.now()): Status {
-    return toStatus(this.#native.add(this.#capture(job), toTime(now)));
+    return toStatus(this.#native.add(captureData(job, this.#limits), toTime(now)));
   }
 
   /** Drops what the job has waiting and lets its runs in progress end. False if there was no such job. */
@@ -93,9 +96,9 @@ export class Engine {
     return this.#native.release(...toAttempt(run), toTime(now));
   }
 
-  /** Takes a CloudEvent, or its JSON text. Returns the ids of the runs that it queued for the next tick. */
-  emit(event: CloudEvent | string, now: TimeLike = Date.now()): string[] {
-    return this.#native.emit(this.#capture(event), toTime(now));
+  /** Takes a CloudEvent, or its JSON. Returns the ids of the runs that it queued for the next tick. */
+  emit(event: EventLike, now: TimeLike = Date.now()): string[] {
+    return this.#native.emit(captureEvent(event, this.#limits), toTime(now));
   }
 
   /** Queues one run, and returns its id. */
@@ -140,7 +143,7 @@ export class Engine {
 
   /** Announces each run up to `now + lookahead` (default: five minutes) once. Only `tick` starts them. */
   materialize(now: TimeLike = Date.now(), lookahead?: DurationLike): Run[] {
-    return toRuns(this.#native.materialize(toTime(now), this.#capture(lookahead)));
+    return toRuns(this.#native.materialize(toTime(now), captureData(lookahead, this.#limits)));
   }
 
   /** Drains the reports of everything dropped or ended. */
@@ -192,10 +195,6 @@ export class Engine {
   routing(id: string): Routing | null {
     return this.#native.routing(toId(id));
   }
-
-  #capture(value: unknown): unknown {
-    return new Capture(this.#limits).of(value);
-  }
 }
 
 export interface LoadJobsOptions {
@@ -208,8 +207,8 @@ export interface LoadJobsOptions {
 export function loadJobs(source: string | object, options?: LoadJobsOptions): JobDocument[] {
   const { id, limits, ...unknown } = toOptions(options, '{ id: "nightly" }');
   refuseUnknown(unknown, "id and limits");
-  const capture = new Capture(limits);
-  return wasm().loadJobs(capture.of(source), id === undefined ? id : toId(id), capture.limits);
+  const capture = new Capture(limits, true);
+  return guard(wasm).loadJobs(capture.of(source), id === undefined ? id : toId(id), capture.limits);
 }
 
 function toId(id: unknown): string {
@@ -228,7 +227,7 @@ function toNames(names: Iterable<string> | null | undefined): string[] | undefin
 }
 
 function toAttempt(run: Attempt): [id: string, attempt: number] {
-  if (typeof run?.id === "string" && Number.isInteger(run.attempt)) return [run.id, run.attempt];
+  if (typeof run?.id === "string" && Number.isInteger(run.attempt)) return [wellFormed(run.id), run.attempt];
   throw new KalendsError("invalid", `expected a run, with its id and attempt, not ${kindOf(run)}`, {
     hint: "pass the run that tick gave",
   });
