@@ -8,7 +8,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
-use crate::output::{date, from_value, nullable, object};
+use crate::output::{date, from_job, nullable, object};
 
 fn json(rows: &impl Serialize) -> String {
     serde_json::to_string(rows).unwrap_or_else(|error| unreachable!("rows are plain JSON: {error}"))
@@ -41,7 +41,7 @@ pub fn status(status: &Status) -> Array {
         last,
         &status.error,
     );
-    Array::of2(&json(&row).into(), &from_value(&status.document()))
+    Array::of2(&json(&row).into(), &from_job(&status.document()))
 }
 
 /// Each record's job, key, value and wake in turn.

@@ -1,6 +1,7 @@
 /** What the engine returns, and how it is made from the rows of `bindings-wasm/src/engine/results.rs`. */
 
 import type { CloudEvent, JobDocument } from "./documents.js";
+import { parseJson } from "./values.js";
 
 export type Cause = "schedule" | "after" | "event" | "manual" | "backfill";
 export type Outcome = "succeeded" | "failed" | "timeout" | "replaced";
@@ -162,7 +163,7 @@ function toRun([names, times, start, deadline, input, payload]: RunRow): Run {
     cause,
     attempt,
     input,
-    payload: payload === null ? null : JSON.parse(payload),
+    payload: payload === null ? null : parseJson(payload),
     start: new Date(start),
     deadline: dateOrNull(deadline),
   };
@@ -170,7 +171,7 @@ function toRun([names, times, start, deadline, input, payload]: RunRow): Run {
 
 /** @internal */
 export function toRuns(json: string): Run[] {
-  return (JSON.parse(json) as RunRow[]).map(toRun);
+  return (parseJson(json) as RunRow[]).map(toRun);
 }
 
 function toLastRun([id, time, attempt, outcome, end, error]: NonNullable<StatusRow[6]>): LastRun {
@@ -179,7 +180,7 @@ function toLastRun([id, time, attempt, outcome, end, error]: NonNullable<StatusR
 
 /** @internal */
 export function toStatus([json, document]: unknown[]): Status {
-  const [id, handler, next, paused, running, waiting, last, error] = JSON.parse(json as string) as StatusRow;
+  const [id, handler, next, paused, running, waiting, last, error] = parseJson(json as string) as StatusRow;
   return {
     id,
     handler,
