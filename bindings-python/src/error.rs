@@ -78,7 +78,11 @@ pub fn refusal(py: Python<'_>, raised: PyErr) -> PyResult<Error> {
         return Err(raised);
     }
     let field = |name| raised.value(py).getattr(name)?.extract::<String>();
-    let code = if field("code")? == "unknown_zone" { ErrorCode::UnknownZone } else { ErrorCode::Invalid };
+    let code = match field("code")?.as_str() {
+        "unknown_zone" => ErrorCode::UnknownZone,
+        "syntax" => ErrorCode::Syntax,
+        _ => ErrorCode::Invalid,
+    };
     Ok(Error::new(code, field("message")?).with_hint(field("hint")?))
 }
 

@@ -202,6 +202,13 @@ pub fn value(object: &Bound<'_, PyAny>, place: Place, limits: Limits) -> Result<
     Ok(value)
 }
 
+/// Reads a CloudEvent: a mapping, JSON as text or bytes, or an object of the CloudEvents SDK.
+pub fn event(object: &Bound<'_, PyAny>, limits: Limits) -> Result<Value> {
+    let is_usual = object.is_exact_instance_of::<PyDict>() || object.is_instance_of::<PyString>();
+    let simpler = if is_usual { None } else { simplified("event", object)? };
+    value(simpler.as_ref().unwrap_or(object), Place::Data, limits)
+}
+
 /// Reads the `limits` option.
 pub fn limits(object: Option<&Bound<'_, PyAny>>) -> Result<Option<Limits>> {
     object.map(|object| Ok(Limits::from_value(&value(object, Place::Data, Limits::default())?)?)).transpose()

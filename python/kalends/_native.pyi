@@ -9,7 +9,16 @@ from numpy.typing import NDArray
 from kalends._engine import Abort, LastRun, Notice, Record, Routing
 from kalends._errors import KalendsError
 from kalends._results import Conversion, Explanation, InspectedField, LintWarning, Preview
-from kalends._types import CalendarLike, DateLike, DurationLike, Limits, Recurrence, ScheduleLike, TimeLike
+from kalends._types import (
+    CalendarLike,
+    DateLike,
+    DurationLike,
+    EventLike,
+    Limits,
+    Recurrence,
+    ScheduleLike,
+    TimeLike,
+)
 
 __all__ = [
     "DIALECT_NAMES",
@@ -309,8 +318,8 @@ class Engine:
     def release(self, run: Run | Mapping[str, Any], now: TimeLike | None = None) -> bool:
         """Gives an attempt back unfinished. It comes again, and counts as no failure or crash."""
 
-    def emit(self, event: Mapping[str, Any] | str, now: TimeLike | None = None) -> list[str]:
-        """Takes a CloudEvent, or its JSON text. Returns the ids of the runs that it queued."""
+    def emit(self, event: EventLike, now: TimeLike | None = None) -> list[str]:
+        """Takes a CloudEvent, or its JSON. Returns the ids of the runs that it queued."""
 
     def trigger(self, id: str, now: TimeLike | None = None) -> str:
         """Queues one run, and returns its id."""

@@ -19,6 +19,15 @@ class Relative(Protocol):
     def normalized(self) -> object: ...
 
 
+class SdkEvent(Protocol):
+    """An event of the CloudEvents SDK."""
+
+    def get_attributes(self) -> Mapping[str, Any]: ...
+
+    def get_data(self) -> object: ...
+
+
+EventLike: TypeAlias = Mapping[str, Any] | str | bytes | bytearray | memoryview | SdkEvent
 TimeLike: TypeAlias = datetime | date | str
 DateLike: TypeAlias = date | str
 DurationLike: TypeAlias = timedelta | str | Mapping[str, float] | Relative

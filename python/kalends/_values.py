@@ -1,6 +1,7 @@
 """Plain forms of the rarer objects that may stand in a document."""
 
 import sys
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from datetime import time, tzinfo
 from typing import Any
@@ -24,11 +25,35 @@ def plain(value: object) -> object:
         return recurrence(value)
     if is_relative(value):
         return duration(value)
+    # As text a Decimal keeps every digit, which a float would not.
+    if _is_instance(value, "uuid", "UUID") or _is_instance(value, "decimal", "Decimal"):
+        return str(value)
     numpy = sys.modules.get("numpy")
     # A finer datetime64 is refused, as it does not say whether it is in UTC or a wall time.
     if numpy and isinstance(value, numpy.generic) and (value.dtype.kind in "biuf" or value.dtype == "M8[D]"):
         return value.item()
     return None
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """Asks without importing the module: if nobody has, nothing is of its classes."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def event(value: Any) -> str | dict[str, Any] | None:
+    """The JSON text or the mapping for an event's bytes, or for an object of the CloudEvents SDK."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        try:
+            return bytes(value).decode()
+        except UnicodeDecodeError:
+            raise KalendsError("the event is not UTF-8", code="syntax", hint="decode it first") from None
+    if not (hasattr(value, "get_attributes") and hasattr(value, "get_data")):
+        return None
+    attributes = {name: item for name, item in value.get_attributes().items() if item is not None}
+    data = value.get_data()
+    if isinstance(data, bytes | bytearray | memoryview):
+        return {**attributes, "data_base64": b64encode(data).decode()}
+    return attributes if data is None else {**attributes, "data": data}
 
 
 def calendar_document(value: object) -> dict[str, Any] | None:

@@ -69,11 +69,11 @@ pub fn ticket(run: &Object<'_>) -> Result<Ticket> {
     if let Ok(run) = run.cast_exact::<Run>() {
         return Ok(run.get().inner.ticket.clone());
     }
-    let read = || -> PyResult<(String, u32)> {
-        Ok((field(run, "id")?.extract()?, field(run, "attempt")?.extract()?))
+    let read = || -> PyResult<(Bound<'_, PyString>, u32)> {
+        Ok((field(run, "id")?.cast_into()?, field(run, "attempt")?.extract()?))
     };
     let (id, attempt) = read().map_err(|_| expected("a run, with its id and attempt", run))?;
-    Ok(Ticket::new(&id, attempt)?)
+    Ok(Ticket::new(read::text(&id)?, attempt)?)
 }
 
 /// The text to keep of what a handler raised. This cannot fail, or its run would never end.

@@ -142,10 +142,10 @@ impl Engine {
         self.with(py, |inner| inner.release(&ticket, now))
     }
 
-    /// Takes a CloudEvent, or its JSON text. Returns the ids of the runs that it queued.
+    /// Takes a CloudEvent, or its JSON. Returns the ids of the runs that it queued.
     #[pyo3(signature = (event, now=None))]
     fn emit(&self, py: Python<'_>, event: &Object<'_>, now: Option<&Object<'_>>) -> Result<Vec<String>> {
-        let (event, now) = (read::value(event, Place::Data, self.limits)?, time_or_now(py, now)?);
+        let (event, now) = (read::event(event, self.limits)?, time_or_now(py, now)?);
         self.with(py, |inner| inner.emit(event, now))
     }
 
