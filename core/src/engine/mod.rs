@@ -140,6 +140,7 @@ impl Engine {
 
     pub(crate) fn prepare(&mut self, document: &Value) -> Result<Prepared> {
         let definition = self.reader.definition(document)?;
+        events::check_storable(document, definition.on.as_ref(), &self.reader.limits)?;
         if self.durable {
             definition.to_json()?;
         }

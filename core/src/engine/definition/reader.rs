@@ -12,7 +12,7 @@ use crate::document::Fields;
 use crate::engine::events::{Digest, Trigger, make_plain};
 use crate::engine::instants::length;
 use crate::engine::options::Options;
-use crate::engine::stored::{MAIN_KEY, parse, piece};
+use crate::engine::stored::{MAIN_KEY, parse};
 use crate::error::error;
 use crate::{Duration, Error, ErrorCode, Limits, Result, Schedule, Value};
 
@@ -194,5 +194,5 @@ fn retry(value: &Value) -> Result<Retry> {
 fn payload(value: &Value) -> Result<Payload> {
     let mut plain = value.clone();
     make_plain(&mut plain, 0)?;
-    piece(&plain).map(|text| Payload(text.into()))
+    serde_json::to_string(&plain).map(|text| Payload(text.into())).map_err(|error| error!(Invalid, "{error}"))
 }

@@ -12,6 +12,7 @@ mod jq;
 mod json;
 mod matching;
 mod pattern;
+mod storable;
 mod trigger;
 
 #[cfg(test)]
@@ -19,8 +20,9 @@ mod tests;
 
 pub(crate) use digest::Digest;
 pub use event::Event;
-pub(crate) use filter::Keys;
+pub(crate) use filter::{Keys, is_bare_expression};
 pub(crate) use index::{Index, address_of};
 pub(crate) use json::{field, make_plain, scalar_text};
 pub(crate) use matching::{Fit, Matched, assign};
+pub(crate) use storable::check_storable;
 pub(crate) use trigger::{Mode, Trigger};

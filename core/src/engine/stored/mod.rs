@@ -11,13 +11,14 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 
 pub(super) use item::{Item, Rest, Set, State, Task};
 pub(crate) use key::{Key, Kind};
 pub(super) use main_record::{Ended, Main, Point, Promise, Stall, Stretch};
 
 use super::instants::{EARLIEST, LATEST};
+use crate::document::to_padded_json;
 use crate::time::DAY;
 use crate::{Error, ErrorCode, Result};
 
@@ -82,7 +83,7 @@ pub(crate) fn corrupt(why: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn piece(value: &(impl Serialize + ?Sized)) -> Result<Box<RawValue>> {
-    to_raw_value(value).map_err(|error| Error::new(ErrorCode::Invalid, format!("cannot be stored: {error}")))
+    to_padded_json(&value).map_err(|error| Error::new(ErrorCode::Invalid, format!("cannot be stored: {error}")))
 }
 
 pub(super) fn parse<T: DeserializeOwned>(key: &str, piece: &RawValue) -> Result<T> {
