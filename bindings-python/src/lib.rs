@@ -23,7 +23,7 @@ mod native {
     #[pymodule_export]
     use crate::crontab::crontab_lines;
     #[pymodule_export]
-    use crate::engine::{Engine, Run, Status, add_duration, load_jobs};
+    use crate::engine::{Driver, Engine, Run, Status, add_duration, load_jobs, sqlite_records};
     #[pymodule_export]
     use crate::explain::form_and_fields;
     #[pymodule_export]

@@ -18,11 +18,10 @@ struct Function {
 
 impl CodeCalendar for Function {
     fn dates(&self, year: i32) -> Result<Vec<NaiveDate>, Box<dyn Error + Send + Sync>> {
-        let thrown = |value| Thrown { message: host::message_of(&value), value };
         let mut dates = Vec::new();
-        for date in host::call_calendar(&self.function, year).map_err(thrown)?.iter() {
+        for date in host::call_calendar(&self.function, year).map_err(Thrown::new)?.iter() {
             let date = kalends::parse_date(&date.as_string().unwrap_or_default());
-            dates.push(date.map_err(|error| thrown(from_error(&error)))?);
+            dates.push(date.map_err(|error| Thrown::new(from_error(&error)))?);
         }
         Ok(dates)
     }
@@ -41,10 +40,16 @@ pub fn to_function(calendar: &Calendar) -> Option<JsValue> {
     Some(code.downcast_ref::<Function>()?.function.clone())
 }
 
-/// What a calendar function threw, kept so that it can be the `cause` of the query's error.
+/// What a calendar function, a handler or a store threw, kept so that it can be given back.
 pub struct Thrown {
     pub value: JsValue,
     message: String,
+}
+
+impl Thrown {
+    pub fn new(value: JsValue) -> Self {
+        Self { message: host::message_of(&value), value }
+    }
 }
 
 impl fmt::Display for Thrown {

@@ -118,8 +118,10 @@ export type Limits = Optional<{
   results: number;
   /** Bytes in an event. */
   event: number;
-  /** Event, manual and backfill requests waiting, per job. */
+  /** Event and manual runs waiting for one job, and likewise its backfills. */
   requests: number;
+  /** Partial sets of events that one job holds, and events in one of them. */
+  sets: number;
   /** Undrained notices, before they are merged into counts. */
   notices: number;
   /** Work for one search. */

@@ -3,9 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from kalends._engine import Abort, LastRun, Notice, NoticeKind, Record, Routing
+from kalends._engine import Abort, LastRun, Notice, Record, Routing
 from kalends._errors import KalendsError
 from kalends._inspect import DIALECTS, inspect
+from kalends._names import NoticeKind
 from kalends._native import (
     TZDB_VERSION,
     Calendar,
@@ -30,14 +31,15 @@ _HOST_MODULES = {
     "PostgresStore": "stores",
     "Scheduler": "scheduler",
     "SqliteStore": "sqlite",
-    "Store": "stores",
+    "Store": "backend",
 }
 
 if TYPE_CHECKING:
+    from kalends._host.backend import Store
     from kalends._host.clock import Clock
     from kalends._host.scheduler import Scheduler
     from kalends._host.sqlite import SqliteStore
-    from kalends._host.stores import MemoryStore, PostgresStore, Store
+    from kalends._host.stores import MemoryStore, PostgresStore
 else:
 
     def __getattr__(name: str) -> object:

@@ -2,26 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-NoticeKind: TypeAlias = Literal[
-    "overlap",
-    "catchup",
-    "grace",
-    "timeout",
-    "replaced",
-    "failed",
-    "paused",
-    "removed",
-    "never",
-    "clock",
-    "expired",
-    "error",
-    "unhandled",
-    "stuck",
-    "threw",
-    "store",
-]
+from kalends._names import NoticeKind, Outcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +38,7 @@ class LastRun:
     id: str
     time: datetime
     attempt: int
-    outcome: Literal["succeeded", "failed", "timeout", "replaced"]
+    outcome: Outcome
     end: datetime
     error: str | None
 

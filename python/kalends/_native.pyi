@@ -1,13 +1,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, time, tzinfo
 from threading import Event
-from typing import Any, Final, Literal, final
+from typing import Any, Final, Literal, TypeAlias, final
 
 from numpy import datetime64
 from numpy.typing import NDArray
 
 from kalends._engine import Abort, LastRun, Notice, Record, Routing
 from kalends._errors import KalendsError
+from kalends._names import Cause
 from kalends._results import Conversion, Explanation, InspectedField, LintWarning, Preview
 from kalends._types import (
     CalendarLike,
@@ -25,6 +26,7 @@ __all__ = [
     "TZDB_VERSION",
     "VERSION",
     "Calendar",
+    "Driver",
     "Engine",
     "Run",
     "Schedule",
@@ -35,6 +37,7 @@ __all__ = [
     "load_jobs",
     "local_time",
     "next_transition",
+    "sqlite_records",
     "zone_info",
     "zones",
 ]
@@ -198,6 +201,10 @@ class Run:
     @property
     def id(self) -> str: ...
     @property
+    def key(self) -> str:
+        """The idempotency key: the same for every attempt of this run, and unlike that of any other."""
+
+    @property
     def job(self) -> str: ...
     @property
     def handler(self) -> str: ...
@@ -218,7 +225,7 @@ class Run:
         """The date that a rescheduled occurrence came from."""
 
     @property
-    def cause(self) -> Literal["schedule", "after", "event", "manual", "backfill"]: ...
+    def cause(self) -> Cause: ...
     @property
     def attempt(self) -> int: ...
     @property
@@ -239,6 +246,10 @@ class Run:
     def cancelled(self) -> Event:
         """Set by the host when the handler should stop."""
 
+    def raise_if_cancelled(self) -> None:
+        """Gives up, if the scheduler has cancelled the run. After a stop it is then delivered again."""
+
+    def _cancel(self, reason: KalendsError) -> None: ...
     def __hash__(self) -> int: ...
     def __eq__(self, other: object, /) -> bool: ...
 
@@ -270,7 +281,7 @@ class Status:
     def last(self) -> LastRun | None: ...
     @property
     def error(self) -> str | None:
-        """Why the job's schedule cannot be read at present."""
+        """Why the job, or its schedule, cannot be read at present."""
 
     def __eq__(self, other: object, /) -> bool: ...
 
@@ -379,3 +390,38 @@ def load_jobs(source: object, id: str | None = None, *, limits: Limits | None = 
     """Reads other systems' documents, as JSON or YAML text or parsed, into job documents."""
 
 def add_duration(start: TimeLike, duration: DurationLike) -> datetime: ...
+
+_Times: TypeAlias = tuple[int, int, int]
+
+@final
+class Driver:
+    """The protocol of every host. Only `kalends._host` uses it."""
+
+    def __new__(
+        cls,
+        store: str | tuple[str | None, int, int],
+        config: tuple[str, int, bool, bool],
+        calendars: Mapping[str, CalendarLike] | None,
+        limits: Limits | None,
+    ) -> Driver: ...
+    def add(self, job: Mapping[str, Any], has_handler: bool) -> tuple[int, str]: ...
+    def call(self, name: str, *given: object) -> int: ...
+    def handle(self, name: str) -> None: ...
+    def start(self) -> int: ...
+    def run_due(self, at: TimeLike | None) -> int: ...
+    def stop(self, grace: float, timeout: float, times: _Times) -> int: ...
+    def ended(self, attempt: int, raised: BaseException | None, is_interrupted: bool, times: _Times) -> None: ...
+    def stuck(self, run: Run, times: _Times) -> tuple[Notice, str]: ...
+    def ring(self, times: _Times) -> None: ...
+    def nudge(self, retries: bool) -> None: ...
+    def poll(self, times: _Times) -> list[tuple[Any, ...]]: ...
+    def sleep(self, times: _Times) -> tuple[int | None, int | None]: ...
+    def is_active(self) -> bool: ...
+    def is_busy(self) -> bool: ...
+    def step(self, response: object, times: _Times) -> tuple[Any, ...] | None: ...
+    def settle(self, raised: BaseException | None, times: _Times) -> None: ...
+    def forked(self, seed: str) -> None: ...
+
+def sqlite_records(
+    rows: list[tuple[str, str, str]] | None, records: Iterable[Record] | None
+) -> list[tuple[str, list[str | None]]]: ...

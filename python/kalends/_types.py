@@ -51,6 +51,7 @@ class Limits(TypedDict, total=False):
     results: int
     event: int
     requests: int
+    sets: int
     notices: int
     steps: int
     interval: DurationLike

@@ -2,29 +2,30 @@
 
 import asyncio
 import threading
+import time
+import weakref
 from collections.abc import Callable
-from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from datetime import datetime, timedelta, timezone
 
 from kalends._errors import KalendsError
-from kalends._host.clock import SystemClock, Wait, instant, seconds, span
+from kalends._host.clock import Wait, instant, seconds, span
+from kalends._host.loop import Loop
 from kalends._types import TimeLike
 
-if TYPE_CHECKING:
-    from kalends._host.dispatcher import Dispatcher
-    from kalends._host.runner import Attempt
-
 __all__ = ["ManualClock"]
+
+# The least real time that a store or a callback is given, before it is left in progress too.
+_HOST_PATIENCE = 3
 
 
 class ManualClock:
     """Stands still at `start` (by default, the present) until told to move. With no offset it is in UTC."""
 
     def __init__(self, start: TimeLike | None = None) -> None:
-        self._now = instant(SystemClock().now() if start is None else start)
+        self._now = instant(datetime.fromtimestamp(time.time(), timezone.utc) if start is None else start)
         self._lock = threading.Lock()
         self._timers: dict[object, tuple[datetime, Callable[[], None]]] = {}
-        self._dispatchers: list[Dispatcher] = []
+        self._followers: list[weakref.ref[Loop]] = []
 
     def now(self) -> datetime:
         """The clock's time, in UTC."""
@@ -51,13 +52,13 @@ class ManualClock:
         end, patience = self._now + span(duration, self._now), seconds("patience", patience)
         if end < self._now:
             raise KalendsError("advance cannot go back", code="out_of_range", hint="jump can")
-        excused: set[Attempt] = set()
-        self._settle(patience, excused)
+        excused: set[object] = set()
+        self._look(patience, excused, retries=end == self._now)
         while callback := self._next_timer(end):
             callback()
             self._settle(patience, excused)
         self._now = max(self._now, end)
-        self._settle(patience, excused)
+        self._look(patience, excused, retries=False)
 
     async def advance_async(self, duration: Wait, *, patience: Wait = 5) -> None:
         """`advance`, leaving the event loop free to run async handlers."""
@@ -81,10 +82,36 @@ class ManualClock:
             self._now = max(self._now, due)
             return callback
 
-    def _follow(self, dispatcher: "Dispatcher") -> None:
+    def follow(self, loop: Loop) -> None:
+        """A scheduler calls this, to be told when the clock has moved and to be waited for."""
         with self._lock:
-            self._dispatchers = [*(other for other in self._dispatchers if not other.done.done()), dispatcher]
+            self._followers = [*(other for other in self._followers if other()), weakref.ref(loop)]
 
-    def _settle(self, patience: float, excused: set["Attempt"]) -> None:
-        for dispatcher in self._dispatchers:
-            dispatcher.settle(patience, excused)
+    def _loops(self) -> list[Loop]:
+        return [loop for follower in self._followers if (loop := follower())]
+
+    def _look(self, patience: float, excused: set[object], *, retries: bool) -> None:
+        self._settle(patience, excused)
+        for loop in self._loops():
+            loop.nudge(retries=retries)
+            _settle(loop, patience, excused)
+
+    def _settle(self, patience: float, excused: set[object]) -> None:
+        for loop in self._loops():
+            _settle(loop, patience, excused)
+
+
+def _settle(loop: Loop, patience: float, excused: set[object]) -> None:
+    """Waits until nothing is under way but what has outlasted `patience`, which joins `excused`."""
+    while True:
+        loop.stirred.clear()
+        activity = loop.activity()
+        others = {(loop, other) for other in activity.others} - excused
+        handlers = {attempt for attempt in activity.handlers if attempt not in excused}
+        if not (others or handlers):
+            return
+        if patience and loop.is_on_handlers_loop() and any(attempt.is_async for attempt in handlers):
+            hint = "use `await clock.advance_async(...)`"
+            raise KalendsError("advance blocks the event loop that its handlers need", hint=hint)
+        if not loop.stirred.wait(max(patience, _HOST_PATIENCE) if others else patience):
+            excused.update(others or handlers)

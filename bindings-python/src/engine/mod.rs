@@ -1,15 +1,13 @@
 //! The `Engine` class and `load_jobs`.
 
 mod arguments;
+mod driver;
+mod guarded;
 mod results;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
-
 use kalends::engine::{self, Options};
-use kalends::{Duration, Error, ErrorCode, Limits, Zone};
+use kalends::{Duration, Limits, Zone};
 use pyo3::prelude::*;
-use pyo3::sync::MutexExt;
 use pyo3::types::PyDateTime;
 
 use crate::code_calendar::Owners;
@@ -17,6 +15,8 @@ use crate::error::Result;
 use crate::read::{self, Place};
 use crate::time::{time, time_or_now};
 use crate::write;
+pub use driver::{Driver, sqlite_records};
+use guarded::Guarded;
 pub use results::{Run, Status};
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -27,37 +27,21 @@ type Object<'py> = Bound<'py, PyAny>;
 /// omitted `now` is the host's clock. A call that raises changes nothing. Any thread may call it.
 #[pyclass(frozen, weakref, module = "kalends")]
 pub struct Engine {
-    inner: Mutex<engine::Engine>,
-    /// The thread that holds `inner`.
-    user: Mutex<Option<ThreadId>>,
+    inner: Guarded<engine::Engine>,
     limits: Limits,
 }
 
 impl Engine {
     fn of(inner: engine::Engine) -> Self {
-        Self { limits: inner.limits(), inner: Mutex::new(inner), user: Mutex::new(None) }
+        Self { limits: inner.limits(), inner: Guarded::new(inner) }
     }
 
-    fn user(&self) -> MutexGuard<'_, Option<ThreadId>> {
-        self.user.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Calls keep the GIL: most take a microsecond, and winning it back from a busy thread takes thousands.
     fn with<T>(
         &self,
         py: Python<'_>,
         call: impl FnOnce(&mut engine::Engine) -> kalends::Result<T>,
     ) -> Result<T> {
-        let current = Some(thread::current().id());
-        let invalid = |message| Error::new(ErrorCode::Invalid, message);
-        if *self.user() == current {
-            return Err(invalid("the engine was called from within one of its own calls").into());
-        }
-        let mut inner = self.inner.lock_py_attached(py).map_err(|_| invalid("an earlier call panicked"))?;
-        *self.user() = current;
-        let result = call(&mut inner);
-        *self.user() = None;
-        Ok(result?)
+        self.inner.with(py, call)
     }
 }
 
@@ -225,7 +209,10 @@ impl Engine {
 
     /// Drains the reports of everything dropped or ended.
     fn notices<'py>(&self, py: Python<'py>) -> Result<Vec<Object<'py>>> {
-        self.with(py, |inner| Ok(inner.notices()))?.iter().map(|notice| results::notice(py, notice)).collect()
+        self.with(py, |inner| Ok(inner.notices()))?
+            .iter()
+            .map(|notice| results::notice(py, notice, None))
+            .collect()
     }
 
     /// Drains the attempts that timed out or were replaced. It needs the `handlers` option.

@@ -3,6 +3,8 @@
 //! Runs and statuses come by the million, so they stay in Rust and convert a field when it is read. The
 //! rest are the records of `kalends._engine`.
 
+use std::sync::OnceLock;
+
 use kalends::chrono::NaiveDate;
 use kalends::engine::{self, Abort, Notice, Record, Routing};
 use kalends::{Time, Zone};
@@ -39,11 +41,17 @@ fn make<'py>(py: Python<'py>, class: &str, fields: impl PyCallArgs<'py>) -> Resu
 pub struct Run {
     pub inner: engine::Run,
     cancelled: PyOnceLock<Py<PyAny>>,
+    /// The error that says why it was cancelled.
+    reason: OnceLock<Py<PyAny>>,
 }
 
 impl Run {
+    pub fn new(inner: engine::Run) -> Self {
+        Self { inner, cancelled: PyOnceLock::new(), reason: OnceLock::new() }
+    }
+
     pub fn list(runs: Vec<engine::Run>) -> Vec<Self> {
-        runs.into_iter().map(|inner| Self { inner, cancelled: PyOnceLock::new() }).collect()
+        runs.into_iter().map(Self::new).collect()
     }
 }
 
@@ -64,6 +72,11 @@ impl Run {
     #[getter]
     fn id(&self) -> String {
         self.inner.ticket.id()
+    }
+
+    #[getter]
+    fn key(&self) -> String {
+        self.inner.key()
     }
 
     #[getter]
@@ -130,6 +143,16 @@ impl Run {
     fn cancelled(&self, py: Python<'_>) -> PyResult<&Py<PyAny>> {
         self.cancelled
             .get_or_try_init(py, || py.import("threading")?.call_method0("Event").map(Bound::unbind))
+    }
+
+    /// Gives up, if the scheduler has cancelled the run. After a stop it is then delivered again.
+    fn raise_if_cancelled(&self, py: Python<'_>) -> PyResult<()> {
+        self.reason.get().map_or(Ok(()), |reason| Err(PyErr::from_value(reason.bind(py).clone())))
+    }
+
+    fn _cancel(&self, py: Python<'_>, reason: Py<PyAny>) -> PyResult<()> {
+        self.reason.get_or_init(|| reason);
+        self.cancelled(py)?.call_method0(py, "set").map(drop)
     }
 
     fn __repr__(&self) -> String {
@@ -199,14 +222,14 @@ impl Status {
     }
 }
 
-pub fn notice<'py>(py: Python<'py>, notice: &Notice) -> Result<Object<'py>> {
+pub fn notice<'py>(py: Python<'py>, notice: &Notice, exception: Option<Object<'py>>) -> Result<Object<'py>> {
     let (time, first, last) = (utc(py, Some(notice.time))?, utc(py, notice.first)?, utc(py, notice.last)?);
     let (run, attempt) = notice.run.as_ref().map(|run| (run.id(), run.attempt())).unzip();
     let (kind, message) = (notice.kind.as_str(), notice.to_string());
     make(
         py,
         "Notice",
-        (kind, &notice.job, message, time, notice.count, first, last, run, attempt, &notice.error),
+        (kind, &notice.job, message, time, notice.count, first, last, run, attempt, &notice.error, exception),
     )
 }
 

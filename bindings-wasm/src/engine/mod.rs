@@ -1,5 +1,6 @@
 //! The object behind the `Engine` class, and `loadJobs`.
 
+mod driver;
 mod results;
 
 use std::cell::{RefCell, RefMut};
@@ -18,10 +19,38 @@ pub struct Engine(RefCell<engine::Engine>);
 
 impl Engine {
     fn inner(&self) -> Answer<RefMut<'_, engine::Engine>> {
-        let busy =
-            |_| Error::new(ErrorCode::Invalid, "a code calendar cannot call the engine that is asking it");
-        Ok(self.0.try_borrow_mut().map_err(busy)?)
+        borrow(&self.0)
     }
+}
+
+fn borrow<T>(cell: &RefCell<T>) -> Answer<RefMut<'_, T>> {
+    let busy = |_| Error::new(ErrorCode::Invalid, "a code calendar cannot call the engine that is asking it");
+    Ok(cell.try_borrow_mut().map_err(busy)?)
+}
+
+fn options(calendars: &JsValue, limits: &JsValue) -> Answer<Options> {
+    let limits = to_limits(limits)?.unwrap_or_default();
+    let mut options = Options::default().limits(limits).local_zone(host::local_zone);
+    if let Value::Map(calendars) = to_value(calendars)? {
+        for (name, calendar) in calendars {
+            let calendar = Calendar::with_limits(calendar, limits);
+            let calendar = calendar.map_err(|error| error.under_key(&name).under_key("calendars"))?;
+            options = options.calendar(name, calendar);
+        }
+    }
+    Ok(options)
+}
+
+/// `fields` holds each record's job, key and value in turn.
+fn to_records(fields: &Array) -> Vec<Record> {
+    let text = |at| fields.get(at).as_string();
+    let record = |at| Record {
+        job: text(at).unwrap_or_default(),
+        key: text(at + 1).unwrap_or_default(),
+        value: text(at + 2),
+        wake: None,
+    };
+    (0..fields.length()).step_by(3).map(record).collect()
 }
 
 #[wasm_bindgen]
@@ -34,17 +63,9 @@ impl Engine {
         durable: bool,
         snapshot: Option<String>,
     ) -> Answer<Engine> {
-        let limits = to_limits(limits)?.unwrap_or_default();
-        let mut options = Options::default().limits(limits).durable(durable).local_zone(host::local_zone);
+        let mut options = options(calendars, limits)?.durable(durable);
         if let Some(handlers) = handlers {
             options = options.handlers(handlers);
-        }
-        if let Value::Map(calendars) = to_value(calendars)? {
-            for (name, calendar) in calendars {
-                let calendar = Calendar::with_limits(calendar, limits);
-                let calendar = calendar.map_err(|error| error.under_key(&name).under_key("calendars"))?;
-                options = options.calendar(name, calendar);
-            }
         }
         Ok(Self(RefCell::new(match snapshot {
             Some(text) => engine::Engine::restore(&text, options)?,
@@ -152,16 +173,8 @@ impl Engine {
         Ok(results::records(self.inner()?.changes()?))
     }
 
-    /// `fields` holds each record's job, key and value in turn.
     pub fn load(&self, fields: &Array) -> Answer<()> {
-        let text = |at| fields.get(at).as_string();
-        let records = (0..fields.length()).step_by(3).map(|at| Record {
-            job: text(at).unwrap_or_default(),
-            key: text(at + 1).unwrap_or_default(),
-            value: text(at + 2),
-            wake: None,
-        });
-        Ok(self.inner()?.load(records)?)
+        Ok(self.inner()?.load(to_records(fields))?)
     }
 
     pub fn unload(&self, jobs: Option<Vec<String>>) -> Answer<()> {

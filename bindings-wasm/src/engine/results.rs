@@ -10,15 +10,26 @@ use wasm_bindgen::prelude::*;
 use crate::builtins::Array;
 use crate::output::{date, from_job, nullable, object};
 
-fn json(rows: &impl Serialize) -> String {
+pub fn json(rows: &impl Serialize) -> String {
     serde_json::to_string(rows).unwrap_or_else(|error| unreachable!("rows are plain JSON: {error}"))
 }
 
 /// `RunRow` in `results.ts`.
 fn run_row(run: &Run) -> impl Serialize {
-    let names = (run.ticket.id(), run.ticket.job(), run.handler(), run.cause.as_str(), run.ticket.attempt());
+    let names = (
+        run.ticket.id(),
+        run.key(),
+        run.ticket.job(),
+        run.handler(),
+        run.cause.as_str(),
+        run.ticket.attempt(),
+    );
     let times = (run.time, run.local(), run.previous, run.origin.map(|date| date.to_string()));
     (names, times, run.start, run.deadline, &run.input, run.payload())
+}
+
+pub fn run(run: &Run) -> String {
+    json(&run_row(run))
 }
 
 pub fn runs(runs: &[Run]) -> String {

@@ -109,3 +109,13 @@ UNION ALL SELECT * FROM (
 UNION ALL SELECT 'next backfill', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records WHERE extra = 'backfill')
 UNION ALL SELECT 'next alone', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records WHERE extra = 'alone')
 UNION ALL SELECT 'next held', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records INDEXED BY kalends_held WHERE held IS NOT NULL)
+
+-- name: all
+SELECT job AS a, key AS b, CAST(value AS TEXT) AS c FROM kalends_records
+UNION ALL SELECT '', 'store', '{"version":2,"data":{"requested":' || floor || '}}' FROM kalends_store WHERE floor > 0
+
+-- name: put unrouted
+REPLACE INTO kalends_records (job, key, value, handler, alarm, running, horizon) VALUES (?, 'job', ?, ?, 0, 1, 9007199254740991)
+
+-- name: floor record
+UPDATE kalends_store SET floor = max(floor, json_extract(?, '$.data.requested'))

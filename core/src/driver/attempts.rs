@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use smol_str::SmolStr;
 
-use super::effects::{AttemptId, Cancellation, Effect};
+use super::effects::{AttemptId, CallId, Cancellation, Effect};
 use super::time::Now;
 use crate::Error;
 use crate::engine::{Cause, Ending, Notice, NoticeKind, Run, Ticket};
@@ -79,7 +79,7 @@ impl Attempts {
     }
 
     /// Its timeout counts from here, so a slow commit takes nothing from it.
-    pub fn start(&mut self, run: Run, worker: &SmolStr, now: Now) -> Effect {
+    pub fn start(&mut self, run: Run, worker: &SmolStr, round: Option<CallId>, now: Now) -> Effect {
         self.started += 1;
         let expires = run.deadline.map(|deadline| now.steady - self.excused + (deadline - run.start));
         self.timeouts.extend(expires.map(|time| (time, self.started)));
@@ -93,7 +93,7 @@ impl Attempts {
             is_signalled: false,
         };
         self.live.insert(self.started, live);
-        Effect::Start(self.started, Box::new(run))
+        Effect::Start(self.started, Box::new(run), round)
     }
 
     /// Takes back a run whose start was stored, or may have been, and whose handler was never called.

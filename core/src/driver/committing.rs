@@ -12,7 +12,7 @@ use super::time::Now;
 use super::transaction::{SILENCE, Stage, Transaction};
 use super::{Driver, StoreState};
 use crate::engine::stored::STORE_RECORD;
-use crate::engine::{Notice, NoticeKind, Texts, Ticket};
+use crate::engine::{Notice, NoticeKind, Outcome, Texts, Ticket};
 use crate::error::error;
 use crate::time::SECOND;
 use crate::{Error, Result};
@@ -141,7 +141,11 @@ impl Driver {
             .attempts
             .tickets()
             .filter(|(_, ticket, worker)| self.engine.has_attempt(ticket, worker) == Some(false));
-        let is_replaced = |ticket: &Ticket| decision.aborts.iter().any(|abort| abort.ticket == *ticket);
+        // A commit that was in doubt may have ended it, in which case only the job knows how.
+        let is_replaced = |ticket: &Ticket| {
+            decision.aborts.iter().any(|abort| abort.ticket == *ticket)
+                || self.engine.outcome(ticket) == Some(Outcome::Replaced)
+        };
         let why =
             |ticket: &Ticket| if is_replaced(ticket) { Cancellation::Replaced } else { Cancellation::Lost };
         for (id, why) in lost.map(|(id, ticket, _)| (id, why(ticket))).collect::<Vec<_>>() {
@@ -183,10 +187,11 @@ impl Driver {
         // Only when the jobs that were read gave too few runs is it worth reading more.
         session.width = if runs.len() < room.slots { session.width } else { 0 };
         let complaint = session.note_slots(room, &runs, self.attempts.has_backfill(), now);
-        session.round.iter_mut().for_each(|round| round.runs.extend_from_slice(&runs));
+        session.round.iter_mut().for_each(|round| round.has_run |= !runs.is_empty());
+        let round = session.round.as_ref().map(|round| round.call);
         for run in runs {
             self.log.forget(run.ticket.job());
-            self.effects.push(self.attempts.start(run, &worker, now));
+            self.effects.push(self.attempts.start(run, &worker, round, now));
         }
         complaint
     }

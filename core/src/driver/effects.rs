@@ -17,8 +17,8 @@ pub enum Effect {
     Transact,
     /// Break off what the store is doing, if that can be done. The transaction must still be settled.
     Disconnect,
-    /// Call the run's handler, and then [`ended`](super::Driver::ended).
-    Start(AttemptId, Box<Run>),
+    /// Call the run's handler, and then [`ended`](super::Driver::ended). The call is the `run_due` that gives it.
+    Start(AttemptId, Box<Run>, Option<CallId>),
     /// Signal the handler.
     Cancel(AttemptId, Cancellation),
     /// The driver has done with this attempt, whose handler may still be running.
@@ -68,7 +68,7 @@ impl Cancellation {
 /// What a call gives.
 #[derive(Debug)]
 pub enum Answer {
-    /// `start` and `stop`.
+    /// `start`, `run_due` and `stop`.
     Done,
     /// `remove`.
     Flag(bool),
@@ -82,6 +82,4 @@ pub enum Answer {
     Status(Option<Box<Status>>),
     /// `jobs`.
     Statuses(Vec<Status>),
-    /// `run_due`.
-    Runs(Vec<Run>),
 }

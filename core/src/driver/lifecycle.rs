@@ -47,7 +47,7 @@ impl Driver {
         id
     }
 
-    /// Runs everything that is due, and is answered with those runs once they have ended. Given a time, the
+    /// Runs everything that is due, and is answered once those runs have ended. Given a time, the
     /// engine's stands still at it meanwhile.
     ///
     /// # Errors
@@ -59,13 +59,10 @@ impl Driver {
     }
 
     /// Starts nothing more, signals the handlers after `grace`, gives them `timeout` more, stores what is left and
-    /// closes the store. A `start` that is still waiting gives way.
+    /// closes the store. A `start` or `run_due` that is still waiting gives way.
     pub fn stop(&mut self, grace: i64, timeout: i64, now: Now) -> CallId {
         let id = self.next_call();
-        for (call, wish) in std::mem::take(&mut self.wishes) {
-            let answer = if matches!(wish, Wish::Start) { Answer::Done } else { Answer::Runs(Vec::new()) };
-            self.effects.push(Effect::Answer(call, Ok(answer)));
-        }
+        self.effects.extend(self.wishes.drain(..).map(|(call, _)| Effect::Answer(call, Ok(Answer::Done))));
         if let Some(session) = &mut self.session {
             session.is_stopping = true;
             self.effects
@@ -132,13 +129,7 @@ impl Driver {
                 (Wish::Start, None, None) => self.begin_session(None).starters.push(call),
                 (Wish::RunDue(time), None, None) => {
                     let (cutoff, is_frozen) = (time.unwrap_or(self.local(now).wall), time.is_some());
-                    self.begin_session(Some(Round {
-                        call,
-                        cutoff,
-                        is_frozen,
-                        runs: Vec::new(),
-                        error: None,
-                    }));
+                    self.begin_session(Some(Round { call, cutoff, is_frozen, has_run: false, error: None }));
                 }
             }
         }
@@ -162,8 +153,8 @@ impl Driver {
                 self.chores.push_back(Request::Withdraw(session.worker.to_string()));
             }
         }
-        if let Some(Round { call, runs, error, .. }) = session.round {
-            self.farewells.push((call, error.map_or(Ok(Answer::Runs(runs)), Err)));
+        if let Some(Round { call, error, .. }) = session.round {
+            self.farewells.push((call, error.map_or(Ok(Answer::Done), Err)));
         }
     }
 
@@ -231,7 +222,7 @@ impl Driver {
         let is_new = self.counts.1 == 1 && self.seen.is_some_and(|(born, _)| now.steady - born < MINUTE);
         if is_new
             && self.config.storage == Storage::Memory
-            && round.runs.is_empty()
+            && !round.has_run
             && !round.is_frozen
             && self.engine.has_jobs()
         {

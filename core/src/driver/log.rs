@@ -30,10 +30,10 @@ pub(super) struct Log {
 
 impl Log {
     pub fn tell(&mut self, notice: Notice, cause: Option<Error>, steady: i64, effects: &mut Vec<Effect>) {
-        use NoticeKind::{Failed, Store, Stuck, Threw, Timeout};
+        use NoticeKind::{Failed, Store, Threw, Timeout};
         if self.merges
             && notice.level() > Level::Info
-            && !matches!(notice.kind, Threw | Failed | Timeout | Stuck | Store)
+            && !matches!(notice.kind, Threw | Failed | Timeout | Store)
         {
             let fresh = || Window { end: steady + WINDOW, jobs: Vec::new(), merged: None };
             let window = self.windows.entry(notice.kind).or_insert_with(fresh);

@@ -248,11 +248,11 @@ impl Driver {
         self.attempts.ended(attempt, error, is_interrupted, now, self.is_frozen());
     }
 
-    /// The handler of an abandoned attempt cannot be stopped.
-    pub fn report_stuck(&mut self, run: &Run, now: Now) {
+    /// The notice that the handler of an abandoned attempt cannot be stopped.
+    pub fn stuck(&self, run: &Run, now: Now) -> Notice {
         let mut notice = Notice::new(NoticeKind::Stuck, Some(run.ticket.job()), self.local(now).wall);
         notice.about(run.ticket.clone(), run.time);
-        self.log.tell(notice, None, now.steady, &mut self.effects);
+        notice
     }
 
     /// A callback has kept every handler from running for this long, which is charged to none of them.
@@ -268,12 +268,13 @@ impl Driver {
         }
     }
 
-    /// Anything may have changed, so the next pass comes at once and looks at everything.
-    pub fn nudge(&mut self) {
+    /// Anything may have changed, so the next pass comes at once and looks at everything. With `retries`, it does
+    /// not wait for the back-off either.
+    pub fn nudge(&mut self, retries: bool) {
         if let Some(session) = &mut self.session {
             (session.is_stale, session.must_sweep) = (true, true);
         }
-        self.outage.iter_mut().for_each(|outage| outage.is_nudged = true);
+        self.outage.iter_mut().for_each(|outage| outage.is_nudged |= retries);
     }
 
     /// Whether a transaction is under way that has not been given up.
@@ -300,6 +301,7 @@ impl Driver {
             let outcome = self.step(Reply::Done, now).map(drop);
             self.settle(outcome, now);
         }
+        self.has_rung &= self.transaction.is_some();
         std::mem::take(&mut self.effects)
     }
 

@@ -23,7 +23,7 @@ pub(super) struct Round {
     pub cutoff: i64,
     /// The caller gave that time, so it stands still.
     pub is_frozen: bool,
-    pub runs: Vec<Run>,
+    pub has_run: bool,
     pub error: Option<Error>,
 }
 

@@ -26,6 +26,9 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Every cause.
+    pub const ALL: &[Self] = &[Self::Schedule, Self::After, Self::Event, Self::Manual, Self::Backfill];
+
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -54,6 +57,9 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// Every outcome.
+    pub const ALL: &[Self] = &[Self::Succeeded, Self::Failed, Self::Timeout, Self::Replaced];
+
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -9,7 +9,7 @@ use super::instants::{earliest, later};
 use super::job::{Doubts, Gap, Lane};
 use super::stored::{MAIN_KEY, VERSION, corrupt, parse, unseal};
 use super::table::{Saved, Standing, Table};
-use super::{Engine, Job, Options, Presence, Ticket};
+use super::{Engine, Job, Options, Outcome, Presence, Ticket};
 use crate::Result;
 use crate::time::DAY;
 
@@ -166,6 +166,12 @@ impl Engine {
 
     pub(crate) fn has_attempt(&self, ticket: &Ticket, worker: &SmolStr) -> Option<bool> {
         self.table.find(ticket.job()).map(|slot| self.table.job(slot).has_attempt(ticket, Some(worker)))
+    }
+
+    /// How an attempt ended, if it is the last of its job to have done so.
+    pub(crate) fn outcome(&self, ticket: &Ticket) -> Option<Outcome> {
+        let last = self.table.job(self.table.find(ticket.job())?).last()?;
+        ((last.key, last.attempt) == (ticket.key, ticket.attempt)).then_some(last.outcome)
     }
 
     /// Has a job stored again, so that its route is.

@@ -8,6 +8,7 @@ mod driver;
 mod edits;
 mod histories;
 mod hosts;
+mod names;
 mod policies;
 mod reports;
 mod sets;

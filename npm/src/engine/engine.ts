@@ -178,12 +178,7 @@ export class Engine {
 
   /** Replaces the state of the jobs named. Give all of a job's records, or the changes since the ones it has. */
   load(records: Iterable<Omit<JobRecord, "wake">>): void {
-    const fields = toList(records, "records").flatMap((record) => [
-      toText(record?.job, "a record's job"),
-      toText(record.key, "a record's key"),
-      record.value === null ? null : toText(record.value, "a record's value"),
-    ]);
-    this.#native.load(fields);
+    this.#native.load(toRecordFields(records));
   }
 
   /** Forgets these jobs (default: all) and their uncommitted changes, with no record and no notice. */
@@ -215,8 +210,16 @@ function toId(id: unknown): string {
   return toText(id, "a job's id");
 }
 
-/** @internal */
-export function toList<Item>(items: Iterable<Item>, what: string): Item[] {
+/** Each record's job, key and value in turn. @internal */
+export function toRecordFields(records: Iterable<Omit<JobRecord, "wake">>): (string | null)[] {
+  return toList(records, "records").flatMap((record) => [
+    toText(record?.job, "a record's job"),
+    toText(record.key, "a record's key"),
+    record.value === null ? null : toText(record.value, "a record's value"),
+  ]);
+}
+
+function toList<Item>(items: Iterable<Item>, what: string): Item[] {
   if (typeof items === "object" && items !== null && Symbol.iterator in items) return [...items];
   throw new KalendsError("invalid", `expected a list of ${what}, not ${kindOf(items)}`);
 }

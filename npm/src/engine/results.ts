@@ -1,21 +1,21 @@
 /** What the engine returns, and how it is made from the rows of `bindings-wasm/src/engine/results.rs`. */
 
 import type { CloudEvent, JobDocument } from "./documents.js";
+import type { Cause, NoticeKind, Outcome } from "./names.js";
 import { parseJson } from "./values.js";
-
-export type Cause = "schedule" | "after" | "event" | "manual" | "backfill";
-export type Outcome = "succeeded" | "failed" | "timeout" | "replaced";
 
 /** One attempt to start. A retry or redelivery has the same `id` and a higher `attempt`. */
 export interface Run<Payload = unknown> {
   readonly id: string;
+  /** The idempotency key: the same for every attempt of this run, and unlike that of any other. */
+  readonly key: string;
   readonly job: string;
   readonly handler: string;
   /** The nominal time. */
   readonly time: Date;
   /** The nominal time as ISO text in the job's zone. */
   readonly local: string;
-  /** The occurrence before it: the start of its data interval. */
+  /** The job's occurrence before it: the start of its data interval. */
   readonly previous: Date | null;
   /** The date that a rescheduled occurrence came from. */
   readonly origin: string | null;
@@ -52,25 +52,9 @@ export interface Status {
   /** How many requests, retries and redeliveries wait. */
   readonly waiting: number;
   readonly last: LastRun | null;
-  /** Why the job's schedule cannot be read at present. */
+  /** Why the job, or its schedule, cannot be read at present. */
   readonly error: string | null;
 }
-
-export type NoticeKind =
-  | "overlap"
-  | "catchup"
-  | "grace"
-  | "timeout"
-  | "replaced"
-  | "failed"
-  | "paused"
-  | "removed"
-  | "never"
-  | "clock"
-  | "expired"
-  | "error"
-  | "unhandled"
-  | "stuck";
 
 /** Something that was dropped or ended. */
 export interface Notice {
@@ -123,7 +107,7 @@ export interface Routing {
 }
 
 type RunRow = [
-  names: [id: string, job: string, handler: string, cause: Cause, attempt: number],
+  names: [id: string, key: string, job: string, handler: string, cause: Cause, attempt: number],
   times: [time: number, local: string, previous: number | null, origin: string | null],
   start: number,
   deadline: number | null,
@@ -150,10 +134,11 @@ export function dateOrNull(epoch: number | null | undefined): Date | null {
 }
 
 function toRun([names, times, start, deadline, input, payload]: RunRow): Run {
-  const [id, job, handler, cause, attempt] = names;
+  const [id, key, job, handler, cause, attempt] = names;
   const [time, local, previous, origin] = times;
   return {
     id,
+    key,
     job,
     handler,
     time: new Date(time),
@@ -167,6 +152,11 @@ function toRun([names, times, start, deadline, input, payload]: RunRow): Run {
     start: new Date(start),
     deadline: dateOrNull(deadline),
   };
+}
+
+/** @internal */
+export function parseRun(json: string): Run {
+  return toRun(parseJson(json) as RunRow);
 }
 
 /** @internal */

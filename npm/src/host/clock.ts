@@ -4,50 +4,85 @@ export interface Clock {
   now(): number;
   /** Calls back once, after about `delay` milliseconds. Returns a function that cancels the call. */
   setTimer(callback: () => void, delay: number): () => void;
-  /** The longest delay to ask for before looking at the time again. Default: 30 seconds. */
-  readonly longestSleep?: number;
+  /** Milliseconds that no step of the wall time changes, for timeouts. Default: `now`, less its steps back. */
+  monotonic?(): number;
   /** Is told of work as it begins, so that a simulated clock can stand still until it ends. */
   watch?(work: Promise<unknown>, kind: "scheduler" | "handler"): void;
+  /** For a simulated clock, which must call `look` whenever it has moved. It is then not read in between. */
+  follow?(look: (retries: boolean) => void): void;
 }
-
-type Timers = Pick<Clock, "setTimer">;
-
-/** Timers miss suspend and clock steps, and overflow after 2^31 ms. Short sleeps cure all three. @internal */
-export const LONGEST_SLEEP = 30_000;
 
 /** @internal */
 export const LONGEST_TIMER = 2 ** 31 - 1;
 
-/** It looks the globals up on every call, so that fake timers work. @internal */
-export const systemClock: Clock = {
-  now: () => Date.now(),
-  setTimer(callback, delay) {
-    const timer = setTimeout(callback, delay);
-    return () => clearTimeout(timer);
-  },
-};
+const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout, performance: realPerformance } = globalThis;
 
-const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout } = globalThis;
-
-/** The timers as they were before a test could fake them. @internal */
-export const realTimers: Timers = {
-  setTimer(callback, delay) {
-    const timer = setRealTimeout(callback, delay);
+/** The timers and the monotonic time as they were before a test could fake them. @internal */
+export const realTime = {
+  now: realPerformance.now.bind(realPerformance),
+  setTimer(callback: () => void, delay: number): () => void {
+    const timer = setRealTimeout(callback, Math.min(delay, LONGEST_TIMER));
     return () => clearRealTimeout(timer);
   },
 };
 
-/** How long to wait after this many failures in a row. @internal */
-export function backoff(failures: number): number {
-  return Math.min(1000 * 2 ** (failures - 1), LONGEST_SLEEP);
+/** No real timer fires this much before its time. */
+const FAKED = 20;
+
+/** It looks the globals up on every call, so that fake timers work. @internal */
+export function systemClock(): Clock {
+  let skipped = 0;
+  return {
+    now: () => Date.now(),
+    monotonic: () => realTime.now() + skipped,
+    setTimer(callback, delay) {
+      const [wall, real] = [Date.now(), realTime.now()];
+      const timer = setTimeout(() => {
+        const passed = realTime.now() - real;
+        if (passed < delay - FAKED) skipped += Math.max(Date.now() - wall, delay) - passed;
+        callback();
+      }, delay);
+      return () => clearTimeout(timer);
+    },
+  };
 }
 
-/** Waits for `work`, but no longer than `delay` on any of the clocks. @internal */
-export async function within(work: Promise<unknown>, delay: number, clocks: Timers[]): Promise<void> {
-  let cancels: (() => void)[] = [];
-  const timeUp = new Promise<void>((resolve) => {
-    cancels = clocks.map((clock) => clock.setTimer(resolve, Math.min(delay, LONGEST_TIMER)));
-  });
-  await Promise.race([work, timeUp]);
-  for (const cancel of cancels) cancel();
+/** The clock's monotonic time, or failing that its wall time less the steps back. @internal */
+export function steadily(clock: Clock): (wall: number) => number {
+  let [last, back] = [Number.NEGATIVE_INFINITY, 0];
+  return (wall) => {
+    back += Math.max(last - wall, 0);
+    last = wall;
+    return clock.monotonic?.() ?? wall + back;
+  };
+}
+
+/** One timer, which is set again only if it would be too late. @internal */
+export class Timer {
+  readonly #clock: Pick<Clock, "setTimer">;
+  readonly #ring: () => void;
+  #due = Number.POSITIVE_INFINITY;
+  #cancel: (() => void) | undefined;
+
+  constructor(clock: Pick<Clock, "setTimer">, ring: () => void) {
+    this.#clock = clock;
+    this.#ring = ring;
+  }
+
+  set(now: number, delay: number): void {
+    if (delay < Number.POSITIVE_INFINITY && now <= this.#due && this.#due <= now + delay) return;
+    this.clear();
+    if (delay === Number.POSITIVE_INFINITY) return;
+    this.#due = now + delay;
+    this.#cancel = this.#clock.setTimer(() => {
+      this.#cancel = undefined;
+      this.clear();
+      this.#ring();
+    }, delay);
+  }
+
+  clear(): void {
+    this.#cancel?.();
+    [this.#due, this.#cancel] = [Number.POSITIVE_INFINITY, undefined];
+  }
 }

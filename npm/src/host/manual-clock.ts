@@ -1,7 +1,7 @@
 import { refuseUnknown, toOptions } from "../arguments.js";
 import type { DurationLike, TimeLike } from "../documents.js";
 import { KalendsError } from "../error.js";
-import { type Clock, LONGEST_TIMER, realTimers } from "./clock.js";
+import { type Clock, LONGEST_TIMER, realTime } from "./clock.js";
 import { toEpoch, toMilliseconds } from "./values.js";
 
 export interface ManualClockOptions {
@@ -16,12 +16,11 @@ interface Timer {
 
 /** A clock for tests, which moves only when it is told to. Durations may be milliseconds. */
 export class ManualClock implements Clock {
-  /** Its timers follow the time itself, so they need no second look. */
-  readonly longestSleep = Number.POSITIVE_INFINITY;
   readonly #patience: number;
   readonly #timers = new Set<Timer>();
   readonly #watched = { scheduler: new Set<unknown>(), handler: new Set<unknown>() };
   readonly #waiting = new Set<() => void>();
+  readonly #followers: ((retries: boolean) => void)[] = [];
   #sleepers = 0;
   #now: number;
 
@@ -41,15 +40,15 @@ export class ManualClock implements Clock {
   async advance(duration: DurationLike | number): Promise<void> {
     const end = this.#after(duration);
     await this.#pause(0);
-    for (;;) {
-      await this.#settle();
-      const timer = this.#firstTimerBy(end);
-      if (!timer) break;
+    await this.#look(end === this.#now);
+    for (let timer = this.#firstTimerBy(end); timer; timer = this.#firstTimerBy(end)) {
       this.#timers.delete(timer);
       this.#now = Math.max(this.#now, timer.time);
       timer.callback();
+      await this.#settle();
     }
     this.#now = Math.max(this.#now, end);
+    await this.#look(false);
   }
 
   /** Moves the time and runs nothing, as downtime does. `"-2h"` or a negative number sets the clock back. */
@@ -93,6 +92,16 @@ export class ManualClock implements Clock {
     work.then(forget, forget);
   }
 
+  follow(look: (retries: boolean) => void): void {
+    this.#followers.push(look);
+  }
+
+  async #look(retries: boolean): Promise<void> {
+    await this.#settle();
+    for (const look of this.#followers) look(retries);
+    await this.#settle();
+  }
+
   #after(duration: DurationLike | number): number {
     const time = this.#now + toMilliseconds(duration, this.#now);
     if (Number.isFinite(time)) return time;
@@ -131,7 +140,7 @@ export class ManualClock implements Clock {
         this.#waiting.delete(end);
         resolve(changed);
       };
-      const cancel = realTimers.setTimer(() => end(false), delay);
+      const cancel = realTime.setTimer(() => end(false), delay);
       this.#waiting.add(end);
     });
   }

@@ -1,39 +1,16 @@
-import { refuseUnknown, toOptions } from "../arguments.js";
+import { refuseUnknown, toOptions, toText, toTime } from "../arguments.js";
 import type { DurationLike, TimeLike } from "../documents.js";
-import type { CloudEvent, EngineOptions, JobDocument, Run, Status } from "../engine/index.js";
-import { Engine } from "../engine/index.js";
+import type { EventLike, JobDocument, Run, Status } from "../engine/index.js";
 import { KalendsError } from "../error.js";
 import type { Optional } from "../shapes.js";
+import type { Backend } from "./backend.js";
 import { type Clock, systemClock } from "./clock.js";
-import { Dispatcher } from "./dispatcher.js";
-import type { NoticeListener } from "./notices.js";
+import { Loop } from "./loop.js";
+import { Operations } from "./operations.js";
+import type { Handler, HandlerContext, HostOptions } from "./options.js";
 import { isPath, type Path, SqliteStore } from "./sqlite.js";
-import type { Store } from "./store.js";
-import { toConcurrency, toEpoch, toHandler, toHandlers, toMilliseconds, withMethods } from "./values.js";
-
-declare global {
-  /** So that these types also check in a project that has neither the DOM's nor Node's. */
-  interface AbortSignal {}
-}
-
-export interface HandlerContext {
-  /** Aborts with a `KalendsError` whose code is `timeout`, `replaced` or `stopped`. */
-  readonly signal: AbortSignal;
-}
-
-/** Does a job's work. It has succeeded if it returns or resolves, and failed if it throws or rejects. */
-// biome-ignore lint/suspicious/noExplicitAny: each handler declares the payload that it expects
-export type Handler<Context = HandlerContext> = (run: Run<any>, context: Context) => unknown;
-
-/** The options that every host takes. */
-export interface HostOptions<Context> extends Pick<EngineOptions, "calendars" | "limits"> {
-  /** By the name in a job's `handler`, which defaults to its `id`. */
-  readonly handlers?: Readonly<Record<string, Handler<Context>>> | undefined;
-  /** The most handlers in progress at once. Default: 10. */
-  readonly concurrency?: number | undefined;
-  /** Is told of everything that was dropped or went wrong. Default: faults go to `console.error`. */
-  readonly onNotice?: NoticeListener | undefined;
-}
+import { customBackend, type Store } from "./store.js";
+import { toHandler, toMilliseconds, withMethods } from "./values.js";
 
 export interface SchedulerOptions extends HostOptions<HandlerContext> {
   /** A store, or the path of a SQLite file. Default: jobs are kept in memory. */
@@ -54,103 +31,78 @@ export type StopOptions = Optional<{
  * started, and each method resolves once its change is in the store.
  */
 export class Scheduler {
-  readonly #engine: Engine;
-  readonly #dispatcher: Dispatcher;
-  readonly #handlers: Map<string, Handler>;
-  /** The `runDue` or `stop` in progress, which the next `start` or `runDue` waits for. It never rejects. */
-  #busy: Promise<unknown> | undefined;
-  #stopping: Promise<void> | undefined;
-  /** A `start` that is still waiting gives way to a later `stop`. */
-  #stops = 0;
+  readonly #clock: Clock;
+  readonly #loop: Loop<HandlerContext>;
+  readonly #operations: Operations<HandlerContext>;
 
   constructor(options?: SchedulerOptions) {
     const given = toOptions(options, '{ store: "jobs.db" }');
     const { store, clock, handlers, concurrency, onNotice, calendars, limits, ...unknown } = given;
     refuseUnknown(unknown, "store, clock, handlers, concurrency, onNotice, calendars and limits");
-    this.#handlers = toHandlers(handlers);
-    this.#engine = new Engine({
-      calendars,
-      limits,
-      handlers: this.#handlers.keys(),
-      durable: Boolean(store),
-    });
-    this.#dispatcher = new Dispatcher({
-      engine: this.#engine,
-      clock: withMethods(clock ?? systemClock, "clock", "now", "setTimer"),
-      store: toStore(store),
-      concurrency: toConcurrency(concurrency),
-      onNotice,
-      call: (run, signal) => this.#handlers.get(run.handler)?.(run, { signal }),
-    });
+    this.#clock = withMethods(clock ?? systemClock(), "clock", "now", "setTimer");
+    this.#loop = new Loop({ backend: toBackend(store), clock: this.#clock, context: {} }, given);
+    this.#operations = new Operations(this.#loop);
   }
 
   /** Adds a job, or changes the one with its id. An equal one changes nothing, so add yours at every start. */
-  async add(job: JobDocument, handler?: Handler): Promise<Status> {
-    if (handler !== undefined) toHandler(handler, "a handler");
-    return this.#write((now) => {
-      const status = this.#engine.add(job, now);
-      if (handler) this.handle(status.handler, handler);
-      return status;
-    });
+  add(job: JobDocument, handler?: Handler): Promise<Status> {
+    return this.#operations.add(job, handler);
   }
 
   /** Sets the handler with this name. Jobs that were waiting for it go ahead. */
   handle(name: string, handler: Handler): void {
     toHandler(handler, "a handler");
-    this.#engine.addHandler(name);
-    this.#handlers.set(name, handler);
-    this.#dispatcher.wake();
+    this.#loop.tell((driver) => driver.handle(toText(name, "a handler's name")));
+    this.#loop.handlers.set(name, handler);
   }
 
   /** Drops what the job has waiting and lets its runs in progress end. False if there was no such job. */
   remove(id: string): Promise<boolean> {
-    return this.#write((now) => this.#engine.remove(id, now));
+    return this.#operations.remove(id);
   }
 
   get(id: string): Promise<Status | null> {
-    return this.#dispatcher.journal.read(() => this.#engine.get(id));
+    return this.#operations.get(id);
   }
 
   /** Every job's status, by id. */
   jobs(): Promise<Status[]> {
-    return this.#dispatcher.journal.read(() => this.#engine.jobs());
+    return this.#operations.jobs();
   }
 
-  /** Takes a CloudEvent, or its JSON text, and gives the ids of the runs that it queued. */
-  emit(event: CloudEvent | string): Promise<string[]> {
-    return this.#write((now) => this.#engine.emit(event, now));
+  /** Takes a CloudEvent, or its JSON, and gives the ids of the runs that it queued. */
+  emit(event: EventLike): Promise<string[]> {
+    return this.#operations.emit(event);
   }
 
   /** Starts none of the job's runs until `resume`. */
   pause(id: string): Promise<Status> {
-    return this.#write((now) => this.#engine.pause(id, now));
+    return this.#operations.pause(id);
   }
 
   /** Ends a pause. Paused time is not caught up. */
   resume(id: string): Promise<Status> {
-    return this.#write((now) => this.#engine.resume(id, now));
+    return this.#operations.resume(id);
   }
 
   /** Queues one run, and gives its id. */
   trigger(id: string): Promise<string> {
-    return this.#write((now) => this.#engine.trigger(id, now));
+    return this.#operations.trigger(id);
   }
 
   /** Queues a run for each past occurrence from `start` up to, not including, `end`, and gives their ids. */
   backfill(id: string, start: TimeLike, end: TimeLike): Promise<string[]> {
-    return this.#write((now) => this.#engine.backfill(id, start, end, now));
+    return this.#operations.backfill(id, start, end);
   }
 
   /** After a `clock` notice, frees the jobs that a wrong clock left in the future, and gives their ids. */
   rebase(): Promise<string[]> {
-    return this.#write((now) => this.#engine.rebase(now));
+    return this.#operations.rebase();
   }
 
   /** Opens the store, and runs jobs as they fall due until `stop`. */
   async start(): Promise<void> {
-    const stops = this.#stops;
-    while (this.#busy) await this.#busy;
-    if (this.#stops === stops) await this.#dispatcher.start();
+    await this.#unlessInHandler(this.#loop.ask((driver) => driver.start()));
   }
 
   /**
@@ -158,17 +110,12 @@ export class Scheduler {
    * handlers, and gives the runs. If `now` is given, the scheduler's time stands still at it meanwhile.
    */
   async runDue(now?: TimeLike): Promise<Run[]> {
-    const time = now === undefined ? now : toEpoch(now);
-    if (this.#dispatcher.isCalledByHandler) {
+    if (this.#loop.isCalledByHandler) {
       throw new KalendsError("invalid", "runDue cannot be used in a handler, which it would wait for");
     }
-    while (this.#busy) await this.#busy;
-    if (this.#dispatcher.started) {
-      throw new KalendsError("invalid", "runDue cannot be used while the scheduler is started", {
-        hint: "call either start or runDue",
-      });
-    }
-    return this.#occupy(this.#dispatcher.runDue(time));
+    const runs: Run[] = [];
+    await this.#loop.ask((driver) => driver.runDue(now === undefined ? now : toTime(now)), runs);
+    return runs;
   }
 
   /**
@@ -179,37 +126,21 @@ export class Scheduler {
   async stop(options?: StopOptions): Promise<void> {
     const { grace, timeout, ...unknown } = toOptions(options, '{ timeout: "10s" }');
     refuseUnknown(unknown, "grace and timeout");
-    const now = this.#dispatcher.now();
+    const now = this.#clock.now();
     const waits = [toMilliseconds(grace ?? 0, now), toMilliseconds(timeout ?? 30_000, now)] as const;
-    this.#stops++;
-    this.#stopping ??= this.#occupy(
-      this.#dispatcher.stop(...waits).finally(() => {
-        this.#stopping = undefined;
-      }),
-    );
-    // A store that fails has its notice.
-    if (this.#dispatcher.isCalledByHandler) this.#stopping.catch(() => {});
-    else await this.#stopping;
+    await this.#unlessInHandler(this.#loop.ask((driver) => driver.stop(...waits)));
   }
 
-  #occupy<Result>(work: Promise<Result>): Promise<Result> {
-    const busy = Promise.allSettled([this.#busy, work]).then(() => {
-      if (this.#busy === busy) this.#busy = undefined;
-    });
-    this.#busy = busy;
-    return work;
-  }
-
-  #write<Result>(change: (now: number) => Result): Promise<Result> {
-    return this.#dispatcher.journal.write(() => {
-      const result = change(this.#dispatcher.now());
-      this.#dispatcher.wake();
-      return result;
-    });
+  /** A handler must not wait for what waits for it. A store that fails meanwhile has its notice. */
+  #unlessInHandler(work: Promise<unknown>): unknown {
+    return this.#loop.isCalledByHandler ? void work.catch(() => {}) : work;
   }
 }
 
-function toStore(store: Store | Path | undefined): Store | undefined {
-  if (store === undefined || store === null) return undefined;
-  return isPath(store) ? new SqliteStore(store) : withMethods(store, "store", "load", "commit");
+function toBackend(store: Store | Path | undefined): Backend {
+  if (store === undefined || store === null) return { kind: "memory" };
+  if (isPath(store)) return new SqliteStore(store).backend();
+  // A subclass has a `load` or `commit` of its own, which must be called.
+  if (store instanceof SqliteStore && store.constructor === SqliteStore) return store.backend();
+  return customBackend(withMethods(store, "store", "load", "commit"));
 }

@@ -1,11 +1,14 @@
-import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { toRecordFields } from "../engine/engine.js";
 import type { JobRecord } from "../engine/index.js";
 import { KalendsError, kindOf } from "../error.js";
-import { messageOf } from "../host.js";
+import { wasm } from "../wasm.js";
+import { type Backend, type Command, performAll, storeError, toResponse, toStatements } from "./backend.js";
+import { realTime } from "./clock.js";
+import { isBusy, SqliteFile } from "./sqlite-file.js";
 import type { Store, StoredRecord } from "./store.js";
-import { createTables, type Query, writeRecords } from "./tables.js";
 
-const SQLITE_BUSY = 5;
+/** How long to wait for another process's transaction, and for a runner that may only be starting too. */
+const PATIENCE = { file: 5000, lock: 200 };
 
 /** A file's path, or its `file:` URL object. */
 export type Path = string | { readonly href: string; readonly protocol: string };
@@ -15,24 +18,17 @@ export function isPath(value: unknown): value is Path {
   return typeof value === "string" || value instanceof URL;
 }
 
-/** Absolute, so that a handler which changes directory cannot move the store. */
-function locate(path: Path): string {
-  if (typeof path !== "string") return process.getBuiltinModule("node:url").fileURLToPath(path.href);
-  return path === ":memory:" ? path : process.getBuiltinModule("node:path").resolve(path);
-}
-
-/** A SQLite file, through `node:sqlite`. It is locked from `load` until `close`, or until the process dies. */
+/**
+ * A SQLite file, through `node:sqlite`. A scheduler reads it job by job. `load` and `commit` are for copying its
+ * records, or for a host of your own, and hold the run lock until `close`.
+ */
 export class SqliteStore implements Store {
-  #path: Path;
-  readonly #statements = new Map<string, StatementSync>();
-  #database: DatabaseSync | undefined;
+  readonly #path: Path;
+  readonly #file: SqliteFile;
 
   constructor(path: Path) {
     if (!isPath(path) || String(path).trim() === "") {
-      throw new KalendsError(
-        "invalid",
-        `expected the path of a file, not ${path === "" ? '""' : kindOf(path)}`,
-      );
+      throw new KalendsError("invalid", `expected the path of a file, not ${path === "" ? '""' : kindOf(path)}`);
     }
     if (typeof path === "string" ? /^[a-z][a-z\d+]+:\/\//i.test(path) : path.protocol !== "file:") {
       throw new KalendsError("unsupported", "a store is the path of a SQLite file, not a URL", {
@@ -40,72 +36,93 @@ export class SqliteStore implements Store {
       });
     }
     this.#path = path;
+    this.#file = new SqliteFile(path);
   }
 
   load(): StoredRecord[] {
-    try {
-      this.#open();
-      return this.#query("SELECT job, key, value FROM kalends_records");
-    } catch (error) {
-      this.close();
-      throw this.#explain(error);
-    }
+    const rows = this.#exchange() as { a: string; b: string; c: string }[];
+    return rows.map(({ a: job, b: key, c: value }) => ({ job, key, value }));
   }
 
   commit(records: readonly JobRecord[]): void {
-    this.#transaction(() => writeRecords(this.#query, records));
+    this.#exchange(toRecordFields(records));
   }
 
   close(): void {
-    this.#statements.clear();
-    this.#database?.close();
-    this.#database = undefined;
+    this.#file.unlock();
+    this.#file.close();
   }
 
-  #open(): DatabaseSync {
-    if (this.#database) return this.#database;
-    // Unlike an import, this is hidden from the bundlers of browser and Worker code.
-    const sqlite = globalThis.process?.getBuiltinModule?.("node:sqlite");
-    if (!sqlite) throw new KalendsError("unsupported", "the SQLite store needs node:sqlite, from Node 22.13");
-    this.#path = locate(this.#path);
-    const folder = process.getBuiltinModule("node:path").dirname(this.#path);
-    process.getBuiltinModule("node:fs").mkdirSync(folder, { recursive: true });
-    const database = new sqlite.DatabaseSync(this.#path);
-    this.#database = database;
-    database.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-    this.#transaction(() => createTables(this.#query));
-    return database;
+  /** A scheduler's own way to the file. @internal */
+  backend(): Backend {
+    return new SqliteBackend(new SqliteFile(this.#path));
   }
 
-  readonly #query: Query = <Row>(sql: string, ...values: (string | number | null)[]) => {
-    const statement = this.#statements.get(sql) ?? this.#open().prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement.all(...values) as Row[];
-  };
-
-  #transaction(write: () => void): void {
-    this.#query("BEGIN EXCLUSIVE");
+  #exchange(records?: unknown[]): object[] {
+    const file = this.#file;
+    const run = (rows?: string) =>
+      toStatements(wasm().sqliteRecords(rows, records)).flatMap((statement) => file.run(statement));
     try {
-      write();
-      this.#query("COMMIT");
+      if (!file.isLocked) file.lock();
+      return run(toResponse(run()));
     } catch (error) {
-      try {
-        this.#query("ROLLBACK");
-      } catch {
-        // After some faults, a full disk among them, SQLite has rolled back by itself.
-      }
+      file.rollBack();
+      throw isBusy(error) ? file.refusal("another scheduler or program", error) : storeError(error);
+    }
+  }
+}
+
+class SqliteBackend implements Backend {
+  readonly kind = "sqlite";
+  readonly #file: SqliteFile;
+  #isBrokenOff = false;
+
+  constructor(file: SqliteFile) {
+    this.#file = file;
+  }
+
+  async transact(step: (response?: unknown) => Command | undefined): Promise<void> {
+    this.#isBrokenOff = false;
+    this.#file.reopenIfCutOff();
+    try {
+      await performAll(step, (command) => this.#perform(command));
+    } catch (error) {
+      this.#file.rollBack();
       throw error;
     }
   }
 
-  #explain(cause: unknown): KalendsError {
-    if (cause instanceof KalendsError) return cause;
-    if ((cause as { errcode?: number }).errcode !== SQLITE_BUSY) {
-      return new KalendsError("store_failed", `cannot open ${this.#path}: ${messageOf(cause)}`, { cause });
+  disconnect(): void {
+    this.#isBrokenOff = true;
+  }
+
+  async #perform([name, statements]: Command): Promise<string | undefined> {
+    const file = this.#file;
+    if (name === "lock") await this.#patiently(() => file.lock(), PATIENCE.lock, "another scheduler");
+    if (name === "unlock") file.unlock();
+    if (name === "close") file.close();
+    if (name !== "run") return undefined;
+    const [left, rows] = [toStatements(statements as string).reverse(), [] as object[][]];
+    const runRest = () => {
+      for (let next = left.at(-1); next; next = left.at(-1)) {
+        rows.push(file.run(next));
+        left.pop();
+      }
+    };
+    await this.#patiently(runRest, PATIENCE.file, "another program's transaction");
+    return toResponse(rows.flat());
+  }
+
+  /** SQLite's own wait would block the event loop, and is too coarse to find a gap between a runner's commits. */
+  async #patiently(action: () => void, patience: number, holder: string): Promise<void> {
+    for (const end = realTime.now() + patience; ; ) {
+      try {
+        return action();
+      } catch (error) {
+        if (!isBusy(error)) throw error;
+        if (this.#isBrokenOff || realTime.now() > end) throw this.#file.refusal(holder, error);
+      }
+      await new Promise<void>((resolve) => realTime.setTimer(resolve, 1 + Math.random() * 4));
     }
-    return new KalendsError("store_locked", `${this.#path} is in use by another scheduler or program`, {
-      hint: "stop the other one, or give each its own file",
-      cause,
-    });
   }
 }

@@ -1,6 +1,7 @@
+import { toRecordFields } from "../engine/engine.js";
 import type { JobRecord } from "../engine/index.js";
-import { KalendsError } from "../error.js";
-import { messageOf } from "../host.js";
+import { toRecords } from "../engine/results.js";
+import { type Backend, performAll } from "./backend.js";
 
 export type StoredRecord = Omit<JobRecord, "wake">;
 
@@ -23,19 +24,22 @@ export class MemoryStore implements Store {
 
   commit(records: readonly JobRecord[]): void {
     for (const record of records) {
-      if (record.value === null) this.#records.delete(recordKey(record));
-      else this.#records.set(recordKey(record), record);
+      const key = `${record.job.length} ${record.job}${record.key}`;
+      if (record.value === null) this.#records.delete(key);
+      else this.#records.set(key, record);
     }
   }
 }
 
 /** @internal */
-export function recordKey({ job, key }: StoredRecord): string {
-  return `${job.length} ${job}${key}`;
-}
-
-/** @internal */
-export function storeError(cause: unknown): KalendsError {
-  if (cause instanceof KalendsError) return cause;
-  return new KalendsError("store_failed", `the store failed: ${messageOf(cause)}`, { cause });
+export function customBackend(store: Store): Backend {
+  return {
+    kind: "custom",
+    transact: (step) =>
+      performAll(step, async (command) => {
+        if (command[0] === "load") return toRecordFields(await store.load());
+        await (command[0] === "commit" ? store.commit(toRecords(command[1])) : store.close?.());
+        return undefined;
+      }),
+  };
 }

@@ -8,5 +8,6 @@ export const WORKER_LIMITS: Limits = /* @__PURE__ */ Object.freeze({
   results: 10_000,
   event: 64 * 1024,
   requests: 100,
+  sets: 1000,
   steps: 100_000,
 });

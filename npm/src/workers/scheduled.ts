@@ -1,10 +1,11 @@
 import { refuseUnknown, toOptions } from "../arguments.js";
-import { Engine, type JobDocument } from "../engine/index.js";
+import type { JobDocument } from "../engine/index.js";
 import { KalendsError, kindOf } from "../error.js";
 import { systemClock } from "../host/clock.js";
-import { Dispatcher } from "../host/dispatcher.js";
-import { logFault, type SchedulerNotice } from "../host/notices.js";
-import type { HandlerContext, HostOptions } from "../host/scheduler.js";
+import { Loop } from "../host/loop.js";
+import type { SchedulerNotice } from "../host/notices.js";
+import { Operations } from "../host/operations.js";
+import type { HandlerContext, HostOptions } from "../host/options.js";
 import { toConcurrency, toFunction, toHandlers } from "../host/values.js";
 import { Schedule } from "../schedule.js";
 import { WORKER_LIMITS } from "./limits.js";
@@ -12,6 +13,7 @@ import { WORKER_LIMITS } from "./limits.js";
 interface Controller {
   readonly cron: string;
   readonly scheduledTime: number;
+  noRetry?(): void;
 }
 
 interface ExecutionContext {
@@ -41,11 +43,11 @@ export function scheduled<Env = unknown>(
   options: ScheduledOptions<Env>,
 ): (controller: Controller, env: Env, ctx: ExecutionContext) => Promise<void> {
   const given = toOptions(options, "{ jobs, handlers }");
-  const { jobs, handlers: named, concurrency: slots, onNotice, calendars, limits, ...unknown } = given;
+  const { jobs, handlers: named, concurrency, onNotice, calendars, limits, ...unknown } = given;
   refuseUnknown(unknown, "jobs, handlers, concurrency, onNotice, calendars and limits");
   const handlers = toHandlers(named);
-  const concurrency = toConcurrency(slots);
-  const listener = toFunction(onNotice ?? logFault, "onNotice");
+  toConcurrency(concurrency);
+  if (onNotice !== undefined && onNotice !== null) toFunction(onNotice, "onNotice");
   const check = (job: JobDocument, ids: Set<string>) => checkStateless(job, ids, handlers);
   if (typeof jobs !== "function") {
     const ids = new Set<string>();
@@ -55,37 +57,29 @@ export function scheduled<Env = unknown>(
   return async (controller, env, ctx) => {
     const [previous, firing] = windowOf(controller);
     const documents = toList(typeof jobs === "function" ? await jobs(env, controller) : jobs);
-    const engine = new Engine({
-      calendars,
-      limits: { ...WORKER_LIMITS, ...limits },
-      handlers: handlers.keys(),
-    });
     const faults: unknown[] = [];
-    const ids = new Set<string>();
-    for (const job of documents) {
-      try {
-        check(job, ids);
-        engine.add(job, previous);
-      } catch (error) {
-        faults.push(error);
-      }
-    }
-    const dispatcher = new Dispatcher({
-      engine,
-      clock: systemClock,
-      store: undefined,
-      concurrency,
-      call: (run, signal) => handlers.get(run.handler)?.(run, { signal, env, ctx }),
-      onNotice(notice: SchedulerNotice) {
-        if (notice.kind === "threw") faults.push(notice.error);
-        if (notice.kind === "error" || notice.kind === "timeout") faults.push(new Error(notice.message));
-        // Every firing adds its jobs anew, so one whose last run is past would be reported each time.
-        return notice.kind === "never" ? undefined : listener(notice);
-      },
-    });
-    // The garbage collector does not see the wasm's memory, and so is in no hurry to free it.
-    await dispatcher.runDue(firing).finally(() => engine.unload());
+    const screen = ({ kind, error, message }: SchedulerNotice) => {
+      if (kind === "threw") faults.push(error);
+      if (kind === "error" || kind === "timeout") faults.push(new Error(message));
+      // Every firing adds its jobs anew, so one whose last run is past would be reported each time.
+      return kind !== "never";
+    };
+    // The jobs are added as of the previous firing.
+    const clock = { ...systemClock(), now: () => previous };
+    const loop = new Loop<ScheduledContext<Env>>(
+      { backend: { kind: "stateless" }, clock, context: { env, ctx }, screen },
+      { ...given, limits: { ...WORKER_LIMITS, ...limits } },
+    );
+    const [operations, ids] = [new Operations(loop), new Set<string>()];
+    const add = async (job: JobDocument) => {
+      check(job, ids);
+      await operations.add(job);
+    };
+    await Promise.all(documents.map((job) => add(job).catch((error) => faults.push(error))));
+    await loop.ask((driver) => driver.runDue(firing)).finally(() => loop.free());
     if (faults.length > 0) {
+      // The other jobs have run, and a second delivery of this firing would repeat them.
+      controller.noRetry?.();
       throw new AggregateError(
         faults,
         `${faults.length} of this firing's jobs or runs failed; first: ${faults[0]}`,
@@ -95,7 +89,7 @@ export function scheduled<Env = unknown>(
 }
 
 /** Both ends are occurrences of the trigger, so that windows meet exactly even if `scheduledTime` is late. */
-function windowOf({ cron, scheduledTime }: Controller): [previous: Date, firing: number] {
+function windowOf({ cron, scheduledTime }: Controller): [previous: number, firing: number] {
   if (!cron) {
     throw new KalendsError("invalid", "the scheduled event has no cron expression", {
       hint: "when testing with wrangler dev, add ?cron=... to the URL",
@@ -105,7 +99,7 @@ function windowOf({ cron, scheduledTime }: Controller): [previous: Date, firing:
   const firing = trigger.prev(Number(scheduledTime) + 1);
   const previous = firing && trigger.prev(firing);
   if (!firing || !previous) throw new KalendsError("invalid", `the trigger "${cron}" has no previous firing`);
-  return [previous, firing.getTime()];
+  return [previous.getTime(), firing.getTime()];
 }
 
 function toList(jobs: readonly JobDocument[] | undefined): readonly JobDocument[] {

@@ -1,7 +1,6 @@
 """Where a scheduler gets its time."""
 
 import math
-import threading
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
@@ -14,11 +13,18 @@ from kalends._types import DurationLike, TimeLike
 Wait: TypeAlias = float | DurationLike
 """A duration, or a number of seconds."""
 
+Times: TypeAlias = tuple[int, int, int]
+"""Wall, steady and real milliseconds."""
+
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_MILLISECOND = timedelta(milliseconds=1)
 
 
 class Clock(Protocol):
-    """Tells the time and sets timers. Any thread may call it."""
+    """Tells the time and sets timers. Any thread may call it.
+
+    It may also have `monotonic()`: seconds that no step of the wall time changes, for timeouts.
+    """
 
     def now(self) -> datetime:
         """The present, as an aware datetime."""
@@ -27,17 +33,42 @@ class Clock(Protocol):
         """Calls back once after about that long, from any thread. Returns a function that cancels it."""
 
 
-class SystemClock:
-    """Reads `time.time()` on every call, so that a test's fake is obeyed."""
+class Timekeeper:
+    """Reads a clock, or with none the system's, and keeps one timer on it."""
 
-    def now(self) -> datetime:
-        return datetime.fromtimestamp(time.time(), timezone.utc)
+    def __init__(self, clock: Clock | None, ring: Callable[[], None]) -> None:
+        self._clock = clock
+        self._ring = ring
+        self._monotonic: Callable[[], float] | None = getattr(clock, "monotonic", None)
+        self._wall: int | None = None
+        self._steps_back = 0
+        self._timer: tuple[int, Callable[[], None]] | None = None
 
-    def set_timer(self, seconds: float, callback: Callable[[], None]) -> Callable[[], None]:
-        timer = threading.Timer(seconds, callback)
-        timer.name, timer.daemon = "kalends-timer", True
-        timer.start()
-        return timer.cancel
+    def read(self) -> Times:
+        real = int(time.monotonic() * 1000)
+        if self._clock is None:
+            # Looked up on every call, so that a test's fake is obeyed.
+            return math.floor(time.time() * 1000), real, real
+        wall = (self._clock.now() - EPOCH) // _MILLISECOND
+        self._steps_back += 0 if self._wall is None else max(self._wall - wall, 0)
+        self._wall = wall
+        return wall, int(self._monotonic() * 1000) if self._monotonic else wall + self._steps_back, real
+
+    def sleep(self, steady: int, on_clock: int | None, really: int | None) -> float | None:
+        """Sets the timer, if it would be too late as it is. Returns the real seconds to wait, at most."""
+        if self._clock is None:
+            really = min((delay for delay in (on_clock, really) if delay is not None), default=None)
+        elif on_clock is None:
+            self.clear()
+        elif not (self._timer and steady <= self._timer[0] <= steady + on_clock):
+            self.clear()
+            self._timer = steady + on_clock, self._clock.set_timer(max(on_clock, 1) / 1000, self._ring)
+        return None if really is None else min(max(really, 1) / 1000, 86_400)
+
+    def clear(self) -> None:
+        if self._timer:
+            self._timer[1]()
+        self._timer = None
 
 
 def instant(moment: TimeLike) -> datetime:

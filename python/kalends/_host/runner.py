@@ -8,26 +8,30 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
+from typing import TypeAlias
 
-from kalends._host.ledger import Handler
+from kalends._errors import KalendsError
 from kalends._native import Run
+
+Handler: TypeAlias = Callable[[Run], object]
 
 
 @dataclass(eq=False, slots=True)
 class Attempt:
     """A run that has been given to its handler."""
 
+    number: int
     run: Run
     handler: Handler
-    expires: datetime | None = None
-    """When it times out by the clock, which the engine's time may not be following."""
     is_async: bool = False
     task: "asyncio.Task[None] | None" = None
 
-    def cancel(self) -> None:
-        self.run.cancelled.set()
+    def cancel(self, reason: KalendsError) -> None:
+        self.run._cancel(reason)
+        self.cancel_task()
+
+    def cancel_task(self) -> None:
         if self.task:
             with suppress(RuntimeError):  # Its loop has closed.
                 self.task.get_loop().call_soon_threadsafe(self.task.cancel)
@@ -82,7 +86,6 @@ class Runner:
         return _current.get() is self
 
     def is_on_loop(self) -> bool:
-        """Whether this thread runs the async handlers, which cannot end while it blocks."""
         try:
             return asyncio.get_running_loop() is self._loop
         except RuntimeError:
@@ -101,6 +104,8 @@ class Runner:
             # Idle first, or the run that takes this one's slot would start a needless thread.
             self._idle.release()
             report()
+            # An idle thread must not keep the handler alive.
+            del attempt, report
 
     def _call(self, attempt: Attempt) -> Callable[[], None]:
         try:
@@ -119,7 +124,7 @@ class Runner:
         _current.set(self)
         attempt.task = asyncio.current_task()
         if attempt.run.cancelled.is_set():
-            attempt.cancel()
+            attempt.cancel_task()
         try:
             await _passing_on_interrupts(call)
         except BaseException as error:

@@ -5,23 +5,23 @@ import inspect
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import wait
-from contextlib import contextmanager
+from concurrent.futures import Future, TimeoutError
+from contextlib import contextmanager, suppress
 from datetime import tzinfo
 from typing import Any, TypeVar
 
 from kalends._engine import Notice
 from kalends._errors import KalendsError
 from kalends._host.aio import AsyncOperations
-from kalends._host.clock import Clock, SystemClock, Wait, instant, seconds
-from kalends._host.dispatcher import STOP_TIMEOUT, Dispatcher
-from kalends._host.ledger import Cutoff, Event, Handler, Ledger
-from kalends._host.owned import OwnedLedger
-from kalends._host.reporter import report
-from kalends._host.stores import PostgresStore, StoreLike, resolve
-from kalends._native import Engine, Run, Schedule, Status
-from kalends._types import CalendarLike, Limits, ScheduleLike, TimeLike
+from kalends._host.clock import Clock, Wait, seconds
+from kalends._host.loop import Loop
+from kalends._host.operations import STOP_TIMEOUT, Operations
+from kalends._host.runner import Handler
+from kalends._host.stores import StoreLike, backend_of
+from kalends._native import Run, Schedule, Status
+from kalends._types import CalendarLike, EventLike, Limits, ScheduleLike, TimeLike
 
+T = TypeVar("T")
 H = TypeVar("H", bound=Handler)
 
 
@@ -57,30 +57,20 @@ class Scheduler:
             raise KalendsError("`handlers` must be a dict of functions by name")
         if clock is not None and not (hasattr(clock, "now") and hasattr(clock, "set_timer")):
             raise KalendsError("`clock` must have now() and set_timer()")
-        self._concurrency = concurrency
-        self._on_notice = on_notice
-        self._clock = clock or SystemClock()
-        engine = Engine(calendars=calendars, limits=limits, handlers=[], durable=store is not None)
-        self._ledger = _ledger(engine, self._clock, store)
-        # Reentrant, because a signal handler may call `stop`.
-        self._starting = threading.RLock()
-        # A start that is still opening the store gives way to a later stop.
-        self._stops = 0
-        self._dispatcher: Dispatcher | None = None
+        self._loop = Loop(backend_of(store), clock, concurrency, calendars, limits, on_notice)
+        self._operations = Operations(self._loop)
+        self._last_decorated: tuple[Handler | None, Mapping[str, Any]] = None, {}
         for name, handler in (handlers or {}).items():
-            self.handle(name, handler)
+            self._operations.register(name, handler)
 
     @property
     def aio(self) -> AsyncOperations:
         """The same operations as coroutines, which do not block the event loop."""
-        return AsyncOperations(self)
+        return AsyncOperations(self._operations)
 
     def add(self, job: Mapping[str, Any], handler: Handler | None = None) -> Status:
         """Adds a job, or changes the one with its id. `handler` takes the job's handler name."""
-        if handler is not None:
-            _check_handler(handler)
-        with self._operation():
-            return self._ledger.add(job, handler)
+        return _wait(self._operations.add(job, handler))
 
     def job(
         self, schedule: ScheduleLike | None = None, *, timezone: str | tzinfo | None = None, **keys: Any
@@ -100,63 +90,61 @@ class Scheduler:
             keys["schedule"] = schedule
 
         def register(handler: H) -> H:
-            self.add(keys if "id" in keys else {"id": self._default_id(handler), **keys}, handler)
+            job = keys if "id" in keys else {"id": self._default_id(handler), **keys}
+            # Stacked decorators apply one straight after the other, to the same function.
+            last_handler, last_job = self._last_decorated
+            if last_handler is handler and last_job["id"] == job["id"] and last_job != job:
+                hint = "give each decorator an `id` of its own"
+                raise KalendsError(f"two decorators would both make the job {job['id']!r}", hint=hint)
+            self.add(job, handler)
+            self._last_decorated = handler, job
             return handler
 
         return register
 
     def handle(self, name: str, handler: Handler) -> None:
         """Registers a handler. Jobs that were waiting for it start."""
-        _check_handler(handler)
-        with self._operation():
-            self._ledger.handle(name, handler)
+        _wait(self._loop.ask(lambda: self._operations.register(name, handler)))
 
     def remove(self, id: str) -> bool:
         """Drops what the job has waiting and lets its runs in progress end. False if there was none."""
-        with self._operation():
-            return self._ledger.change([id], lambda engine, now: engine.remove(id, now))
+        return _wait(self._operations.remove(id))
 
     def get(self, id: str) -> Status | None:
         """The job's status, or None."""
-        return self._ledger.read([id], lambda engine: engine.get(id))
+        return _wait(self._operations.get(id))
 
     def jobs(self) -> list[Status]:
         """Every job's status, by id."""
-        return self._ledger.read(None, Engine.jobs)
+        return _wait(self._operations.jobs())
 
-    def emit(self, event: Event) -> list[str]:
-        """Takes a CloudEvent, or its JSON text. Returns the ids of the runs that it queued."""
-        with self._operation():
-            return self._ledger.emit(event)
+    def emit(self, event: EventLike) -> list[str]:
+        """Takes a CloudEvent, or its JSON. Returns the ids of the runs that it queued."""
+        return _wait(self._operations.emit(event))
 
     def pause(self, id: str) -> Status:
         """Starts none of the job's runs until `resume`."""
-        with self._operation():
-            return self._ledger.change([id], lambda engine, now: engine.pause(id, now))
+        return _wait(self._operations.pause(id))
 
     def resume(self, id: str) -> Status:
         """Ends a pause. Paused time is not caught up."""
-        with self._operation():
-            return self._ledger.change([id], lambda engine, now: engine.resume(id, now))
+        return _wait(self._operations.resume(id))
 
     def trigger(self, id: str) -> str:
         """Queues one run, and returns its id."""
-        with self._operation():
-            return self._ledger.change([id], lambda engine, now: engine.trigger(id, now))
+        return _wait(self._operations.trigger(id))
 
     def backfill(self, id: str, start: TimeLike, end: TimeLike) -> list[str]:
         """Queues a run for each past occurrence from `start` up to, not including, `end`; gives their ids."""
-        with self._operation():
-            return self._ledger.change([id], lambda engine, now: engine.backfill(id, start, end, now))
+        return _wait(self._operations.backfill(id, start, end))
 
     def rebase(self) -> list[str]:
         """Frees the jobs that a wrong clock left in the future, and returns their ids."""
-        with self._operation():
-            return self._ledger.change(None, Engine.rebase)
+        return _wait(self._operations.rebase())
 
     def start(self) -> None:
         """Runs jobs in the background until `stop`. It does nothing if the scheduler is already started."""
-        self._launch(self._stops)
+        self._wait_unless_awaited(self._operations.start(None)[0])
 
     def stop(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Starts nothing more, waits for the handlers, commits, and closes the store.
@@ -164,19 +152,15 @@ class Scheduler:
         Handlers are cancelled after `grace`, and have `timeout` more to end. One that returns has
         succeeded. One that raises once cancelled, or does not end, is delivered again at the next start.
         """
-        dispatcher = self._request_stop(grace, timeout)
-        if dispatcher and dispatcher.awaits_caller(blocking=True):
-            return
-        if dispatcher:
-            dispatcher.done.result()
-        self._close()
+        self._wait_unless_awaited(self._operations.stop(grace, timeout))
 
     def run(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Runs jobs until `stop`, Ctrl-C or SIGTERM. The options are those of `stop`."""
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
         with _sigterm_as_interrupt():
             try:
-                _join(self._launch(self._stops))
+                for stage in self._operations.start(None):
+                    _wait(stage)
             except BaseException as error:
                 self.stop(grace=grace, timeout=timeout)
                 if not isinstance(error, KeyboardInterrupt):
@@ -185,20 +169,20 @@ class Scheduler:
     async def serve(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Runs jobs until `stop` or cancellation, with async handlers on this event loop."""
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
-        dispatcher = await self.aio._launch(None)
         try:
-            await asyncio.wrap_future(dispatcher.done)
+            for stage in self._operations.start(asyncio.get_running_loop()):
+                await asyncio.wrap_future(stage)
         except BaseException:
             await self.aio.stop(grace=grace, timeout=timeout)
             raise
 
     def run_due(self, now: TimeLike | None = None) -> list[Run]:
         """Runs everything due at `now` (by default, the clock), waits for it, and returns those runs."""
-        dispatcher = self._launch(self._stops, self._cutoff(now))
+        running = self._operations.run_due(now, None)
         try:
-            return _join(dispatcher)
+            return _wait(running)
         finally:
-            if not dispatcher.done.done():
+            if not running.done():
                 self.stop()
 
     def __enter__(self) -> "Scheduler":
@@ -215,93 +199,28 @@ class Scheduler:
     async def __aexit__(self, *_: object) -> None:
         await self.aio.stop()
 
-    def _cutoff(self, now: TimeLike | None) -> Cutoff:
-        return Cutoff(self._clock.now(), frozen=False) if now is None else Cutoff(instant(now), frozen=True)
-
-    def _launch(
-        self, stops: int, cutoff: Cutoff | None = None, loop: asyncio.AbstractEventLoop | None = None
-    ) -> Dispatcher:
-        with self._starting:
-            if active := self._active():
-                if cutoff or active.cutoff or active.is_stopping:
-                    state = "stopping" if active.is_stopping else "already running"
-                    raise KalendsError(
-                        f"the scheduler is {state}", hint="wait for stop() or run_due() to return"
-                    )
-                return active
-            self._ledger.open(self._ledger.now(cutoff))
-            dispatcher = Dispatcher(self._ledger, self._clock, self._concurrency, self._report, loop, cutoff)
-            self._dispatcher = dispatcher
-            if self._stops != stops:
-                dispatcher.request_stop(0, STOP_TIMEOUT)
-            dispatcher.start()
-            return dispatcher
-
-    def _close(self) -> None:
-        with self._starting:
-            # Another thread may have started it again.
-            if not self._active():
-                self._ledger.close()
-
-    def _active(self) -> Dispatcher | None:
-        dispatcher = self._dispatcher
-        return dispatcher if dispatcher and not dispatcher.done.done() else None
-
-    def _request_stop(self, grace: Wait, timeout: Wait) -> Dispatcher | None:
-        grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
-        self._stops += 1
-        if dispatcher := self._active():
-            dispatcher.request_stop(grace, timeout)
-        return dispatcher
-
-    @contextmanager
-    def _operation(self) -> Iterator[None]:
-        try:
-            yield
-        finally:
-            if dispatcher := self._active():
-                dispatcher.poke()
-            else:
-                for notice in self._ledger.notices():
-                    self._report(notice)
-
-    def _report(self, notice: Notice) -> None:
-        report(notice, self._on_notice)
+    def _wait_unless_awaited(self, future: Future[None]) -> None:
+        """A handler, or the event loop that runs them, must not wait for what waits for it."""
+        if not (self._loop.is_inside_handler() or self._loop.is_on_handlers_loop()):
+            _wait(future)
 
     def _default_id(self, handler: Handler) -> str:
         name: str = getattr(handler, "__name__", "")
         if not name.isidentifier():
             raise KalendsError("the handler has no name to use as the job's id", hint="give `id`")
-        other = self._ledger.handlers.get(name, handler)
+        other = self._loop.handlers.get(name, handler)
         if getattr(other, "__module__", None) != handler.__module__:
             raise KalendsError(f"another module has a handler named {name!r}", hint="give `id`")
         return name
 
 
-def _ledger(engine: Engine, clock: Clock, option: StoreLike | None) -> Ledger:
-    store = None if option is None else resolve(option)
-    if not isinstance(store, PostgresStore):
-        return OwnedLedger(engine, clock, store)
-    try:
-        from kalends._host.postgres.ledger import SharedLedger
-    except ImportError as error:
-        hint = 'pip install "kalends[postgres]"'
-        raise KalendsError("the PostgreSQL store needs psycopg", code="unsupported", hint=hint) from error
-    return SharedLedger(engine, clock, store)
-
-
-def _check_handler(handler: object) -> None:
-    if not callable(handler):
-        raise KalendsError(f"a handler must be a function that takes a run, not {type(handler).__name__}")
-    if inspect.isgeneratorfunction(handler) or inspect.isasyncgenfunction(handler):
-        raise KalendsError("a handler must not be a generator, as calling one runs none of its code")
-
-
-def _join(dispatcher: Dispatcher) -> list[Run]:
-    # In short waits, because Ctrl-C cannot interrupt one on Windows.
-    while not wait([dispatcher.done], timeout=0.5).done:
-        pass
-    return dispatcher.done.result()
+def _wait(future: Future[T]) -> T:
+    while True:
+        # In short waits, because Ctrl-C cannot interrupt one on Windows.
+        with suppress(TimeoutError):
+            future.exception(timeout=0.5)
+            break
+    return future.result()
 
 
 @contextmanager

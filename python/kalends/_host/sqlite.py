@@ -1,92 +1,178 @@
 """The SQLite store. The npm package uses the same tables and the same lock."""
 
 import os
+import random
 import sqlite3
-from collections.abc import Sequence
-from datetime import timedelta
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from kalends._engine import Record
 from kalends._errors import KalendsError
-from kalends._host.clock import EPOCH
-from kalends._host.stores import LAYOUT_VERSION, check_layout
+from kalends._host import forks
+from kalends._host.backend import Backend, Row, Statement, Step
+from kalends._native import sqlite_records
 
-_MILLISECOND = timedelta(milliseconds=1)
+T = TypeVar("T")
 
-# The lock is SQLite's own, so it ends with the process, however that ends.
-_OPEN = f"""
-PRAGMA locking_mode = EXCLUSIVE;
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = FULL;
-BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS kalends_version (version INTEGER NOT NULL);
-INSERT INTO kalends_version SELECT {LAYOUT_VERSION} WHERE NOT EXISTS (SELECT * FROM kalends_version);
-"""
-_CREATE_RECORDS = """
-CREATE TABLE IF NOT EXISTS kalends_records (
-    job TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, wake INTEGER, PRIMARY KEY (job, key)
-) WITHOUT ROWID
-"""
+_IN_MEMORY = ":memory:"
+# How long to wait for another process's transaction, and for a runner that may only be starting too.
+_FILE_PATIENCE = 5.0
+_LOCK_PATIENCE = 0.2
 
 
 class SqliteStore:
-    """A SQLite file that one scheduler owns from its first use until it stops."""
+    """A SQLite file. A scheduler reads it job by job.
+
+    `load` and `commit` are for copying its records, or for a host of your own, and hold the run lock until
+    `close`.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         if not os.fspath(path).strip():
             raise KalendsError("the store's path is empty")
         # Absolute, so that a handler which changes directory cannot move the store.
-        self._path = ":memory:" if path == ":memory:" else str(Path(path).expanduser().absolute())
-        self._database: sqlite3.Connection | None = None
-        self._owner = 0
+        self.path = _IN_MEMORY if path == _IN_MEMORY else str(Path(path).expanduser().absolute())
+        self._file = SqliteBackend(self.path)
+        forks.watch(self._file)
 
     def load(self) -> list[Record]:
         """Every record."""
-        rows = self._connection().execute("SELECT job, key, value, wake FROM kalends_records")
-        return [
-            Record(job, key, value, None if wake is None else EPOCH + wake * _MILLISECOND)
-            for job, key, value, wake in rows
-        ]
+        return [Record(*row) for row in self._file.exchange(None)]
 
     def commit(self, records: Sequence[Record]) -> None:
         """Saves the records in one transaction."""
-        with self._connection() as database:
-            for job, key, value, wake in records:
-                if value is None:
-                    database.execute("DELETE FROM kalends_records WHERE job = ? AND key = ?", (job, key))
-                else:
-                    row = (job, key, value, wake and (wake - EPOCH) // _MILLISECOND)
-                    database.execute("INSERT OR REPLACE INTO kalends_records VALUES (?, ?, ?, ?)", row)
+        self._file.exchange(records)
 
     def close(self) -> None:
-        """Lets another scheduler have the file."""
-        if self._database and self._owner == os.getpid():
-            self._database.close()
-            self._database = None
+        """Lets a scheduler run the file's jobs."""
+        self._file.unlock()
+        self._file.close()
 
-    def _connection(self) -> sqlite3.Connection:
-        if self._database is None:
-            self._database, self._owner = self._open(), os.getpid()
-        elif self._owner != os.getpid():
-            raise self._locked("the process that this one was forked from")
-        return self._database
+
+class SqliteBackend(Backend):
+    kind = "sqlite"
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._database: sqlite3.Connection | None = None
+        self._run_lock: sqlite3.Connection | None = None
+        self._log: int | None = None
+        self._is_broken_off = False
+        self._in_use = threading.RLock()
+
+    def transact(self, step: Step) -> None:
+        with self._in_use:
+            self._is_broken_off = False
+            # A process that copies the file loses its POSIX locks on it. Another then takes itself for the last
+            # user, and deletes the log as it closes. What was written to that log afterwards would be lost.
+            if self._log is not None and self._log != self._find_log():
+                self.close()
+            try:
+                super().transact(step)
+            except BaseException:
+                if self._database:
+                    with suppress(sqlite3.Error):
+                        self._database.rollback()
+                raise
+            if self._log is None and self._database:
+                self._log = self._find_log()
+
+    def exchange(self, records: Sequence[Record] | None) -> list[Row]:
+        """Commits these records, or without any gives them all."""
+        responses: list[list[Row]] = []
+
+        def step(rows: object) -> tuple[str, list[Statement]] | None:
+            responses.extend([rows] if isinstance(rows, list) else [])
+            return ("run", sqlite_records(next(iter(responses), None), records)) if len(responses) < 2 else None
+
+        if self._run_lock is None:
+            self.lock()
+        self.transact(step)
+        return responses[-1]
+
+    def disconnect(self) -> None:
+        self._is_broken_off = True
+
+    def run(self, statements: list[Statement]) -> list[Row]:
+        rows: list[Row] = []
+        left = statements[::-1]
+
+        def run_rest() -> None:
+            database = self._open()
+            while left:
+                rows.extend(database.execute(*left[-1]))
+                left.pop()
+
+        self._patiently(run_rest, _FILE_PATIENCE, "another program's transaction")
+        return rows
+
+    def lock(self) -> None:
+        """The lock is SQLite's own, on a file of its own, so it ends with the process however that ends."""
+        self.unlock()
+        if self._path != _IN_MEMORY:
+            path, script = f"{Path(self._path).resolve()}-lock", "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE"
+            self._run_lock = self._patiently(lambda: _connect(path, script), _LOCK_PATIENCE, "another scheduler")
+
+    def unlock(self) -> None:
+        if self._run_lock:
+            self._run_lock.close()
+        self._run_lock = None
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+        self._database = self._log = None
+
+    def before_fork(self) -> None:
+        # A child that closed this connection would delete the log, and one that opened its own beside it would
+        # take the parent's locks to be its own.
+        self._in_use.acquire()
+        if self._path != _IN_MEMORY:
+            self.close()
+
+    def after_fork(self, *, is_child: bool) -> None:
+        self._in_use.release()
+        if is_child:
+            # Locks are not inherited, so this ends nothing in the parent.
+            self.unlock()
 
     def _open(self) -> sqlite3.Connection:
-        Path(self._path).parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(self._path, timeout=0, check_same_thread=False)
-        try:
-            database.executescript(_OPEN)
-            check_layout(database.execute("SELECT version FROM kalends_version").fetchone()[0])
-            database.execute(_CREATE_RECORDS)
-            database.commit()
-        except BaseException as error:
-            database.close()
-            # Python 3.10 gives no error code.
-            if "database is locked" in str(error):
-                raise self._locked("another scheduler") from error
-            raise
-        return database
+        if self._database is None:
+            self._database = _connect(self._path, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+        return self._database
 
-    def _locked(self, holder: str) -> KalendsError:
-        hint = "one scheduler owns a SQLite file; use PostgreSQL for several workers"
-        return KalendsError(f"{self._path} is in use by {holder}", code="store_locked", hint=hint)
+    def _find_log(self) -> int | None:
+        with suppress(OSError):
+            return Path(f"{self._path}-wal").stat().st_ino
+        return None
+
+    def _patiently(self, action: Callable[[], T], patience: float, holder: str) -> T:
+        """SQLite's own wait cannot be broken off, and is too coarse to find a gap between a runner's commits."""
+        end = time.monotonic() + patience
+        while True:
+            try:
+                return action()
+            except sqlite3.OperationalError as error:
+                # Python 3.10 gives no error code.
+                if "database is locked" not in str(error):
+                    raise
+                if self._is_broken_off or time.monotonic() > end:
+                    hint = "one scheduler at a time runs a SQLite file's jobs; others may change them without starting"
+                    message = f"{self._path} is in use by {holder}"
+                    raise KalendsError(message, code="store_locked", hint=hint) from error
+            time.sleep(random.SystemRandom().uniform(0.001, 0.005))
+
+
+def _connect(path: str, script: str) -> sqlite3.Connection:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+    try:
+        database.executescript(script)
+    except BaseException:
+        database.close()
+        raise
+    return database

@@ -2,26 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Protocol, TypeAlias, runtime_checkable
+from collections.abc import Sequence
+from typing import TypeAlias
 
 from kalends._engine import Record
 from kalends._errors import KalendsError
+from kalends._host.backend import Backend, CustomBackend, Store
 from kalends._host.clock import Wait, seconds
-
-LAYOUT_VERSION = 1
-
-
-@runtime_checkable
-class Store(Protocol):
-    """Records that one scheduler owns. It may also have `close()`, after which `load` may come again."""
-
-    def load(self) -> Iterable[Record]:
-        """The last record of each `job` and `key`, less those that were deleted."""
-
-    def commit(self, records: Sequence[Record]) -> None:
-        """Saves all of these or none. A `value` of None deletes."""
+from kalends._host.sqlite import SqliteBackend, SqliteStore
 
 
 class MemoryStore:
@@ -48,52 +36,50 @@ class PostgresStore:
 
     Args:
         url: A `postgresql://` URL or a libpq connection string.
+        schema: Where the tables are, if not in the connection's current schema. It is made if need be.
         lease: How long a worker may be silent before its runs move to another.
         poll: How often a worker looks for what other processes have changed.
     """
 
-    def __init__(self, url: str, *, lease: Wait = 30, poll: Wait = 1) -> None:
+    def __init__(self, url: str, *, schema: str | None = None, lease: Wait = 30, poll: Wait = 1) -> None:
         self.url = url
+        self.schema = schema
         self.lease = seconds("lease", lease)
         self.poll = seconds("poll", poll)
         if not (self.lease and self.poll):
             raise KalendsError("`lease` and `poll` must be more than zero", code="out_of_range")
+        if schema is not None and not (isinstance(schema, str) and schema and "\0" not in schema):
+            raise KalendsError("`schema` must be the name of a schema")
 
 
 StoreLike: TypeAlias = Store | PostgresStore | str | os.PathLike[str]
 
 
-def resolve(store: StoreLike) -> Store | PostgresStore:
-    """The store that the `store` option stands for."""
+def backend_of(store: StoreLike | None) -> Backend:
+    """The way to the store that the `store` option stands for."""
     if isinstance(store, str) and (url := re.match(r"\s*([\w+.-]{2,})://(.*)", store, re.DOTALL)):
-        if url[1].lower() in ("postgresql", "postgres"):
-            return PostgresStore(f"postgresql://{url[2].rstrip()}")
-        hint = "give the path of a SQLite file, or a postgresql:// URL"
-        raise KalendsError(f"there is no store for {url[1]}:// URLs", hint=hint)
+        if url[1].lower() not in ("postgresql", "postgres"):
+            hint = "give the path of a SQLite file, or a postgresql:// URL"
+            raise KalendsError(f"there is no store for {url[1]}:// URLs", hint=hint)
+        store = PostgresStore(f"postgresql://{url[2].rstrip()}")
     if isinstance(store, str | os.PathLike):
-        from kalends._host.sqlite import SqliteStore
-
-        return SqliteStore(store)
-    if isinstance(store, Store | PostgresStore) and not isinstance(store, type):
-        return store
+        store = SqliteStore(store)
+    if store is None:
+        return Backend()
+    # A subclass has a `load` or `commit` of its own, which must be called.
+    if type(store) is SqliteStore:
+        return SqliteBackend(store.path)
+    if isinstance(store, PostgresStore):
+        return _postgres_backend(store)
+    if isinstance(store, Store) and not isinstance(store, type):
+        return CustomBackend(store)
     raise KalendsError("`store` must be a path, a postgresql:// URL, or an object with load() and commit()")
 
 
-def check_layout(version: int) -> None:
-    """Refuses tables that this release cannot read."""
-    if version != LAYOUT_VERSION:
-        message = (
-            f"the store's tables have version {version}, and this release reads version {LAYOUT_VERSION}"
-        )
-        raise KalendsError(message, code="store_version", hint="upgrade kalends")
-
-
-@contextmanager
-def store_errors(*kinds: type[Exception]) -> Iterator[None]:
-    """Raises a store's own exceptions as `store_failed`."""
+def _postgres_backend(store: PostgresStore) -> Backend:
     try:
-        yield
-    except KalendsError:
-        raise
-    except kinds as error:
-        raise KalendsError(f"the store failed: {error}", code="store_failed") from error
+        from kalends._host.postgres import PostgresBackend
+    except ImportError as error:
+        hint = 'pip install "kalends[postgres]"'
+        raise KalendsError("the PostgreSQL store needs psycopg", code="unsupported", hint=hint) from error
+    return PostgresBackend(store.url, store.schema, store.lease, store.poll)

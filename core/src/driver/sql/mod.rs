@@ -10,11 +10,11 @@ use std::borrow::Cow;
 
 pub use postgres::Postgres;
 pub use rows::Row;
+pub use sqlite::records as sqlite_records;
 
 use super::{Config, Driver, Now, Reply, Request, Storage};
 use crate::Result;
 use crate::engine::{Options, Record};
-use crate::error::error;
 
 /// The version of the tables, which is also the count of each database's numbered files.
 const VERSION: usize = 2;
@@ -153,13 +153,6 @@ impl Link {
             Response::Nothing => Vec::new(),
         };
         let version = rows::version(&rows)?;
-        if version > VERSION {
-            let error = error!(
-                StoreVersion,
-                "the store's tables have version {version}, and this release reads up to {VERSION}"
-            );
-            return Err(error.with_hint("upgrade Kalends to open it"));
-        }
         let reply = match std::mem::take(&mut self.awaited) {
             Awaited::Version => match self.migration(version, now) {
                 statements if statements.is_empty() => Reply::Done,

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::VERSION;
 use crate::Result;
 use crate::driver::{Found, Outlook, Reason};
 use crate::engine::instants::{LATEST, earliest};
@@ -15,9 +16,17 @@ fn number<T: FromStr>(text: &str) -> Result<T> {
         .map_err(|_| error!(StoreFailed, "the store's tables are damaged: {text:?} is not a whole number"))
 }
 
-/// 0 if the rows do not say.
+/// The version of the tables, which this release must know. 0 if the rows do not say.
 pub(super) fn version(rows: &[Row]) -> Result<usize> {
-    rows.iter().find(|row| row.0 == "version").map_or(Ok(0), |row| number(&row.1))
+    let version = rows.iter().find(|row| row.0 == "version").map_or(Ok(0), |row| number(&row.1))?;
+    if version > VERSION {
+        let error = error!(
+            StoreVersion,
+            "the store's tables have version {version}, and this release reads up to {VERSION}"
+        );
+        return Err(error.with_hint("upgrade Kalends to open it"));
+    }
+    Ok(version)
 }
 
 /// `holder` is the worker that should hold the store, if it is one that has only one.

@@ -2,8 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::{Statement, VERSION, bounded, by_name};
+use super::{Row, Statement, VERSION, bounded, by_name, rows};
+use crate::Result;
 use crate::driver::{Extra, KeyRange, Route, Want, Write};
+use crate::engine::Record;
+use crate::engine::stored::{MAIN_KEY, STORE_RECORD};
 
 /// A runner sees another process's change within a second.
 pub(super) const POLL: i64 = 500;
@@ -39,6 +42,32 @@ pub(super) fn open() -> Vec<Statement> {
 pub(super) fn migration(version: usize) -> Vec<Statement> {
     let statements = MIGRATIONS[version..].iter().flat_map(|file| file.split_inclusive(";\n"));
     statements.map(|sql| Statement::plain(sql.trim().trim_end_matches(';'))).collect()
+}
+
+/// The file as a store of `load` and `commit`, in two steps: with no rows, and then with the first step's. The
+/// second commits these records, or without any gives them all.
+///
+/// # Errors
+/// `StoreVersion` for tables that a newer release made.
+pub fn records(rows: Option<Vec<Row>>, records: Option<Vec<Record>>) -> Result<Vec<Statement>> {
+    let Some(rows) = rows else { return Ok([begin(false), open()].concat()) };
+    let mut all = migration(rows::version(&rows)?);
+    all.extend(records.is_none().then(|| statement("all", [])));
+    for Record { job, key, value, .. } in records.into_iter().flatten() {
+        let is_main = key == MAIN_KEY;
+        all.extend(is_main.then(|| statement("delete filters", [text(&job)])));
+        all.extend(
+            (is_main && value.is_some()).then(|| statement("put filter", [text(""), text(&job), text("[]")])),
+        );
+        all.push(match value {
+            Some(value) if job == STORE_RECORD.0 => statement("floor record", [Some(value)]),
+            Some(value) if is_main => statement("put unrouted", [text(&job), Some(value), Some(job)]),
+            Some(value) => statement("put", [Some(job), Some(key), Some(value)]),
+            None => statement("delete", [Some(job), Some(key)]),
+        });
+    }
+    all.push(Statement::plain("COMMIT"));
+    Ok(all)
 }
 
 pub(super) fn shapes() -> Vec<Statement> {

@@ -83,7 +83,8 @@ pub(crate) fn corrupt(why: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn piece(value: &(impl Serialize + ?Sized)) -> Result<Box<RawValue>> {
-    to_padded_json(&value).map_err(|error| Error::new(ErrorCode::Invalid, format!("cannot be stored: {error}")))
+    to_padded_json(&value)
+        .map_err(|error| Error::new(ErrorCode::Invalid, format!("cannot be stored: {error}")))
 }
 
 pub(super) fn parse<T: DeserializeOwned>(key: &str, piece: &RawValue) -> Result<T> {

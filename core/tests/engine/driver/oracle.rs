@@ -51,6 +51,7 @@ pub struct Account {
 pub struct Oracle {
     pub accounts: BTreeMap<String, Account>,
     pub attempts: Vec<Attempt>,
+    by_id: BTreeMap<String, Vec<usize>>,
     /// The stretches in which nothing could have run.
     pub downtime: Vec<RangeInclusive<i64>>,
     pub has_steady_clock: bool,
@@ -65,10 +66,7 @@ impl Account {
 
 impl Oracle {
     fn of_run<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = &'a Attempt> {
-        let id = run.ticket.id();
-        self.attempts.iter().filter(move |attempt| {
-            attempt.run.ticket.job() == run.ticket.job() && attempt.run.ticket.id() == id
-        })
+        self.by_id.get(&run.ticket.id()).into_iter().flatten().map(|&number| &self.attempts[number])
     }
 
     fn is_suspect(&self, run: &Run) -> bool {
@@ -129,6 +127,7 @@ impl Oracle {
             "{id} joined a run that should be alone"
         );
         self.met.extend(self.is_suspect(&run).then_some("alone"));
+        self.by_id.entry(id).or_default().push(self.attempts.len());
         self.attempts.push(Attempt {
             run,
             process,
@@ -186,14 +185,11 @@ impl Oracle {
 
     /// Checks that everything due has run to its end, or been reported.
     pub fn close(&self) {
-        let mut by_id: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        self.attempts
-            .iter()
-            .for_each(|attempt| by_id.entry(attempt.run.ticket.id()).or_default().push(attempt));
         for (job, account) in &self.accounts {
             let tries = account.policies["retry"]["attempts"].as_u64().unwrap_or(1) as usize;
             let is_over = |id: &str| {
-                let attempts = by_id.get(id).map_or(&[][..], Vec::as_slice);
+                let attempts = self.by_id.get(id).into_iter().flatten().map(|&number| &self.attempts[number]);
+                let attempts: Vec<_> = attempts.collect();
                 let count =
                     |fates: &[Fate]| attempts.iter().filter(|attempt| fates.contains(&attempt.fate)).count();
                 let is_unheard = attempts.first().is_some_and(|first| first.run.time <= account.unheard);
@@ -202,7 +198,7 @@ impl Oracle {
                     || account.ended.contains(id)
                     || is_unheard
             };
-            let started = by_id.keys().filter(|id| id.starts_with(job.as_str()));
+            let started = self.by_id.keys().filter(|id| id.starts_with(job.as_str()));
             account.promised.iter().chain(started).for_each(|id| assert!(is_over(id), "{id} never ended"));
             for (schedule, stretch) in account.schedules.iter().filter(|(_, stretch)| !stretch.is_empty()) {
                 let [start, end] = [*stretch.start(), stretch.end() + 1].map(Time::from_epoch_millis);

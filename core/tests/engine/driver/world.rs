@@ -181,7 +181,7 @@ impl World {
                 assert!(self.processes[at].request.replace(None).is_none(), "two transactions at once");
             }
             Effect::Disconnect => self.processes[at].is_disconnected = true,
-            Effect::Start(attempt, run) => {
+            Effect::Start(attempt, run, _) => {
                 self.say(|| format!("p{id} starts {} ({})", run.ticket.id(), run.ticket.attempt()));
                 let mut stored = Engine::default();
                 stored.load(self.store.records_of(run.ticket.job())).unwrap();

@@ -1,0 +1,54 @@
+"""Hands notices to the user's callback, or to the log, on a thread of their own."""
+
+import logging
+from collections.abc import Callable
+
+from kalends._engine import Notice
+from kalends._host.worker import Worker
+
+logger = logging.getLogger("kalends")
+
+_LEVELS = {"info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
+
+
+class Callbacks:
+    """Only the loop's thread gives it work. However long that takes, it holds up no run."""
+
+    def __init__(self, on_notice: Callable[[Notice], object] | None, done: Callable[[], None]) -> None:
+        self.worker = Worker("kalends-callbacks")
+        self._on_notice = on_notice
+        self._done = done
+        self._given = self._taken = 0
+
+    @property
+    def backlog(self) -> range:
+        """A number for each call that has not returned."""
+        return range(self._taken, self._given)
+
+    def report(self, notice: Notice, level: str) -> None:
+        self._post(lambda: self._report(notice, level))
+
+    def afterwards(self, action: Callable[[], object]) -> None:
+        """Does this once the notices so far have been heard."""
+        if self.backlog:
+            self._post(action)
+        else:
+            action()
+
+    def _post(self, action: Callable[[], object]) -> None:
+        def perform() -> None:
+            action()
+            self._taken += 1
+            self._done()
+
+        self._given += 1
+        self.worker.post(perform)
+
+    def _report(self, notice: Notice, level: str) -> None:
+        try:
+            if self._on_notice:
+                self._on_notice(notice)
+            else:
+                logger.log(_LEVELS[level], "%s", notice.message, exc_info=notice.exception, extra={"notice": notice})
+        except BaseException:
+            logger.exception("on_notice raised for: %s", notice.message)

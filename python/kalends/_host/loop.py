@@ -1,0 +1,263 @@
+"""The loop of every Python host: tell the driver what has happened, perform its effects, and sleep."""
+
+import asyncio
+import secrets
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+from kalends._engine import Notice
+from kalends._errors import KalendsError
+from kalends._host import forks
+from kalends._host.backend import Backend, store_error
+from kalends._host.callbacks import Callbacks, logger
+from kalends._host.clock import Clock, Timekeeper
+from kalends._host.runner import Attempt, Handler, Runner
+from kalends._host.worker import Worker
+from kalends._native import Driver, Run
+from kalends._types import CalendarLike, Limits
+
+
+@dataclass(slots=True)
+class _Caller:
+    future: Future[Any]
+    hears_first: bool
+    """It is answered only once the notices before its answer have been heard."""
+    runs: list[Run] | None = None
+    """Those of a `run_due`."""
+    ends_work: bool = False
+
+
+@dataclass(slots=True)
+class Activity:
+    """What is under way, for a simulated clock that waits for it."""
+
+    handlers: set[Attempt]
+    others: set[object]
+    """A token for the transaction, and for each callback."""
+
+
+class Loop:
+    """One thread has the driver, and any other posts to it. The store and the callbacks have a thread each."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        clock: Clock | None,
+        concurrency: int,
+        calendars: Mapping[str, CalendarLike] | None,
+        limits: Limits | None,
+        on_notice: Callable[[Notice], object] | None,
+    ) -> None:
+        follow = getattr(clock, "follow", None)
+        config = secrets.token_hex(8), min(concurrency, 2**31), on_notice is None, follow is not None
+        self.driver = Driver(backend.kind, config, calendars, limits)
+        self.handlers: dict[str, Handler] = {}
+        self._backend, self._clock, self._on_notice = backend, clock, on_notice
+        self._reset()
+        forks.watch(self)
+        if follow:
+            follow(self)
+
+    def _reset(self) -> None:
+        self.event_loop: asyncio.AbstractEventLoop | None = None
+        """Where async handlers run, if the caller has said."""
+        self.stirred = threading.Event()
+        """Set whenever a transaction, a handler or a callback ends."""
+        self._thread = Worker("kalends-scheduler", self._turn)
+        self._store_thread = Worker("kalends-store")
+        self._callbacks = Callbacks(self._on_notice, self.stirred.set)
+        self._time = Timekeeper(self._clock, lambda: self.tell(self._ring))
+        # Held while the driver is in use, never across I/O, so that a fork finds it whole.
+        self._in_driver = threading.RLock()
+        self._calls: dict[int, _Caller] = {}
+        self._attempts: dict[int, Attempt] = {}
+        self._runner: Runner | None = None
+        self._watchers: list[Future[Activity]] = []
+        self._transactions = 0
+        self._wake: float | None = None
+
+    def tell(self, action: Callable[[], object]) -> None:
+        """Has the loop's thread do this, and then poll the driver."""
+        self._thread.post(action)
+
+    def ask(
+        self, call: Callable[[], int | None], *, runs: list[Run] | None = None, ends_work: bool = False
+    ) -> Future[Any]:
+        """Has the loop's thread make a call, which gives its number unless it needs no answer."""
+        if self._thread.is_current or self._store_thread.is_current:
+            raise KalendsError("a scheduler cannot be called by its own store, clock or calendars")
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        may_wait = not (self._callbacks.worker.is_current or self.is_inside_handler())
+
+        def make() -> None:
+            with self._in_driver:
+                try:
+                    hears_first = may_wait and (ends_work or not self.driver.is_active())
+                    number = call()
+                except BaseException as error:
+                    future.set_exception(error)
+                    return
+            if number is None:
+                future.set_result(None)
+            else:
+                self._calls[number] = _Caller(future, hears_first, runs, ends_work)
+
+        self.tell(make)
+        return future
+
+    def stop(self, grace: float, timeout: float) -> int:
+        return self.driver.stop(grace * 1000, timeout * 1000, self._time.read())
+
+    def is_inside_handler(self) -> bool:
+        return self._runner is not None and self._runner.is_inside_handler()
+
+    def is_on_handlers_loop(self) -> bool:
+        """Whether this thread runs the async handlers, which cannot end while it blocks."""
+        return self._runner is not None and self._runner.is_on_loop()
+
+    def nudge(self, *, retries: bool) -> None:
+        """A simulated clock has moved."""
+
+        def look() -> None:
+            self._time.clear()
+            self.driver.nudge(retries)
+
+        self.tell(look)
+
+    def activity(self) -> Activity:
+        """What is under way once all that has been posted so far is done."""
+        future: Future[Activity] = Future()
+        self.tell(lambda: self._watchers.append(future))
+        return future.result()
+
+    def _ring(self) -> None:
+        self._time.clear()
+        self.driver.ring(self._time.read())
+
+    def _turn(self) -> float | None:
+        """Returns the real seconds until the next."""
+        with self._in_driver:
+            try:
+                wait = self._poll()
+            except BaseException as error:
+                # The user's clock has failed, most likely. It may work at the next turn.
+                logger.exception("the scheduler could not take its turn")
+                for number in list(self._calls):
+                    self._calls.pop(number).future.set_exception(error)
+                wait = 1 if self.driver.is_active() else None
+            while self._watchers:
+                transaction = [("store", self._transactions)] if self.driver.is_busy() else []
+                self._watchers.pop().set_result(Activity({*self._attempts.values()}, {*transaction, *self._callbacks.backlog}))
+            return wait
+
+    def _poll(self) -> float | None:
+        times = self._time.read()
+        if self._wake is not None and times[2] >= self._wake:
+            self.driver.ring(times)
+        while effects := self.driver.poll(times):
+            for name, *arguments in effects:
+                getattr(self, f"_{name}")(*arguments)
+            times = self._time.read()
+        wait = self._time.sleep(times[1], *self.driver.sleep(times))
+        self._wake = None if wait is None else times[2] + wait * 1000 - 1
+        return wait
+
+    # The driver's effects, by name.
+
+    def _transact(self) -> None:
+        def step(response: object) -> tuple[Any, ...] | None:
+            with self._in_driver:
+                return self.driver.step(response, self._time.read())
+
+        def settle(error: KalendsError | None) -> None:
+            self.driver.settle(error, self._time.read())
+            self.stirred.set()
+
+        def transact() -> None:
+            try:
+                self._backend.transact(step)
+            except BaseException as error:
+                failure = store_error(error)
+                self.tell(lambda: settle(failure))
+            else:
+                self.tell(lambda: settle(None))
+
+        self._transactions += 1
+        self._store_thread.post(transact)
+
+    def _disconnect(self) -> None:
+        self._backend.disconnect()
+
+    def _start(self, number: int, run: Run, call: int | None) -> None:
+        if call in self._calls and (runs := self._calls[call].runs) is not None:
+            runs.append(run)
+        self._runner = self._runner or Runner(self.event_loop, self._ended)
+        attempt = self._attempts[number] = Attempt(number, run, self.handlers[run.handler])
+        try:
+            self._runner.start(attempt)
+        except RuntimeError as error:  # The system has no thread to spare.
+            self._ended(attempt, error)
+
+    def _ended(self, attempt: Attempt, error: BaseException | None) -> None:
+        def end() -> None:
+            if self._attempts.pop(attempt.number, None):
+                is_interrupted = isinstance(error, asyncio.CancelledError)
+                self.driver.ended(attempt.number, error, is_interrupted, self._time.read())
+                self.stirred.set()
+
+        self.tell(end)
+
+    def _cancel(self, number: int, code: str, fate: str) -> None:
+        attempt = self._attempts[number]
+        attempt.cancel(KalendsError(f"{attempt.run.id} {fate}", code=code))
+
+    def _abandon(self, number: int) -> None:
+        attempt = self._attempts.pop(number)
+        if not attempt.is_async:
+            self._report(*self.driver.stuck(attempt.run, self._time.read()))
+
+    def _report(self, notice: Notice, level: str) -> None:
+        self._callbacks.report(notice, level)
+
+    def _answer(self, number: int, answer: object, error: BaseException | None) -> None:
+        caller = self._calls.pop(number, None)
+        if caller is None:
+            return
+
+        def give() -> None:
+            if error:
+                caller.future.set_exception(error)
+            else:
+                caller.future.set_result(answer if caller.runs is None else caller.runs)
+
+        if caller.ends_work and not self._attempts:
+            self._release_threads()
+        if caller.hears_first:
+            self._callbacks.afterwards(give)
+        else:
+            give()
+
+    def _forget(self, handler: str) -> None:
+        del self.handlers[handler]
+
+    def _release_threads(self) -> None:
+        if self._runner:
+            self._runner.close()
+        self._runner = None
+        for worker in self._store_thread, self._callbacks.worker, self._thread:
+            worker.retire()
+
+    def before_fork(self) -> None:
+        self._backend.before_fork()
+        self._in_driver.acquire()
+
+    def after_fork(self, *, is_child: bool) -> None:
+        self._in_driver.release()
+        self._backend.after_fork(is_child=is_child)
+        if is_child:
+            self.driver.forked(secrets.token_hex(8))
+            self._reset()

@@ -1,1 +1,0 @@
-"""The PostgreSQL store. Only this package imports psycopg."""

@@ -1,0 +1,40 @@
+"""Written by core/tests/engine/names.rs."""
+
+from typing import Literal, TypeAlias
+
+Cause: TypeAlias = Literal[
+    "schedule",
+    "after",
+    "event",
+    "manual",
+    "backfill",
+]
+
+Outcome: TypeAlias = Literal[
+    "succeeded",
+    "failed",
+    "timeout",
+    "replaced",
+]
+
+NoticeKind: TypeAlias = Literal[
+    "overlap",
+    "catchup",
+    "grace",
+    "timeout",
+    "replaced",
+    "failed",
+    "paused",
+    "removed",
+    "never",
+    "clock",
+    "expired",
+    "error",
+    "unhandled",
+    "edited",
+    "ended",
+    "waiting",
+    "threw",
+    "stuck",
+    "store",
+]
