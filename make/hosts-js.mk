@@ -1,5 +1,7 @@
 .PHONY: crash-js
 
+KILLS ?= 50
+
 # `make test` runs the same test with five kills.
 crash-js: js
-	KALENDS_KILLS=50 node --test tests/js/host/kill.test.js
+	KALENDS_KILLS=$(KILLS) node --test tests/js/host/kill.test.js

@@ -23,6 +23,7 @@ test("runs, statuses, notices, aborts and records are plain typed objects", () =
   const [run] = engine.tick(at("10:01"));
   assert.deepEqual(run, {
     id: "j@2027-01-04T10:00:00Z",
+    key: "j@2027-01-04T10:00:00Z",
     job: "j",
     handler: "send",
     time: at("10:00"),
@@ -51,7 +52,7 @@ test("runs, statuses, notices, aborts and records are plain typed objects", () =
   assert.deepEqual(engine.jobs()[0].last, last);
   const [{ value, ...record }] = engine.changes();
   assert.deepEqual(record, { job: "j", key: "job", wake: new Date("2027-01-05T10:00Z") });
-  assert.equal(JSON.parse(value).version, 1);
+  assert.equal(JSON.parse(value).version, 2);
 });
 
 test("an event reaches its run whole, through a store that keeps JSON", () => {
@@ -117,7 +118,7 @@ test("bad arguments are refused with their cause", () => {
   refusal(() => engine.trigger("j"), "queue_full");
   refusal(() => engine.pause("k"), "unknown_job");
   refusal(() => new Engine({ calendar: {} }), "unknown_key");
-  refusal(() => Engine.restore('{"version": 2}'), "unsupported");
+  refusal(() => Engine.restore('{"version": 3}'), "unsupported");
   assert.match(refusal(() => engine.emit({ ...event, source: undefined })).message, /source/);
   for (const call of [
     () => engine.get(7),

@@ -15,7 +15,11 @@ export interface Clock {
 /** @internal */
 export const LONGEST_TIMER = 2 ** 31 - 1;
 
-const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout, performance: realPerformance } = globalThis;
+const {
+  setTimeout: setRealTimeout,
+  clearTimeout: clearRealTimeout,
+  performance: realPerformance,
+} = globalThis;
 
 /** The timers and the monotonic time as they were before a test could fake them. @internal */
 export const realTime = {

@@ -63,7 +63,10 @@ export class Loop<Context extends HandlerContext> {
   #turning: Promise<void> | undefined;
   #streak = { turns: 0, since: 0 };
 
-  constructor(platform: Platform<Context>, { handlers, concurrency, onNotice, calendars, limits }: HostOptions<Context>) {
+  constructor(
+    platform: Platform<Context>,
+    { handlers, concurrency, onNotice, calendars, limits }: HostOptions<Context>,
+  ) {
     const { backend, clock } = platform;
     this.limits = limits && { ...limits };
     this.handlers = toHandlers(handlers);
@@ -76,7 +79,14 @@ export class Loop<Context extends HandlerContext> {
 
     const seed = Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join("");
     const slots = Math.min(toConcurrency(concurrency), 2 ** 31);
-    const settings = JSON.stringify([backend.kind, seed, slots, !listener, Boolean(clock.follow), backend.postgres]);
+    const settings = JSON.stringify([
+      backend.kind,
+      seed,
+      slots,
+      !listener,
+      Boolean(clock.follow),
+      backend.postgres,
+    ]);
     const capture = new Capture(limits);
     const named = capture.of(toOptions(calendars, "{ calendars: { holidays } }"));
     this.#driver = guard(() => new (wasm().Driver)(settings, named, capture.limits));
@@ -89,7 +99,9 @@ export class Loop<Context extends HandlerContext> {
 
   get isCalledByHandler(): boolean {
     const caller = callers?.getStore();
-    return caller !== undefined && [...this.#attempts.values()].some(({ controller }) => controller === caller);
+    return (
+      caller !== undefined && [...this.#attempts.values()].some(({ controller }) => controller === caller)
+    );
   }
 
   get migrations(): number {
@@ -108,7 +120,9 @@ export class Loop<Context extends HandlerContext> {
 
   /** Makes a call, which gives its number, and waits for the answer. */
   ask<Answer>(call: (driver: Driver) => number, runs?: Run[]): Promise<Answer> {
-    return new Promise((resolve, reject) => this.#calls.set(this.tell(call), { resolve, reject, runs } as Caller));
+    return new Promise((resolve, reject) =>
+      this.#calls.set(this.tell(call), { resolve, reject, runs } as Caller),
+    );
   }
 
   /** Resolves once what was due has started. */
@@ -134,7 +148,8 @@ export class Loop<Context extends HandlerContext> {
     const [streak, now] = [this.#streak, this.#platform.clock.now()];
     if (streak.turns++ === 0) streak.since = now;
     // A clock that has not moved is a fake one, and its test does not expect a pause.
-    const mustPause = streak.turns > STREAK.turns && now - streak.since >= STREAK.millis && !this.#platform.sleep;
+    const mustPause =
+      streak.turns > STREAK.turns && now - streak.since >= STREAK.millis && !this.#platform.sleep;
     if (mustPause) streak.turns = 0;
     await (mustPause && new Promise<void>((resolve) => realTime.setTimer(resolve, 0)));
     try {
@@ -203,8 +218,13 @@ export class Loop<Context extends HandlerContext> {
   #transact(): void {
     const settle = (error?: KalendsError) => this.tell((driver) => driver.settle(error));
     try {
-      const work = this.#platform.backend.transact?.((response) => this.#now().step(response) as Command | undefined);
-      const settled = work?.then(() => settle(), (error) => settle(storeError(error)));
+      const work = this.#platform.backend.transact?.(
+        (response) => this.#now().step(response) as Command | undefined,
+      );
+      const settled = work?.then(
+        () => settle(),
+        (error) => settle(storeError(error)),
+      );
       if (settled) this.#platform.clock.watch?.(settled, "scheduler");
       else settle();
     } catch (error) {
@@ -237,7 +257,8 @@ export class Loop<Context extends HandlerContext> {
     try {
       const heard = (this.#platform.screen?.(notice) ?? true) && this.#listener(notice, level);
       // While it ran, no handler could. A simulated clock has stood still.
-      if (this.#attempts.size > 0 && !this.#platform.clock.follow) this.#driver.excuse(realTime.now() - began);
+      if (this.#attempts.size > 0 && !this.#platform.clock.follow)
+        this.#driver.excuse(realTime.now() - began);
       await heard;
     } catch (error) {
       console.error("kalends: onNotice threw", error);

@@ -28,7 +28,10 @@ export class SqliteStore implements Store {
 
   constructor(path: Path) {
     if (!isPath(path) || String(path).trim() === "") {
-      throw new KalendsError("invalid", `expected the path of a file, not ${path === "" ? '""' : kindOf(path)}`);
+      throw new KalendsError(
+        "invalid",
+        `expected the path of a file, not ${path === "" ? '""' : kindOf(path)}`,
+      );
     }
     if (typeof path === "string" ? /^[a-z][a-z\d+]+:\/\//i.test(path) : path.protocol !== "file:") {
       throw new KalendsError("unsupported", "a store is the path of a SQLite file, not a URL", {

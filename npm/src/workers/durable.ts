@@ -68,7 +68,11 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
         backend: { kind: "durable", transact: (step) => this.#transact(step) },
         clock: { now: () => Date.now(), setTimer: () => () => {}, watch },
         context: { env },
-        sleep: (delay) => this.#setAlarm(Date.now() + delay),
+        sleep: (delay) => {
+          this.#setAlarm(Date.now() + delay).catch((error) =>
+            console.error("kalends: cannot set the alarm", error),
+          );
+        },
       },
       { ...given, limits: { ...WORKER_LIMITS, ...limits } },
     );
@@ -126,10 +130,10 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     return this.#operations.rebase();
   }
 
-  /** One pass. It does not throw for a failure, because the platform gives up on an alarm after six retries. */
+  /** One pass. The platform gives up on an alarm after six retries, so it throws only if it cannot set the next. */
   async alarm(): Promise<void> {
     this.#alarm = undefined;
-    this.#setAlarm(Date.now() + GUARD);
+    await this.#setAlarm(Date.now() + GUARD);
     await this.#state.storage.sync();
     await this.#loop.ring();
     const ended = Promise.all(this.#started.splice(0));
@@ -144,19 +148,26 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     storage.transactionSync(() => {
       for (let command = step(); command; ) {
         const statements = toStatements(command[1] as string);
-        const rows = statements.flatMap(([sql, parameters]) => storage.sql.exec(sql, ...parameters).toArray());
+        const rows = statements.flatMap(([sql, parameters]) =>
+          storage.sql.exec(sql, ...parameters).toArray(),
+        );
         command = step(toResponse(rows));
       }
     });
   }
 
   /** With no await between them, the platform commits the records and the alarm together. */
-  #setAlarm(time: number): void {
+  async #setAlarm(time: number): Promise<void> {
     // Tables that had to be made again were wiped, and the alarm may have gone with them.
     const [old, { migrations }, { storage }] = [this.#alarm, this.#loop, this.#state];
     if (old?.migrations === migrations && old.time <= time && old.time >= time - SLACK) return;
     this.#alarm = { time, migrations };
-    // A failed write resets the object, so there is nothing to catch. Times before 1970 are refused.
-    void (Number.isFinite(time) ? storage.setAlarm(Math.max(time, 1)) : storage.deleteAlarm());
+    try {
+      // Times before 1970 are refused.
+      await (Number.isFinite(time) ? storage.setAlarm(Math.max(time, 1)) : storage.deleteAlarm());
+    } catch (error) {
+      this.#alarm = undefined;
+      throw error;
+    }
   }
 }

@@ -80,11 +80,16 @@ test("a full queue refuses more, and loses none", () => {
   assert.equal(engine.tick(NOW).length, 1000);
 });
 
-test("a huge backlog is handed out in batches, and a huge backfill is refused", () => {
+test("a huge backlog is handed out in batches, and so is a huge backfill", () => {
   const engine = new Engine();
   engine.add({ id: "job", schedule: "* * * * * *", overlap: "allow" }, "1970-01-01T00:00Z");
   assert.equal(engine.tick(NOW).length, 500);
-  refusal(() => engine.backfill("job", "1970-01-01", "2027-01-01", NOW));
+
+  const other = new Engine();
+  other.add({ id: "job", schedule: "* * * * * *", overlap: "allow" }, NOW);
+  other.backfill("job", "1970-01-01", "2027-01-01", NOW);
+  const runs = other.tick(NOW);
+  assert.deepEqual([runs.length, runs[0].cause, runs[499].time], [500, "backfill", new Date(499_000)]);
 });
 
 test("undrained notices are merged into counts", () => {

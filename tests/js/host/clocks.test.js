@@ -3,9 +3,7 @@ import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { ManualClock } from "kalends/testing";
 import { iso, refusal } from "../support.js";
-import { at, hourly, START, settled, setUp } from "./support.js";
-
-const [SECOND, HOUR, DAY] = [1000, 3_600_000, 86_400_000];
+import { at, DAY, HOUR, hourly, SECOND, START, settled, setUp } from "./support.js";
 
 /** Like a real machine's, its timers know nothing of its wall time. */
 class MachineClock {

@@ -1,17 +1,30 @@
 import { DatabaseSync } from "node:sqlite";
 
+const isRecord = (value) => typeof value === "string" && value.startsWith('{"version"');
+
 /** A Durable Object's storage, simulated. */
 export class Storage {
   database = new DatabaseSync(":memory:");
   alarm = null;
+  /** The platform keeps an alarm as 64 bits of nanoseconds. */
+  lastAlarm = 2 ** 63 / 1e6;
   full = false;
+  refusesAlarms = false;
   recordsRead = 0;
+  rowsChanged = 0;
+  alarmsSet = 0;
 
   sql = {
     exec: (sql, ...values) => {
-      if (this.full && sql.startsWith("REPLACE")) throw new Error("database or disk is full");
-      const rows = sql.includes(";") ? this.database.exec(sql) : this.database.prepare(sql).all(...values);
-      if (sql.includes("FROM kalends_records")) this.recordsRead += rows.length;
+      const writes = /^\s*(INSERT|REPLACE|UPDATE|DELETE)/.test(sql);
+      if (writes && this.full) throw new Error("database or disk is full");
+      const statement = this.database.prepare(sql);
+      if (writes) {
+        this.rowsChanged += statement.run(...values).changes;
+        return { toArray: () => [] };
+      }
+      const rows = statement.all(...values);
+      this.recordsRead += rows.flatMap(Object.values).filter(isRecord).length;
       return { toArray: () => rows };
     },
   };
@@ -29,10 +42,17 @@ export class Storage {
   }
 
   async setAlarm(time) {
+    if (this.refusesAlarms || !(time > 0 && time <= this.lastAlarm)) throw new Error("the alarm was refused");
     this.alarm = time;
+    this.alarmsSet++;
   }
 
   async deleteAlarm() {
+    this.alarm = null;
+  }
+
+  async deleteAll() {
+    this.database = new DatabaseSync(":memory:");
     this.alarm = null;
   }
 

@@ -11,7 +11,8 @@ function setUp(jobs, handlers) {
   const handler = scheduled({ jobs, handlers: { log, ...handlers }, onNotice() {} });
   return {
     ran,
-    fire: (cron, time) => handler({ cron, scheduledTime: new Date(time).getTime() }, { ran }, {}),
+    fire: (cron, time, noRetry) =>
+      handler({ cron, scheduledTime: new Date(time).getTime(), noRetry }, { ran }, {}),
   };
 }
 
@@ -44,6 +45,29 @@ test("jobs that throw, hang or are invalid fail the firing, but only after the r
   const { ran, fire } = setUp(jobs, { throws: () => assert.fail("no"), hangs: () => new Promise(() => {}) });
   await assert.rejects(fire("0 * * * *", "2027-01-04T12:00Z"), (error) => error.errors.length === 3);
   assert.equal(ran.length, 1);
+});
+
+test("the platform is told not to repeat a firing whose jobs have run, but may repeat any other", async (t) => {
+  const noRetry = t.mock.fn();
+  const fire = (jobs, log) => setUp(jobs, { log }).fire("0 * * * *", "2027-01-04T12:00Z", noRetry);
+  await fire([hourly()], () => {});
+  await assert.rejects(
+    fire(() => Promise.reject(new Error("no list")), assert.fail),
+    /no list/,
+  );
+  assert.equal(noRetry.mock.callCount(), 0);
+  await assert.rejects(
+    fire([hourly()], () => assert.fail("no")),
+    AggregateError,
+  );
+  assert.equal(noRetry.mock.callCount(), 1);
+});
+
+test("a long gap in a schedule fails no firing, and the runs after it happen", async () => {
+  const { ran, fire } = setUp([hourly({ schedule: { cron: "*/5 * * * * *", except: "* * * * * SUN" } })]);
+  for (const time of ["2027-01-03T00:00Z", "2027-01-03T00:01Z", "2027-01-04T00:01Z"])
+    await fire("* * * * *", time);
+  assert.deepEqual([ran.length, ran.at(-1)], [11 + 12, "2027-01-04T00:01:00+00:00"]);
 });
 
 test("what needs state, or could never run, is refused when the Worker starts", async () => {

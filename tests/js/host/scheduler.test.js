@@ -80,7 +80,9 @@ test("faults go to the console by default, and so does a listener that throws", 
     assert.equal((await scheduler.runDue("2027-01-04T01:00Z")).length, 1);
   }
   await settled();
-  assert.match(mock.calls[0].arguments[0], /a@2027-01-04T01:00:00Z: attempt 1 threw: no/);
+  const [prefix, message, error] = mock.calls[0].arguments;
+  assert.deepEqual([prefix, error.message], ["kalends:", "no"]);
+  assert.match(message, /^a@2027-01-04T01:00:00Z.* threw: no$/);
   assert.equal(mock.calls.at(-1).arguments[1].message, "deaf");
 });
 
@@ -194,10 +196,25 @@ test("stop's grace lets a handler end unsignalled, and nothing starts meanwhile"
   );
   await scheduler.start();
   await clock.advance("1h");
-  const stopped = Promise.all([scheduler.stop({ grace: "2h" }), scheduler.stop()]);
+  const stopped = Promise.all([scheduler.stop({ grace: "2h" }), scheduler.stop({ grace: "4h" })]);
   await clock.advance("5h");
   await stopped;
   assert.deepEqual(ran, [at("01:00")]);
+});
+
+test("a second stop with less grace hurries the first", async (t) => {
+  const { scheduler, clock } = setUp(t);
+  const reasons = [];
+  await scheduler.add(hourly(), (_, { signal }) =>
+    clock.sleep("90m", signal).catch(({ code }) => reasons.push(code)),
+  );
+  await scheduler.start();
+  await clock.advance("1h");
+  const stopped = scheduler.stop({ grace: "2h" });
+  await clock.advance("1m");
+  assert.deepEqual(reasons, []);
+  await Promise.all([scheduler.stop(), stopped]);
+  assert.deepEqual(reasons, ["stopped"]);
 });
 
 test("start and stop take effect in the order they are called", async (t) => {
@@ -247,6 +264,31 @@ test("a handler may use the scheduler", async (t) => {
   await scheduler.add({ id: "first", schedule: "0 1 * * *" }, (run) => scheduler.emit(event(run.id)));
   await scheduler.runDue("2027-01-04T01:00Z");
   assert.deepEqual(ran, ["next#1 1"]);
+});
+
+test("an event that a handler emits inside runDue(now) runs at that time", async (t) => {
+  const { scheduler } = setUp(t);
+  await scheduler.add({ id: "next", handler: "log", on: { one: { with: { type: "order" } } } });
+  await scheduler.add({ id: "first", schedule: "0 1 * * *" }, (run) => scheduler.emit(event(run.id)));
+  const [, { id, time, start }] = await scheduler.runDue("2027-01-04T01:30Z");
+  assert.deepEqual(
+    [id, iso(time), iso(start)],
+    ["next#1", "2027-01-04T01:30:00.000Z", "2027-01-04T01:30:00.000Z"],
+  );
+});
+
+test("runDue in a new process warns that nothing can be due, unless it has a store or a time", async (t) => {
+  for (const [store, now, expected] of [
+    [undefined, undefined, ["never"]],
+    [new MemoryStore(), undefined, []],
+    [undefined, "2027-01-04T00:30Z", []],
+  ]) {
+    const { scheduler, kinds } = setUp(t, { store });
+    await scheduler.add(hourly());
+    assert.deepEqual(await scheduler.runDue(now), []);
+    await settled();
+    assert.deepEqual(kinds(), expected);
+  }
 });
 
 test("bad options and jobs are refused, and change nothing", async (t) => {

@@ -1,18 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { MemoryStore, SqliteStore } from "kalends/scheduler";
+import { MemoryStore } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
-import { at, event, FlakyStore, hourly, settled, setUp, temporaryFile } from "./support.js";
-
-function execute(file, sql) {
-  const database = new DatabaseSync(file);
-  database.exec(sql);
-  database.close();
-}
+import { at, event, execute, FlakyStore, hourly, settled, setUp, temporaryFile } from "./support.js";
 
 for (const [name, create] of [
   ["memory", () => new MemoryStore()],
@@ -50,46 +43,6 @@ test("a version 1 file opens, and its unfinished run is delivered again", async 
     new Set(ran),
     new Set(["report@2027-01-04T09:00:00Z 2", "report@2027-01-05T09:00:00Z 1", { user: 7 }]),
   );
-});
-
-test("a file has one owner at a time", async (t) => {
-  const store = temporaryFile(t);
-  const [owner, other] = [setUp(t, { store }).scheduler, setUp(t, { store }).scheduler];
-  await owner.add(hourly());
-  await assert.rejects(other.start(), { code: "store_locked" });
-  await owner.stop();
-  await other.start();
-  assert.equal((await other.jobs()).length, 1);
-  await assert.rejects(owner.jobs(), { code: "store_locked" });
-});
-
-test("a newer, damaged or foreign file is refused and left as it was", async (t) => {
-  const store = temporaryFile(t);
-  const { scheduler } = setUp(t, { store });
-  await scheduler.add(hourly());
-  await scheduler.stop();
-  for (const [spoil, code] of [
-    [() => execute(store, "UPDATE kalends_records SET value = '{'"), "invalid"],
-    [() => execute(store, "UPDATE kalends_version SET version = 2"), "store_version"],
-    [() => writeFileSync(store, "a shopping list, which is no database"), "store_failed"],
-  ]) {
-    spoil();
-    const before = readFileSync(store);
-    await assert.rejects(scheduler.start(), { code });
-    assert.deepEqual(readFileSync(store), before);
-  }
-});
-
-test("a SQLite commit that fails part way saves nothing, and the next one works", (t) => {
-  const store = new SqliteStore(temporaryFile(t));
-  const record = (job) => ({ job, key: "job", value: "{}", wake: null });
-  assert.throws(() => store.commit([record("a"), record(null)]), /NOT NULL/);
-  store.commit([record("b")]);
-  assert.deepEqual(
-    store.load().map(({ job }) => job),
-    ["b"],
-  );
-  store.close();
 });
 
 test("changes made together share a commit, and a run writes only its own job", async (t) => {

@@ -1,11 +1,14 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { MemoryStore, Scheduler } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
 
 /** A Monday. */
 export const START = "2027-01-04T00:00:00Z";
+
+export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 
 /** A scheduler that stops when the test ends. Its handler `log` adds "id attempt" to `ran`. */
 export function setUp(t, { clock = new ManualClock(START), handlers, ...options } = {}) {
@@ -36,6 +39,12 @@ export function temporaryFile(t) {
   const folder = mkdtempSync(join(tmpdir(), "kalends-"));
   t.after(() => rmSync(folder, { recursive: true, force: true }));
   return join(folder, "jobs.db");
+}
+
+export function execute(file, sql) {
+  const database = new DatabaseSync(file);
+  database.exec(sql);
+  database.close();
 }
 
 /** An asynchronous store that refuses commits while it is `down`, and lists the jobs of those it took. */
