@@ -1,0 +1,245 @@
+"""Opens the stores in tests/fixtures. tests/cases/stored says what each must then do."""
+
+import itertools
+import json
+import re
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from kalends import KalendsError, MemoryStore, Record, Scheduler, SqliteStore
+from kalends._host import sqlite
+from kalends._host.postgres import PostgresBackend
+from kalends.testing import ManualClock
+from support import PATIENCE, ROOT, Calls, Notices
+
+VERSIONS = [1]
+
+
+def case_of(version):
+    return json.loads((ROOT / f"tests/cases/stored/full-v{version}.json").read_text(encoding="utf-8"))
+
+
+def is_url(store):
+    return isinstance(store, str)
+
+
+def fill(store, name):
+    script = (ROOT / f"tests/fixtures/{'postgres' if is_url(store) else 'store'}-{name}.sql").read_text(
+        "utf-8"
+    )
+    if is_url(store):
+        with psycopg.connect(store) as database:
+            database.execute(script)
+    else:
+        with closing(sqlite3.connect(store)) as database:
+            database.executescript(script)
+    return store
+
+
+def contents(store):
+    if not is_url(store):
+        with closing(sqlite3.connect(store)) as database:
+            return list(database.iterdump())
+    with psycopg.connect(store) as database:
+        here = "= current_schema::regnamespace ORDER BY 1"
+        relations = database.execute(
+            f"SELECT relname, relkind FROM pg_class WHERE relnamespace {here}"
+        ).fetchall()
+        functions = database.execute(f"SELECT proname FROM pg_proc WHERE pronamespace {here}").fetchall()
+        tables = [name for name, kind in relations if kind == "r"]
+        rows = [database.execute(f"SELECT t::text FROM {name} t ORDER BY 1").fetchall() for name in tables]
+    return relations, functions, rows
+
+
+def check(store, expected):
+    calls, notices = Calls(), Notices()
+    scheduler = Scheduler(
+        store,
+        handlers=dict.fromkeys(expected["handlers"], calls),
+        calendars=expected["calendars"],
+        clock=ManualClock(expected["now"]),
+        on_notice=notices.append,
+    )
+    try:
+        for method in "emit", "resume", "add", "trigger":
+            for value in expected[method]:
+                getattr(scheduler, method)(value)
+        runs = sorted(scheduler.run_due(), key=lambda run: run.job)
+        jobs = scheduler.jobs()
+    finally:
+        scheduler.stop()
+
+    given = [{"id": run.id, "attempt": run.attempt, "input": [it["id"] for it in run.input]} for run in runs]
+    assert given == expected["runs"]
+    assert sorted(calls.attempts) == sorted((run.id, run.attempt) for run in runs)
+    assert {job.id: job.next and f"{job.next:%Y-%m-%dT%H:%M:%SZ}" for job in jobs} == expected["next"]
+    assert [job.id for job in jobs if job.error or job.running] == []
+    assert {"unhandled", "error", "store"}.intersection(notices.kinds) == {"unhandled"}
+
+
+def list_jobs(store):
+    scheduler = Scheduler(store, calendars=case_of(1)["calendars"], on_notice=lambda _: None)
+    try:
+        return scheduler.jobs()
+    finally:
+        scheduler.stop()
+
+
+def refusal(store):
+    with pytest.raises(KalendsError) as caught:
+        list_jobs(store)
+    return caught.value
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "jobs.db"
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_database_opens_whole(durable, version):
+    check(fill(durable, f"full-v{version}"), case_of(version))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_file_opens_whole_through_load_and_commit(path, version):
+    class Subclass(SqliteStore):
+        pass
+
+    check(Subclass(fill(path, f"full-v{version}")), case_of(version))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_custom_store_opens_whole(path, version):
+    store = MemoryStore()
+    with closing(sqlite3.connect(fill(path, f"full-v{version}"))) as database:
+        store.commit(
+            [Record(*row) for row in database.execute("SELECT job, key, value FROM kalends_records")]
+        )
+    check(store, case_of(version))
+
+
+def test_version_1_delivers_its_unfinished_run_again_and_keeps_a_payload(durable, make, calls):
+    handlers, clock = {"report": calls, "remind": calls}, ManualClock("2027-01-05T12:00Z")
+    make(fill(durable, "v1"), handlers=handlers, clock=clock).run_due()
+    assert sorted((run.id, run.attempt, run.payload) for run in calls) == [
+        ("report@2027-01-04T09:00:00Z", 2, None),
+        ("report@2027-01-05T09:00:00Z", 1, None),
+        ("user-7@2027-01-05T12:00:00Z", 1, {"user": 7}),
+    ]
+
+
+def top_level(script):
+    """A script's statements. A semicolon inside a function's body ends none."""
+    return re.findall(r"(?:\$\$.*?\$\$|--[^\n]*|[^;])+;", script, re.DOTALL)
+
+
+@pytest.mark.parametrize("backend", [sqlite.SqliteBackend, PostgresBackend], ids=["sqlite", "postgres"])
+def test_a_migration_that_fails_at_any_statement_changes_nothing(backend, path, request, monkeypatch):
+    is_postgres, run = backend is PostgresBackend, backend.run
+    store = fill(request.getfixturevalue("url") if is_postgres else path, "full-v1")
+    fault = "SELECT pg_terminate_backend(pg_backend_pid())" if is_postgres else "SELECT json('broken')"
+    before, lengths = contents(store), []
+
+    def run_some(self, statements):
+        if any("ALTER TABLE" in sql for sql, _ in statements):
+            if is_postgres:
+                statements = [(part, []) for sql, _ in statements for part in top_level(sql) or [sql]]
+            lengths.append(len(statements))
+            statements = [*statements[:failing], (fault, [])]
+        return run(self, statements)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(backend, "run", run_some)
+        for failing in itertools.count():
+            error = refusal(store)
+            assert error.code == "store_failed"
+            assert re.search("terminating connection|malformed JSON", str(error))
+            assert contents(store) == before, f"statement {failing}"
+            if failing == lengths[0] - 1:
+                break
+    assert len(lengths) > 10
+    check(store, case_of(1))
+
+
+KILLED = """
+import os, signal, sys
+from kalends import Scheduler
+scheduler = Scheduler(sys.argv[1])
+backend = scheduler._loop._backend
+def run(statements, run=backend.run):
+    if any("ALTER TABLE" in sql for sql, _ in statements):
+        run(statements[:-1])
+        os.kill(os.getpid(), signal.SIGKILL)
+    return run(statements)
+backend.run = run
+scheduler.jobs()
+"""
+
+
+def test_a_process_that_is_killed_before_its_migration_commits_changes_nothing(durable):
+    before = contents(fill(durable, "full-v1"))
+    child = subprocess.run([sys.executable, "-c", KILLED, durable], timeout=PATIENCE)
+    assert child.returncode == -signal.SIGKILL
+    assert contents(durable) == before
+    check(durable, case_of(1))
+
+
+def test_a_file_that_release_0_1_0_has_open_is_not_migrated(path, monkeypatch):
+    monkeypatch.setattr(sqlite, "_FILE_PATIENCE", 0.05)
+    before = contents(fill(path, "full-v1"))
+    with closing(sqlite3.connect(path)) as old:
+        old.executescript(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; BEGIN EXCLUSIVE; COMMIT"
+        )
+        assert refusal(path).code == "store_locked"
+    assert contents(path) == before
+    check(path, case_of(1))
+
+
+def test_release_0_1_0_cannot_write_to_a_file_that_has_been_migrated(path):
+    list_jobs(fill(path, "full-v1"))
+    with closing(sqlite3.connect(path)) as old:
+        # It refuses any version but its own.
+        assert old.execute("SELECT version FROM kalends_version").fetchall() == [(2,)]
+        with pytest.raises(sqlite3.OperationalError, match="4 values were supplied"):
+            old.execute(
+                "INSERT OR REPLACE INTO kalends_records VALUES (?, ?, ?, ?)", ("wide", "job", "{}", None)
+            )
+    check(path, case_of(1))
+
+
+WORKER = "'bd9a778f-2b52-4173-a02b-5b0c6f30c920'"
+# Each of that release's transactions has one of these before it writes a record, or as its only write.
+OLD_STATEMENTS = [
+    "INSERT INTO kalends_jobs VALUES ('wide') ON CONFLICT (job) DO UPDATE SET wake = NULL WHERE false",
+    "SELECT job FROM kalends_jobs WHERE job = ANY('{wide}') ORDER BY job FOR UPDATE",
+    "SELECT job FROM kalends_jobs WHERE types && '{ping}'::text[] ORDER BY job FOR UPDATE",
+    "SELECT job FROM kalends_jobs j WHERE wake <= now() ORDER BY wake, job LIMIT 10 FOR UPDATE SKIP LOCKED",
+    f"INSERT INTO kalends_workers VALUES ({WORKER}, clock_timestamp(), '30s') ON CONFLICT DO NOTHING",
+    f"UPDATE kalends_workers SET seen = clock_timestamp() WHERE worker = {WORKER}",
+    f"DELETE FROM kalends_workers WHERE worker = {WORKER}",
+]
+
+
+def test_release_0_1_0_fails_its_writes_once_postgres_has_been_migrated(url):
+    def write(old, statement):
+        with old.transaction(force_rollback=True):
+            old.execute(statement, prepare=True)
+            old.execute("UPDATE kalends_records SET value = '{}'")
+
+    with psycopg.connect(fill(url, "full-v1"), autocommit=True) as old:
+        for statement in OLD_STATEMENTS:
+            write(old, statement)
+        list_jobs(url)
+        for statement in OLD_STATEMENTS:
+            with pytest.raises(psycopg.errors.UndefinedTable):
+                write(old, statement)
+        assert old.execute("SELECT version FROM kalends_version").fetchall() == [(2,)]
+    check(url, case_of(1))
