@@ -1,4 +1,4 @@
-.PHONY: lint-rust test-rust bench-rust update-tzdata
+.PHONY: lint-rust test-rust simulate bench-rust update-tzdata
 
 lint: lint-rust
 test: test-rust
@@ -11,6 +11,10 @@ lint-rust:
 # Nothing waits for these and they read no clock, so they take the processor time that the rest leave.
 test-rust:
 	nice cargo test -p kalends --all-features
+
+HISTORIES ?= 1000000
+simulate:
+	KALENDS_HISTORIES=$(HISTORIES) cargo test -p kalends --all-features --profile simulation --test engine driver::
 
 bench-rust:
 	cargo bench -p kalends --all-features

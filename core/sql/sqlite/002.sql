@@ -59,4 +59,20 @@ CREATE INDEX kalends_filters_job ON kalends_filters (job);
 
 CREATE INDEX kalends_filters_shape ON kalends_filters (shape);
 
+-- Reserved for groups of jobs and a history of attempts, so that those need no second migration.
+ALTER TABLE kalends_records ADD COLUMN job_group TEXT;
+
+CREATE INDEX kalends_groups ON kalends_records (job_group) WHERE job_group IS NOT NULL;
+
+CREATE TABLE kalends_runs (
+    number INTEGER PRIMARY KEY, job TEXT NOT NULL, id TEXT NOT NULL, attempt INTEGER NOT NULL, time INTEGER NOT NULL,
+    outcome TEXT NOT NULL, value TEXT NOT NULL
+);
+
+CREATE INDEX kalends_runs_job ON kalends_runs (job, outcome);
+
+CREATE INDEX kalends_runs_outcome ON kalends_runs (outcome);
+
+CREATE INDEX kalends_runs_id ON kalends_runs (id);
+
 UPDATE kalends_version SET version = 2;

@@ -225,6 +225,11 @@ impl Driver {
                 calls.extend(self.calls.drain(..));
                 self.chores.push_back(Request::Close);
             }
+            // The host could not even begin it. What asked for it would ask again at once.
+            Stage::Nothing if calls.is_empty() && pass.work.is_none() => {
+                calls.extend(self.calls.drain(..));
+                self.chores.pop_front();
+            }
             _ => {}
         }
         let is_last_try =
@@ -255,6 +260,8 @@ impl Driver {
         }
         (outage.is_nudged, outage.tried) = (false, self.attempts.ends.len());
         let Some(session) = &mut self.session else { return };
+        // Runs wait for the store now, not for a slot.
+        session.full = None;
         session.round.iter_mut().for_each(|round| _ = round.error.get_or_insert_with(|| error.clone()));
         // Whoever is starting it gets the error itself.
         if !was_starting && !std::mem::replace(&mut outage.is_reported, true) {

@@ -167,7 +167,8 @@ impl Driver {
                 && !self.attempts.ends.is_empty();
         let is_untried = self.stop.is_some()
             || self.outage.as_ref().is_none_or(|outage| outage.tried < self.attempts.ends.len());
-        is_ending && is_untried && self.attempts.is_empty() && self.has_unsaved() && self.store.is_open
+        let is_open = self.store.is_open || self.config.storage == Storage::Memory;
+        is_ending && is_untried && is_open && self.attempts.is_empty() && self.has_unsaved()
     }
 
     fn advance_stop(&mut self, now: Now) {

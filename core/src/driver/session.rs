@@ -54,7 +54,7 @@ pub(super) struct Session {
     /// How many due jobs to read, if that is more than the free slots.
     pub width: usize,
     /// Since what steady time every slot has been taken, and whether a wait for one has been reported.
-    full: Option<(i64, bool)>,
+    pub full: Option<(i64, bool)>,
     /// The latest stretch in which they were, some by backfills.
     pub crowded: Option<(i64, i64)>,
 }

@@ -221,6 +221,8 @@ impl fmt::Display for Notice {
         }
         let job = self.job.as_deref().unwrap_or("several jobs");
         match (&self.run, self.count) {
+            (None, Some(0)) if self.kind == NoticeKind::Removed => write!(f, "{job}: removed")?,
+            (None, Some(1)) if self.kind == NoticeKind::Error => write!(f, "{job}")?,
             (Some(run), _) => write!(f, "{} (attempt {}) {fate}", run.id(), run.attempt)?,
             (None, Some(1)) if noun == "job" => write!(f, "{job}: {fate}")?,
             (None, Some(1)) => write!(f, "{job}: 1 {noun} {fate}")?,

@@ -262,7 +262,8 @@ fn history(seed: u64, verbose: bool) -> BTreeSet<&'static str> {
     let mut history = History::new(seed, verbose);
     history.world.frailty = 4;
     history.world.ask(0, Errand::Start);
-    (0..120).for_each(|_| history.act());
+    // Most faults show in a short history, and a few need a long one.
+    (0..if seed.is_multiple_of(5) { 120 } else { 40 }).for_each(|_| history.act());
     history.wind_down();
     history.check_pairs();
     let oracle = history.world.oracle;
@@ -290,5 +291,5 @@ fn every_history_keeps_the_delivery_promise() {
         "unhandled",
         "waiting",
     ];
-    crate::histories::check(3000, history, &expected);
+    crate::histories::check(2000, history, &expected);
 }

@@ -45,6 +45,8 @@ pub struct Account {
     dropped: Vec<RangeInclusive<i64>>,
     /// Up to this time, notices may have been lost with a doubtful commit.
     pub unheard: i64,
+    /// A write has failed in a store where another's could be taken for it, so a notice may be false.
+    pub may_be_misreported: bool,
 }
 
 #[derive(Default)]
@@ -76,7 +78,7 @@ impl Oracle {
 
     /// From `now`, the job may have another schedule, or none.
     pub fn unsettle(&mut self, job: &str, now: i64) {
-        if let Some((_, stretch)) = self.accounts.get_mut(job).unwrap().schedules.last_mut() {
+        for (_, stretch) in &mut self.accounts.get_mut(job).unwrap().schedules {
             *stretch = *stretch.start()..=(now - 1).min(*stretch.end());
         }
     }
@@ -98,7 +100,7 @@ impl Oracle {
         assert!(run.time <= run.start || run.ticket.attempt() > 1, "{id} started early");
         let was_dropped = account.dropped.iter().any(|span| span.contains(&run.time));
         assert!(
-            !was_dropped || run.cause != Cause::Schedule || account.unheard > 0,
+            !was_dropped || run.cause != Cause::Schedule || account.unheard > 0 || account.may_be_misreported,
             "{id} was reported as dropped"
         );
         for earlier in self.of_run(&run) {
@@ -153,6 +155,10 @@ impl Oracle {
         assert!(permitted, "nothing allows: {notice}");
         let account = self.accounts.get_mut(job).unwrap();
         match (notice.kind, &notice.run) {
+            // A handler that a stop has signalled is not signalled again.
+            (NoticeKind::Timeout, Some(run)) => {
+                self.attempts.iter_mut().rfind(|it| it.run.ticket == *run).unwrap().fate = Fate::Failed;
+            }
             (NoticeKind::Failed | NoticeKind::Replaced, Some(run)) => _ = account.ended.insert(run.id()),
             (NoticeKind::Overlap | NoticeKind::Catchup | NoticeKind::Grace | NoticeKind::Paused, _) => {
                 account.dropped.push(notice.first.unwrap()..=notice.last.unwrap());

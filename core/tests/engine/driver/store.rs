@@ -23,6 +23,8 @@ pub struct Store {
     basis: String,
     /// Each listed worker's process and handlers.
     pub leases: BTreeMap<String, (usize, BTreeSet<String>)>,
+    /// The worker whose lease each process renews.
+    pub beating: BTreeMap<usize, String>,
     run_lock: Option<usize>,
     /// The process whose transaction has locked each job.
     locks: BTreeMap<String, usize>,
@@ -53,6 +55,11 @@ impl Store {
 
     pub fn crash(&mut self, process: usize) {
         self.roll_back(process);
+        self.unlock(process);
+    }
+
+    fn unlock(&mut self, process: usize) {
+        self.beating.remove(&process);
         self.run_lock.take_if(|holder| *holder == process);
     }
 
@@ -96,7 +103,8 @@ impl Store {
             {
                 return Err(Error::new(ErrorCode::StoreLocked, "another scheduler runs it"));
             }
-            Request::Unlock => _ = self.run_lock.take_if(|holder| *holder == process),
+            Request::Lock(worker) => _ = self.beating.insert(process, worker),
+            Request::Unlock => self.unlock(process),
             Request::Withdraw(worker) => _ = self.leases.remove(&worker),
             Request::Shapes => {
                 return Ok(Reply::Shapes(self.filters.iter().map(|(_, shape, _)| shape.clone()).collect()));
@@ -116,7 +124,7 @@ impl Store {
             }
             Request::Write(write) => return Ok(self.write(*write, process)),
             Request::End => self.roll_back(process),
-            Request::Open | Request::Lock(_) | Request::Close => {}
+            Request::Open | Request::Close => {}
         }
         Ok(Reply::Done)
     }

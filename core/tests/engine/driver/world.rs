@@ -326,6 +326,11 @@ impl World {
         let Process { id, is_disconnected, .. } = self.processes[at];
         let is_local = matches!(request, Request::Unlock | Request::Close);
         if !is_local && (luck == Luck::Refused || self.store.blocks(&request, id)) {
+            if let Request::Write(write) = &request {
+                for (job, ..) in &write.jobs {
+                    self.oracle.accounts.get_mut(job).unwrap().may_be_misreported = true;
+                }
+            }
             self.say(|| format!("p{id} is refused"));
             return Err(failure());
         }
@@ -346,6 +351,12 @@ impl World {
             return reply;
         }
         self.oracle.met.extend(written.first().map(|_| "doubt"));
+        // It may have replaced one of its own runs, and cannot know until the store answers again.
+        let is_replaceable = |job: &str| self.oracle.accounts[job].policies["overlap"] == "replace";
+        for attempt in self.oracle.attempts.iter_mut().filter(|it| it.process == id) {
+            let job = attempt.run.ticket.job();
+            attempt.may_be_lost |= attempt.fate == Fate::Running && written.contains(job) && is_replaceable(job);
+        }
         self.processes[at].doubted.extend(written);
         if is_local { reply } else { Err(failure()) }
     }
@@ -366,11 +377,10 @@ impl World {
         self.store.crash(dead.id);
     }
 
-    /// Ends the leases of dead processes, and of this live one.
+    /// Ends the leases that are not being renewed, and that of this live process.
     pub fn expire_leases(&mut self, victim: Option<usize>) {
-        let is_alive =
-            |id: usize| Some(id) != victim && self.processes.iter().any(|process| process.id == id);
-        self.store.leases.retain(|_, (id, _)| is_alive(*id));
+        let Store { leases, beating, .. } = &mut self.store;
+        leases.retain(|worker, (id, _)| Some(*id) != victim && beating.get(id) == Some(worker));
         let lost = self.oracle.attempts.iter_mut().filter(|it| Some(it.process) == victim && !it.is_saved);
         lost.for_each(|attempt| attempt.may_be_lost = true);
     }
