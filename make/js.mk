@@ -43,6 +43,8 @@ bench-js: js
 	node benches/js/footprint.js
 	node benches/js/scale.js
 	node benches/js/durable.js
+	node benches/js/durable-billing.js
+	node benches/js/sqlite.js
 	node benches/js/size.js
 
 build/demo/js.txt: js

@@ -22,7 +22,7 @@ export class Reminders extends DurableScheduler {
   constructor(ctx, env) {
     super(ctx, env, {
       handlers: {
-        remind: ({ id, payload }, context) => send(`${payload.tenant}/${id}`, payload.text, context),
+        remind: ({ key, payload }, context) => send(`${payload.tenant}/${key}`, payload.text, context),
       },
       limits: { interval: "1m" },
     });
@@ -85,6 +85,6 @@ export default {
 
   scheduled: scheduled({
     jobs: ["America/New_York", "Europe/Berlin", "Asia/Kathmandu"].map(digest),
-    handlers: { digest: (run, context) => send(run.id, `Your digest for ${run.local}`, context) },
+    handlers: { digest: (run, context) => send(run.key, `Your digest for ${run.local}`, context) },
   }),
 };

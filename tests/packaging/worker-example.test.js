@@ -113,7 +113,7 @@ test("an alarm runs one tenant's reminder on time, and no other's", async () => 
   assert.deepEqual((await call("GET", "/other/reminders")).body, []);
 });
 
-test("a failing handler is tried again with the same id", async () => {
+test("a failing handler is tried again with the same key", async () => {
   await fire("failing", "fail");
   assert.equal((await success("failing")).attempt, 2);
   assert.equal(postsOf("failing/a#1").length, 2);

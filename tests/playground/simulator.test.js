@@ -29,4 +29,5 @@ test("the simulator loads the engine on demand, and shows catch-up and overlap",
   await tells([...Array(11).fill("Replaced"), onTime]);
   await field(page, "allow").check();
   await tells(Array(12).fill(onTime));
+  assert.doesNotMatch(await page.locator("body").textContent(), /out of occurrences/);
 });

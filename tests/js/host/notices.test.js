@@ -1,9 +1,10 @@
 // What a listener may do, and what reaches the log when there is none.
 
 import assert from "node:assert/strict";
+import { test } from "node:test";
 import { format } from "node:util";
 import { testEachHost } from "./hosts.js";
-import { at, HOUR, hourly, MINUTE } from "./support.js";
+import { at, HOUR, hourly, MINUTE, setUp } from "./support.js";
 
 /** The lines as the console would print them, less any stack. */
 function watchLog(t) {
@@ -57,3 +58,17 @@ testEachHost(
     assert.match(lines[1], /\b49 occurrences\b.* skipped/);
   },
 );
+
+test("the time that a listener takes is charged to no run", async (t) => {
+  const told = Promise.withResolvers();
+  function onNotice({ kind }) {
+    if (kind === "threw") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100);
+    told.resolve();
+  }
+  const { scheduler } = setUp(t, { clock: null, onNotice });
+  await scheduler.add({ id: "fails" }, () => assert.fail("no"));
+  await scheduler.add({ id: "waits", timeout: "2s" }, () => told.promise);
+  for (const id of ["fails", "waits"]) await scheduler.trigger(id);
+  await scheduler.runDue();
+  assert.equal((await scheduler.get("waits")).last.outcome, "succeeded");
+});

@@ -96,6 +96,8 @@ function play(engine: Engine, { fates, down, notices }: Story, runLength: number
     for (const { kind, run, first, last, message } of engine.notices()) {
       // The engine would ask again for ever.
       if (kind === "error") throw new Error(message);
+      // Only the story ends here, not the visitor's schedule.
+      if (kind === "ended") continue;
       notices.push(message);
       if (run) stop(run, "replaced");
       for (const fate of fates) {
