@@ -6,13 +6,14 @@ import { readFileSync } from "node:fs";
 import { DatabaseSync, StatementSync } from "node:sqlite";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { MemoryStore, Scheduler, SqliteStore } from "kalends/scheduler";
+import { Engine, MemoryStore, Scheduler, SqliteStore } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
 import { DurableScheduler } from "kalends/workers";
 import { Storage } from "./durable-storage.js";
 import { settled, temporaryFile } from "./support.js";
 
-const VERSIONS = [1];
+const VERSIONS = [1, 2];
+const CALLS = ["emit", "resume", "add", "trigger"];
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const caseOf = (version) => JSON.parse(read(`cases/stored/full-v${version}.json`));
@@ -46,31 +47,28 @@ function contents(database) {
   ]);
 }
 
+function compare(runs, jobs, expected) {
+  const byJob = runs.toSorted((first, second) => first.job.localeCompare(second.job));
+  const given = byJob.map(({ id, attempt, input }) => ({ id, attempt, input: input.map((it) => it.id) }));
+  assert.deepEqual(given, expected.runs);
+  const next = jobs.map((job) => [job.id, job.next?.toISOString().replace(".000", "") ?? null]);
+  assert.deepEqual(Object.fromEntries(next), expected.next);
+  const troubled = jobs.filter(({ error, running }) => error || running.length > 0);
+  assert.deepEqual(troubled, []);
+}
+
 /** `open` takes the options, and gives a scheduler and a function that runs what is due. */
 async function check(expected, open) {
   const [runs, kinds] = [[], new Set()];
-  const work = ({ job, id, attempt, input }) =>
-    void runs.push([job, { id, attempt, input: input.map((event) => event.id) }]);
   const [scheduler, runDue] = open({
-    handlers: Object.fromEntries(expected.handlers.map((name) => [name, work])),
+    handlers: Object.fromEntries(expected.handlers.map((name) => [name, (run) => runs.push(run)])),
     calendars: expected.calendars,
     onNotice: ({ kind }) => kinds.add(kind),
   });
-  for (const method of ["emit", "resume", "add", "trigger"]) {
-    for (const value of expected[method]) await scheduler[method](value);
-  }
+  for (const method of CALLS) for (const value of expected[method]) await scheduler[method](value);
   await runDue();
-
-  const byJob = runs.sort(([first], [second]) => first.localeCompare(second)).map(([, run]) => run);
-  assert.deepEqual(byJob, expected.runs);
-  const jobs = await scheduler.jobs();
-  const next = jobs.map((job) => [job.id, job.next?.toISOString().replace(".000", "") ?? null]);
-  assert.deepEqual(Object.fromEntries(next), expected.next);
-  assert.deepEqual(
-    jobs.filter(({ error, running }) => error || running.length > 0),
-    [],
-  );
-  assert.ok(kinds.has("unhandled") && !kinds.has("error") && !kinds.has("store"), [...kinds].join());
+  compare(runs, await scheduler.jobs(), expected);
+  assert.ok(!kinds.has("error") && !kinds.has("store"), [...kinds].join());
   await scheduler.stop?.();
 }
 
@@ -140,14 +138,27 @@ for (const version of VERSIONS) {
     checkStore(new (class extends SqliteStore {})(fileOf(t, `store-full-v${version}`)), expected));
 
   test(`a custom store of version ${version} opens whole`, (t) => {
-    const [path, store] = [fileOf(t, `store-full-v${version}`), new MemoryStore()];
-    store.commit(using(path, (file) => file.prepare("SELECT job, key, value FROM kalends_records").all()));
+    const [file, store] = [new SqliteStore(fileOf(t, `store-full-v${version}`)), new MemoryStore()];
+    store.commit(file.load());
+    file.close();
     return checkStore(store, expected);
   });
 
   test(`a Durable Object of version ${version} opens whole`, (t) =>
     checkObject(t, storageOf(`durable-v${version}`), expected));
 }
+
+test("an engine's snapshot of version 2 opens whole", () => {
+  const { now, handlers, calendars, ...expected } = caseOf(2);
+  const [engine, runs] = [Engine.restore(read("fixtures/engine-v2.json"), { handlers, calendars }), []];
+  engine.recover(now);
+  for (const method of CALLS) for (const value of expected[method]) engine[method](value, now);
+  for (let due = engine.tick(now); due.length > 0; due = engine.tick(now)) {
+    runs.push(...due);
+    for (const run of due) engine.finish(run, now);
+  }
+  compare(runs, engine.jobs(), expected);
+});
 
 test("a file of version 1 delivers its unfinished run again, and keeps a payload", async (t) => {
   const handlers = { report() {}, remind() {} };

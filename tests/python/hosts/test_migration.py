@@ -12,13 +12,14 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from kalends import KalendsError, MemoryStore, Record, Scheduler, SqliteStore
+from kalends import Engine, KalendsError, MemoryStore, Scheduler, SqliteStore
 from kalends._host import sqlite
 from kalends._host.postgres import PostgresBackend
 from kalends.testing import ManualClock
 from support import PATIENCE, ROOT, Calls, Notices
 
-VERSIONS = [1]
+VERSIONS = [1, 2]
+CALLS = ["emit", "resume", "add", "trigger"]
 
 
 def case_of(version):
@@ -57,6 +58,14 @@ def contents(store):
     return relations, functions, rows
 
 
+def compare(runs, jobs, expected):
+    runs = sorted(runs, key=lambda run: run.job)
+    given = [{"id": run.id, "attempt": run.attempt, "input": [it["id"] for it in run.input]} for run in runs]
+    assert given == expected["runs"]
+    assert {job.id: job.next and f"{job.next:%Y-%m-%dT%H:%M:%SZ}" for job in jobs} == expected["next"]
+    assert [job.id for job in jobs if job.error or job.running] == []
+
+
 def check(store, expected):
     calls, notices = Calls(), Notices()
     scheduler = Scheduler(
@@ -67,20 +76,17 @@ def check(store, expected):
         on_notice=notices.append,
     )
     try:
-        for method in "emit", "resume", "add", "trigger":
+        for method in CALLS:
             for value in expected[method]:
                 getattr(scheduler, method)(value)
-        runs = sorted(scheduler.run_due(), key=lambda run: run.job)
+        runs = scheduler.run_due()
         jobs = scheduler.jobs()
     finally:
         scheduler.stop()
 
-    given = [{"id": run.id, "attempt": run.attempt, "input": [it["id"] for it in run.input]} for run in runs]
-    assert given == expected["runs"]
+    compare(runs, jobs, expected)
     assert sorted(calls.attempts) == sorted((run.id, run.attempt) for run in runs)
-    assert {job.id: job.next and f"{job.next:%Y-%m-%dT%H:%M:%SZ}" for job in jobs} == expected["next"]
-    assert [job.id for job in jobs if job.error or job.running] == []
-    assert {"unhandled", "error", "store"}.intersection(notices.kinds) == {"unhandled"}
+    assert {"error", "store"}.isdisjoint(notices.kinds)
 
 
 def list_jobs(store):
@@ -118,11 +124,45 @@ def test_a_file_opens_whole_through_load_and_commit(path, version):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_custom_store_opens_whole(path, version):
     store = MemoryStore()
-    with closing(sqlite3.connect(fill(path, f"full-v{version}"))) as database:
-        store.commit(
-            [Record(*row) for row in database.execute("SELECT job, key, value FROM kalends_records")]
-        )
+    with closing(SqliteStore(fill(path, f"full-v{version}"))) as file:
+        store.commit(file.load())
     check(store, case_of(version))
+
+
+def layout(store):
+    if not is_url(store):
+        with closing(sqlite3.connect(store)) as database:
+            return sorted(database.execute("SELECT name, sql FROM sqlite_master"))
+    query = """
+        SELECT table_name || '.' || column_name, data_type FROM information_schema.columns
+        WHERE table_schema = current_schema
+        UNION ALL SELECT indexname, split_part(indexdef, 'USING', 2) FROM pg_indexes
+        WHERE schemaname = current_schema
+        UNION ALL SELECT proname, prosrc FROM pg_proc WHERE pronamespace = current_schema::regnamespace"""
+    with psycopg.connect(store) as database:
+        return sorted(database.execute(query))
+
+
+def test_a_new_store_has_the_layout_of_the_latest_fixture(durable, path, request):
+    """A change to a numbered file would never reach the stores that it has already made."""
+    other = request.getfixturevalue("server").new_url() if is_url(durable) else path.with_name("other.db")
+    list_jobs(durable)
+    assert layout(durable) == layout(fill(other, f"full-v{VERSIONS[-1]}"))
+
+
+def test_an_engines_snapshot_of_version_2_opens_whole():
+    expected, snapshot = case_of(2), (ROOT / "tests/fixtures/engine-v2.json").read_text(encoding="utf-8")
+    engine = Engine.restore(snapshot, handlers=expected["handlers"], calendars=expected["calendars"])
+    now, runs = expected["now"], []
+    engine.recover(now)
+    for method in CALLS:
+        for value in expected[method]:
+            getattr(engine, method)(value, now)
+    while due := engine.tick(now):
+        runs += due
+        for run in due:
+            engine.finish(run, now)
+    compare(runs, engine.jobs(), expected)
 
 
 def test_version_1_delivers_its_unfinished_run_again_and_keeps_a_payload(durable, make, calls):
