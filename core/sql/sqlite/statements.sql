@@ -1,4 +1,5 @@
 -- What a transaction runs, by name. Every row that comes back is three texts: what it is, and two values.
+-- A Durable Object allows at most five terms in one compound SELECT.
 
 -- name: prepare
 CREATE TABLE IF NOT EXISTS kalends_version (version INTEGER NOT NULL)
@@ -106,9 +107,11 @@ UNION ALL SELECT * FROM (
     SELECT 'next alarm', CAST(alarm AS TEXT), '' FROM kalends_records INDEXED BY kalends_alarms
     WHERE running = 1 AND alarm IS NOT NULL ORDER BY alarm LIMIT 1
 )
-UNION ALL SELECT 'next backfill', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records WHERE extra = 'backfill')
-UNION ALL SELECT 'next alone', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records WHERE extra = 'alone')
-UNION ALL SELECT 'next held', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records INDEXED BY kalends_held WHERE held IS NOT NULL)
+UNION ALL SELECT * FROM (
+    SELECT 'next backfill', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records WHERE extra = 'backfill')
+    UNION ALL SELECT 'next alone', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records WHERE extra = 'alone')
+    UNION ALL SELECT 'next held', '', '' WHERE EXISTS (SELECT 1 FROM kalends_records INDEXED BY kalends_held WHERE held IS NOT NULL)
+)
 
 -- name: all
 SELECT job AS a, key AS b, CAST(value AS TEXT) AS c FROM kalends_records
