@@ -17,6 +17,8 @@ test-airflow: build/airflow/installed build/python/wheel
 	$(VENV)/bin/uv pip install --quiet --python build/airflow --reinstall --no-deps dist/*.whl
 	build/airflow/bin/pytest tests/airflow -W default
 
-# The long form of the kill -9 tests, whose figures are in docs/hosts-python.md.
+KILLS ?= 50
+
+# The long form of the kill -9 tests, whose figures are in docs/architecture.md.
 crash-python: python-wheel .venv/installed postgres
-	$(VENV)/bin/python tests/python/hosts/crashes.py 50
+	$(VENV)/bin/python tests/python/hosts/crashes.py $(KILLS)

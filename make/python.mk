@@ -52,7 +52,7 @@ test-python: python-wheel .venv/installed
 test-python-packaging: python-wheel .venv/installed js
 	nice $(VENV)/bin/pytest tests/packaging
 
-bench-python: python-wheel .venv/installed
+bench-python: python-wheel .venv/installed postgres
 	$(PIP) install --group bench
 	@# The newest dateutil and python-dateutil-rs would each overwrite the one that the tests use.
 	$(PIP) install --upgrade --no-warn-conflicts --target build/python/dateutil python-dateutil==4.0.0
@@ -61,3 +61,4 @@ bench-python: python-wheel .venv/installed
 	PYTHONPATH=build/python/dateutil-rs $(VENV)/bin/python benches/python/rules.py
 	$(VENV)/bin/python benches/python/scaling.py
 	$(VENV)/bin/python benches/python/engine.py
+	$(VENV)/bin/python benches/python/stores.py

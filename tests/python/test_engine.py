@@ -118,7 +118,7 @@ def test_threads_share_an_engine_whose_calendars_release_the_gil():
     [
         ("queue_full", lambda engine: [engine.trigger("j"), engine.trigger("j")]),
         ("unknown_job", lambda engine: engine.pause("k")),
-        ("unsupported", lambda _: Engine.restore('{"version": 2}')),
+        ("unsupported", lambda _: Engine.restore('{"version": 3}')),
         ("out_of_range", lambda engine: engine.tick(limit=-1)),
         ("invalid", lambda engine: engine.emit({**EVENT, "source": None})),
         ("invalid", lambda engine: engine.get(7)),

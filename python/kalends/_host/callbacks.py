@@ -49,6 +49,8 @@ class Callbacks:
             if self._on_notice:
                 self._on_notice(notice)
             else:
-                logger.log(_LEVELS[level], "%s", notice.message, exc_info=notice.exception, extra={"notice": notice})
+                logger.log(
+                    _LEVELS[level], "%s", notice.message, exc_info=notice.exception, extra={"notice": notice}
+                )
         except BaseException:
             logger.exception("on_notice raised for: %s", notice.message)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from typing import Protocol, TypeAlias
 
@@ -41,10 +42,21 @@ class Timekeeper:
         self._ring = ring
         self._monotonic: Callable[[], float] | None = getattr(clock, "monotonic", None)
         self._wall: int | None = None
+        self._latest: Times = 0, 0, 0
         self._steps_back = 0
         self._timer: tuple[int, Callable[[], None]] | None = None
 
     def read(self) -> Times:
+        self._latest = self._read()
+        return self._latest
+
+    def read_or_recall(self) -> Times:
+        """For news that must not be lost to a clock that fails. The next `read` reports that."""
+        with suppress(Exception):
+            self.read()
+        return self._latest
+
+    def _read(self) -> Times:
         real = int(time.monotonic() * 1000)
         if self._clock is None:
             # Looked up on every call, so that a test's fake is obeyed.

@@ -40,7 +40,7 @@ class Activity:
 
 
 class Loop:
-    """One thread has the driver, and any other posts to it. The store and the callbacks have a thread each."""
+    """One thread has the driver, and others post to it. The store and the callbacks have a thread each."""
 
     def __init__(
         self,
@@ -77,11 +77,17 @@ class Loop:
         self._runner: Runner | None = None
         self._watchers: list[Future[Activity]] = []
         self._transactions = 0
+        self._has_settled = False
         self._wake: float | None = None
 
     def tell(self, action: Callable[[], object]) -> None:
         """Has the loop's thread do this, and then poll the driver."""
-        self._thread.post(action)
+
+        def perform() -> None:
+            with self._in_driver:
+                action()
+
+        self._thread.post(perform)
 
     def ask(
         self, call: Callable[[], int | None], *, runs: list[Run] | None = None, ends_work: bool = False
@@ -94,13 +100,15 @@ class Loop:
         may_wait = not (self._callbacks.worker.is_current or self.is_inside_handler())
 
         def make() -> None:
-            with self._in_driver:
-                try:
-                    hears_first = may_wait and (ends_work or not self.driver.is_active())
-                    number = call()
-                except BaseException as error:
-                    future.set_exception(error)
-                    return
+            # An effect that is still to come could forget a handler which this call brings back.
+            if self._has_settled:
+                self._turn()
+            try:
+                hears_first = may_wait and (ends_work or not self.driver.is_active())
+                number = call()
+            except BaseException as error:
+                future.set_exception(error)
+                return
             if number is None:
                 future.set_result(None)
             else:
@@ -136,7 +144,7 @@ class Loop:
 
     def _ring(self) -> None:
         self._time.clear()
-        self.driver.ring(self._time.read())
+        self.driver.ring(self._time.read_or_recall())
 
     def _turn(self) -> float | None:
         """Returns the real seconds until the next."""
@@ -151,11 +159,12 @@ class Loop:
                 wait = 1 if self.driver.is_active() else None
             while self._watchers:
                 transaction = [("store", self._transactions)] if self.driver.is_busy() else []
-                self._watchers.pop().set_result(Activity({*self._attempts.values()}, {*transaction, *self._callbacks.backlog}))
+                others: set[object] = {*transaction, *self._callbacks.backlog}
+                self._watchers.pop().set_result(Activity({*self._attempts.values()}, others))
             return wait
 
     def _poll(self) -> float | None:
-        times = self._time.read()
+        times, self._has_settled = self._time.read(), False
         if self._wake is not None and times[2] >= self._wake:
             self.driver.ring(times)
         while effects := self.driver.poll(times):
@@ -174,7 +183,8 @@ class Loop:
                 return self.driver.step(response, self._time.read())
 
         def settle(error: KalendsError | None) -> None:
-            self.driver.settle(error, self._time.read())
+            self.driver.settle(error, self._time.read_or_recall())
+            self._has_settled = True
             self.stirred.set()
 
         def transact() -> None:
@@ -206,7 +216,7 @@ class Loop:
         def end() -> None:
             if self._attempts.pop(attempt.number, None):
                 is_interrupted = isinstance(error, asyncio.CancelledError)
-                self.driver.ended(attempt.number, error, is_interrupted, self._time.read())
+                self.driver.ended(attempt.number, error, is_interrupted, self._time.read_or_recall())
                 self.stirred.set()
 
         self.tell(end)

@@ -80,7 +80,9 @@ class Operations:
 
         return self.loop.ask(call), stopped
 
-    def run_due(self, now: TimeLike | None, event_loop: asyncio.AbstractEventLoop | None) -> Future[list[Run]]:
+    def run_due(
+        self, now: TimeLike | None, event_loop: asyncio.AbstractEventLoop | None
+    ) -> Future[list[Run]]:
         if self.loop.is_inside_handler():
             raise KalendsError("run_due cannot be used in a handler, which it would wait for")
 

@@ -1,6 +1,7 @@
 """The PostgreSQL store. Only this module imports psycopg."""
 
 import math
+import os
 import socket
 import threading
 from contextlib import closing, suppress
@@ -21,7 +22,7 @@ _DEFAULTS = {
     "keepalives_interval": 5,
     "tcp_user_timeout": 30_000,
 }
-# The connections that a forked child must neither use nor close.
+# The connections that a forked child must never use.
 _inherited: list[object] = []
 
 
@@ -55,8 +56,19 @@ class _Connection:
     def break_off(self) -> None:
         """Ends another thread's wait on it."""
         if connection := self._connection:
-            with suppress(OSError, psycopg.Error), socket.socket(fileno=socket.dup(connection.fileno())) as own:
+            with (
+                suppress(OSError, psycopg.Error),
+                socket.socket(fileno=socket.dup(connection.fileno())) as own,
+            ):
                 own.shutdown(socket.SHUT_RDWR)
+
+    def disown(self) -> None:
+        """For a forked child, whose copy of the socket would keep a dead parent's transaction open."""
+        if self._connection:
+            _inherited.append(self._connection)
+            with suppress(OSError, psycopg.Error), socket.socket() as blank:
+                os.dup2(blank.fileno(), self._connection.fileno(), inheritable=False)
+        self._connection = None
 
     def close(self) -> None:
         if self._connection:
@@ -68,21 +80,23 @@ class _Heartbeat:
     """It has a thread and a connection of its own, so that no slow pass can cost a live worker its runs."""
 
     def __init__(self, options: dict[str, Any], statements: list[Statement], period: float) -> None:
-        self._connection = _Connection(options)
+        self.connection = _Connection(options)
         self._stopped = threading.Event()
-        threading.Thread(target=self._beat, args=(statements, period), name="kalends-heartbeat", daemon=True).start()
+        threading.Thread(
+            target=self._beat, args=(statements, period), name="kalends-heartbeat", daemon=True
+        ).start()
 
     def stop(self) -> None:
         self._stopped.set()
 
     def _beat(self, statements: list[Statement], period: float) -> None:
-        with closing(self._connection):
+        with closing(self.connection):
             while not self._stopped.wait(period):
                 try:
-                    self._connection.run(statements)
+                    self.connection.run(statements)
                 except psycopg.Error:
                     # The scheduler's own passes report an outage.
-                    self._connection.close()
+                    self.connection.close()
 
 
 class PostgresBackend(Backend):
@@ -104,7 +118,9 @@ class PostgresBackend(Backend):
             raise
 
     def disconnect(self) -> None:
-        self._connection.break_off()
+        # The heartbeat may hang on the same server, and would then never find the next.
+        for connection in self._connections():
+            connection.break_off()
 
     def run(self, statements: list[Statement]) -> list[Row]:
         return self._connection.run(statements)
@@ -123,5 +139,10 @@ class PostgresBackend(Backend):
 
     def after_fork(self, *, is_child: bool) -> None:
         if is_child:
-            _inherited.append((self._connection, self._heartbeat))
-            self._connection, self._heartbeat = _Connection(self._options), None
+            for connection in self._connections():
+                connection.disown()
+            self._heartbeat = None
+
+    def _connections(self) -> list[_Connection]:
+        heartbeat = self._heartbeat
+        return [self._connection, *([heartbeat.connection] if heartbeat else [])]

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import signal
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, TimeoutError
 from contextlib import contextmanager, suppress
@@ -59,7 +60,8 @@ class Scheduler:
             raise KalendsError("`clock` must have now() and set_timer()")
         self._loop = Loop(backend_of(store), clock, concurrency, calendars, limits, on_notice)
         self._operations = Operations(self._loop)
-        self._last_decorated: tuple[Handler | None, Mapping[str, Any]] = None, {}
+        # The latest function to be decorated, which must be free to go with its jobs, and those by id.
+        self._decorated: tuple[Callable[[], Handler | None], dict[str, object]] = lambda: None, {}
         for name, handler in (handlers or {}).items():
             self._operations.register(name, handler)
 
@@ -92,12 +94,13 @@ class Scheduler:
         def register(handler: H) -> H:
             job = keys if "id" in keys else {"id": self._default_id(handler), **keys}
             # Stacked decorators apply one straight after the other, to the same function.
-            last_handler, last_job = self._last_decorated
-            if last_handler is handler and last_job["id"] == job["id"] and last_job != job:
+            if self._decorated[0]() is not handler:
+                self._decorated = _weakly(handler), {}
+            made = self._decorated[1]
+            if isinstance(job["id"], str) and made.get(job["id"], job) != job and self.get(job["id"]):
                 hint = "give each decorator an `id` of its own"
                 raise KalendsError(f"two decorators would both make the job {job['id']!r}", hint=hint)
-            self.add(job, handler)
-            self._last_decorated = handler, job
+            made[self.add(job, handler).id] = job
             return handler
 
         return register
@@ -212,6 +215,13 @@ class Scheduler:
         if getattr(other, "__module__", None) != handler.__module__:
             raise KalendsError(f"another module has a handler named {name!r}", hint="give `id`")
         return name
+
+
+def _weakly(handler: Handler) -> Callable[[], Handler | None]:
+    try:
+        return weakref.ref(handler)
+    except TypeError:  # Its class has `__slots__`.
+        return lambda: handler
 
 
 def _wait(future: Future[T]) -> T:

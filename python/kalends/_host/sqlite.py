@@ -67,8 +67,8 @@ class SqliteBackend(Backend):
     def transact(self, step: Step) -> None:
         with self._in_use:
             self._is_broken_off = False
-            # A process that copies the file loses its POSIX locks on it. Another then takes itself for the last
-            # user, and deletes the log as it closes. What was written to that log afterwards would be lost.
+            # A process that copies the file loses its POSIX locks on it. Another then takes itself for the
+            # last user, and deletes the log as it closes. What went to that log afterwards would be lost.
             if self._log is not None and self._log != self._find_log():
                 self.close()
             try:
@@ -87,7 +87,9 @@ class SqliteBackend(Backend):
 
         def step(rows: object) -> tuple[str, list[Statement]] | None:
             responses.extend([rows] if isinstance(rows, list) else [])
-            return ("run", sqlite_records(next(iter(responses), None), records)) if len(responses) < 2 else None
+            return (
+                ("run", sqlite_records(next(iter(responses), None), records)) if len(responses) < 2 else None
+            )
 
         if self._run_lock is None:
             self.lock()
@@ -114,8 +116,13 @@ class SqliteBackend(Backend):
         """The lock is SQLite's own, on a file of its own, so it ends with the process however that ends."""
         self.unlock()
         if self._path != _IN_MEMORY:
-            path, script = f"{Path(self._path).resolve()}-lock", "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE"
-            self._run_lock = self._patiently(lambda: _connect(path, script), _LOCK_PATIENCE, "another scheduler")
+            path, script = (
+                f"{Path(self._path).resolve()}-lock",
+                "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE",
+            )
+            self._run_lock = self._patiently(
+                lambda: _connect(path, script), _LOCK_PATIENCE, "another scheduler"
+            )
 
     def unlock(self) -> None:
         if self._run_lock:
@@ -128,8 +135,8 @@ class SqliteBackend(Backend):
         self._database = self._log = None
 
     def before_fork(self) -> None:
-        # A child that closed this connection would delete the log, and one that opened its own beside it would
-        # take the parent's locks to be its own.
+        # A child that closed this connection would delete the log, and one that opened its own beside it
+        # would take the parent's locks to be its own.
         self._in_use.acquire()
         if self._path != _IN_MEMORY:
             self.close()
@@ -151,7 +158,7 @@ class SqliteBackend(Backend):
         return None
 
     def _patiently(self, action: Callable[[], T], patience: float, holder: str) -> T:
-        """SQLite's own wait cannot be broken off, and is too coarse to find a gap between a runner's commits."""
+        """SQLite's own wait cannot be broken off, and is too coarse to find a gap between commits."""
         end = time.monotonic() + patience
         while True:
             try:
@@ -161,7 +168,7 @@ class SqliteBackend(Backend):
                 if "database is locked" not in str(error):
                     raise
                 if self._is_broken_off or time.monotonic() > end:
-                    hint = "one scheduler at a time runs a SQLite file's jobs; others may change them without starting"
+                    hint = "one scheduler runs a SQLite file's jobs; others may change them without starting"
                     message = f"{self._path} is in use by {holder}"
                     raise KalendsError(message, code="store_locked", hint=hint) from error
             time.sleep(random.SystemRandom().uniform(0.001, 0.005))

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from kalends import Scheduler
+from kalends import MemoryStore, PostgresStore, Scheduler
 from kalends.testing import ManualClock
 from postgres_pooler import Pooler
 from postgres_proxy import Proxy
@@ -26,11 +26,16 @@ def ascii_url(server):
     return server.new_database("SQL_ASCII")
 
 
-@pytest.fixture
-def pooled_url(server):
-    """An empty database behind PgBouncer. `server.route` gives the direct way to it."""
+@pytest.fixture(scope="session")
+def pooler(server):
     with Pooler(server) as pooler:
-        yield pooler.new_url()
+        yield pooler
+
+
+@pytest.fixture
+def pooled_url(pooler):
+    """An empty database behind PgBouncer. `server.route` gives the direct way to it."""
+    return pooler.empty_url()
 
 
 @pytest.fixture
@@ -57,11 +62,21 @@ def durable(request, tmp_path):
     return tmp_path / "jobs.db" if request.param == "sqlite" else request.getfixturevalue("url")
 
 
-@pytest.fixture(params=["memory", "sqlite", "postgres"])
+@pytest.fixture(params=["memory", "sqlite", "postgres", "pgbouncer"])
 def store(request, tmp_path):
+    if request.param == "pgbouncer":
+        return PostgresStore(request.getfixturevalue("pooled_url"), schema="chosen")
     if request.param == "postgres":
         return request.getfixturevalue("url")
     return tmp_path / "jobs.db" if request.param == "sqlite" else None
+
+
+@pytest.fixture(params=["custom", "sqlite", "postgres"])
+def lasting(request, tmp_path):
+    """Every kind of store that outlives a scheduler."""
+    if request.param == "custom":
+        return MemoryStore()
+    return tmp_path / "jobs.db" if request.param == "sqlite" else request.getfixturevalue("url")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
-"""A worker to be killed. It logs each run's start and end, and each manual run that it was promised."""
+"""A worker to be killed. It logs each run's start and end, each skip, and each manual run it was promised."""
 
+import json
 import os
 import random
 import sys
@@ -12,21 +13,26 @@ store, log, lease = sys.argv[1:]
 output = os.open(log, os.O_WRONLY | os.O_APPEND)
 
 
-def write(what, run, attempt=0):
-    os.write(output, f"{what} {run} {attempt} {os.getpid()}\n".encode())
+def write(what, **fields):
+    os.write(output, f"{json.dumps({'what': what, 'pid': os.getpid(), **fields})}\n".encode())
 
 
 def work(run):
-    write("start", run.id, run.attempt)
+    write("start", job=run.job, run=run.id, attempt=run.attempt, time=run.start.timestamp())
     time.sleep(random.uniform(0, 0.06))
-    write("end", run.id, run.attempt)
+    write("end", run=run.id, attempt=run.attempt, time=time.time())
+
+
+def hear(notice):
+    if notice.kind == "overlap":
+        write("skip", job=notice.job, first=notice.first.timestamp(), last=notice.last.timestamp())
 
 
 if store.startswith("postgresql://"):
     store = PostgresStore(store, lease=float(lease), poll=0.1)
 parent = os.getppid()
-with Scheduler(store, handlers={"work": work}, concurrency=4, on_notice=lambda notice: None) as scheduler:
+with Scheduler(store, handlers={"work": work}, on_notice=hear) as scheduler:
     while os.getppid() == parent:
         with suppress(KalendsError):
-            write("promise", scheduler.trigger("work"))
+            write("promise", run=scheduler.trigger("work"))
         time.sleep(0.2)

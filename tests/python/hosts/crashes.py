@@ -1,88 +1,96 @@
-"""Kills workers at random moments and counts what became of every run: `python crashes.py KILLS`."""
+"""Kills workers at random moments and counts what became of every run: `python crashes.py KILLS [STORE]`."""
 
+import argparse
+import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
-from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
+from crash_log import Log
 from kalends import Scheduler
 from kalends.testing import ManualClock
 from postgres_server import Server
-from support import ON_DEMAND, eventually
+from support import ON_DEMAND, PATIENCE, eventually
 
-PERIOD = timedelta(milliseconds=250)
-JOBS = {f"{overlap}-{number}": overlap for overlap in ("allow", "queue") for number in range(3)}
+PERIOD = timedelta(seconds=1)
+POLICIES = {"default": {}, "allow": {"overlap": "allow"}, "queue": {"overlap": "queue"}}
+JOBS = {f"{name}-{number}": policy for name, policy in POLICIES.items() for number in range(2)}
 
 
 class Fleet:
     def __init__(self, store, folder, size, lease):
-        self.log = Path(folder, "runs.log")
-        self.log.touch()
-        self.command = [
-            sys.executable,
-            Path(__file__).with_name("crash_worker.py"),
-            store,
-            self.log,
-            str(lease),
-        ]
-        self.killed = set()
+        self.log = Log(Path(folder, "runs.log"))
+        program = Path(__file__).with_name("crash_worker.py")
+        self.command = [sys.executable, program, store, self.log.path, str(lease)]
         self.start = datetime.now(timezone.utc).replace(microsecond=0)
         author = Scheduler(store, clock=ManualClock(self.start))
         author.add({**ON_DEMAND, "overlap": "allow"})
-        for id, overlap in JOBS.items():
-            author.add({"id": id, "handler": "work", "schedule": PERIOD, "overlap": overlap})
+        for id, policy in JOBS.items():
+            author.add({"id": id, "handler": "work", "schedule": PERIOD, **policy})
         author.stop()
         self.workers = [subprocess.Popen(self.command) for _ in range(size)]
 
-    def lines(self, what):
-        """The `(run, attempt, pid)` of each such line."""
-        rows = (line.split() for line in self.log.read_text().split("\n")[:-1])
-        return [(run, int(attempt), int(pid)) for kind, run, attempt, pid in rows if kind == what]
-
     def wait_until_working(self, worker):
-        eventually(lambda: any(pid == worker.pid for *_, pid in self.lines("end") + self.lines("promise")))
+        eventually(lambda: self.log.lines("end", worker.pid))
+
+    def freeze_in_a_run(self, worker):
+        def is_caught():
+            if not self.log.unfinished(worker.pid):
+                return False
+            worker.send_signal(signal.SIGSTOP)
+            os.waitpid(worker.pid, os.WUNTRACED)
+            return self.log.unfinished(worker.pid) or worker.send_signal(signal.SIGCONT)
+
+        eventually(is_caught)
 
     def replace(self, index):
-        self.kill(self.workers[index])
+        worker = self.workers[index]
+        assert worker.poll() is None, "a worker has ended of itself"
+        worker.kill()
+        self.log.deaths[worker.pid] = time.time()
+        worker.wait()
         self.workers[index] = subprocess.Popen(self.command)
 
-    def kill(self, worker):
-        worker.kill()
-        worker.wait()
-        self.killed.add(worker.pid)
-
-    def owed(self):
+    def occurrences(self):
+        """The job and the time of each so far, by its run's id."""
         count = (datetime.now(timezone.utc) - self.start) // PERIOD
-        times = (
-            f"{self.start + PERIOD * (step + 1):%FT%T.%f}"[:-3].removesuffix(".000") for step in range(count)
-        )
-        return {f"{job}@{time}Z" for time in times for job in JOBS} | {
-            run for run, *_ in self.lines("promise")
+        return {
+            f"{job}@{due:%FT%T}Z": (job, due.timestamp())
+            for due in (self.start + PERIOD * (step + 1) for step in range(count))
+            for job in JOBS
         }
 
     def account(self):
-        owed = self.owed()
+        occurrences = self.occurrences()
+        owed = {*occurrences, *(line.run for line in self.log.lines("promise"))}
+        skipped = set()
 
         def lost():
-            return owed - {run for run, *_ in self.lines("end")}
+            unended = owed - {line.run for line in self.log.lines("end")}
+            started = {line.run: line for line in self.log.lines("start")}
+            latest = {line.job: line.run for line in started.values()}
+            for run in (unended & occurrences.keys()) - started.keys() - skipped:
+                job, due = occurrences[run]
+                # Until the job has gone past an occurrence, that may only be late.
+                is_passed = job in latest and latest[job] > run
+                if not JOBS[job] and is_passed and self.log.was_overlapped(job, due):
+                    skipped.add(run)
+            return unended - skipped
 
-        with suppress(AssertionError):
-            eventually(lambda: not lost())
-        starts = self.lines("start")
-        deliveries = Counter((run, attempt) for run, attempt, _ in starts)
-        again = {(run, attempt - 1) for run, attempt in deliveries if attempt > 1}
-        return {
-            "runs": len(owed),
-            "lost": len(lost()),
-            "delivered again": len(again),
-            "attempts run twice": sum(count > 1 for count in deliveries.values()),
-            "taken from a live worker": sum(row[:2] in again and row[2] not in self.killed for row in starts),
-        }
+        # Frequent kills leave a backlog. A run is lost only once that has stopped shrinking.
+        left, since = lost(), time.monotonic()
+        while left and time.monotonic() < since + PATIENCE:
+            time.sleep(0.25)
+            before, left = left, lost()
+            since = since if left == before else time.monotonic()
+        if left:
+            print("Among those lost:", *sorted(left)[:10], file=sys.stderr)
+        return {"runs": len(owed), "lost": len(left), "skipped": len(skipped), **self.log.deliveries()}
 
 
 def endure(store, folder, kills, *, size=1, lease=2, halfway=None):
@@ -97,11 +105,15 @@ def endure(store, folder, kills, *, size=1, lease=2, halfway=None):
             index = chance.randrange(size)
             fleet.wait_until_working(fleet.workers[index])
             time.sleep(chance.uniform(0, 0.4))
+            # Left to chance, a few kills could all miss.
+            if number % 10 == 0:
+                fleet.freeze_in_a_run(fleet.workers[index])
             fleet.replace(index)
         return fleet.account()
     finally:
         for worker in fleet.workers:
-            fleet.kill(worker)
+            worker.kill()
+            worker.wait()
 
 
 def on_sqlite(folder, kills):
@@ -116,10 +128,28 @@ def on_postgres(server, folder, kills):
     return endure(server.new_url(), folder, kills, size=3, halfway=restart)
 
 
+def faults(figures):
+    """What is wrong with the product, or with a test that interrupted nothing."""
+    found = [name for name in ("lost", "attempts started twice", "taken from a live worker") if figures[name]]
+    return found + [f"none {name}" for name in ("interrupted", "delivered again") if not figures[name]]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kills", type=int)
+    parser.add_argument("store", nargs="?", choices=["sqlite", "postgres"])
+    options, found = parser.parse_args(), []
+    for store in [options.store] if options.store else ["sqlite", "postgres"]:
+        with tempfile.TemporaryDirectory() as folder:
+            if store == "sqlite":
+                figures = on_sqlite(folder, options.kills)
+            else:
+                with Server() as server:
+                    figures = on_postgres(server, folder, options.kills)
+        print(f"{store}, {options.kills} kills: {figures}", flush=True)
+        found += [f"{store}: {fault}" for fault in faults(figures)]
+    return "\n".join(found) or None
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second, Server() as server:
-        kills = int(sys.argv[1])
-        results = {"SQLite": on_sqlite(first, kills), "PostgreSQL": on_postgres(server, second, kills)}
-    for name, figures in results.items():
-        print(f"{name}, {kills} kills: {figures}")
-    sys.exit(any(figures["lost"] or figures["attempts run twice"] for figures in results.values()))
+    sys.exit(main())

@@ -4,6 +4,7 @@ import subprocess
 from contextlib import ExitStack
 
 import psycopg
+from psycopg.sql import SQL, Identifier
 
 from postgres_server import Endpoint, located, unprivileged
 from support import eventually
@@ -33,10 +34,16 @@ class Pooler(Endpoint):
 
     def __init__(self, server):
         self._server = server
+        self._database = server.new_database()
 
-    def new_url(self):
-        """The URL of an empty database. A schema would need `options`, which PgBouncer refuses."""
-        url = self.route(self._server.new_database())
+    def empty_url(self):
+        """Empties its database and gives the URL. A schema would need `options`, which PgBouncer refuses."""
+        with psycopg.connect(self._database) as connection:
+            names = "SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$'"
+            for (name,) in connection.execute(names).fetchall():
+                connection.execute(SQL("DROP SCHEMA {} CASCADE").format(Identifier(name)))
+            connection.execute("CREATE SCHEMA public")
+        url = self.route(self._database)
         # The pool grows only while every session in it is inside a transaction.
         with ExitStack() as stack:
             for _ in range(SESSIONS):

@@ -1,10 +1,17 @@
 """What the host tests share."""
 
+import sqlite3
+import subprocess
+import sys
 import threading
 import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from kalends import MemoryStore
+import psycopg
+import pytest
+
+from kalends import KalendsError, MemoryStore
 
 ROOT = Path(__file__).parents[3]
 # Only a failing test waits this long.
@@ -19,6 +26,44 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.005)
+
+
+def code_of(call):
+    with pytest.raises(KalendsError) as raised:
+        call()
+    return raised.value.code
+
+
+def run_sql(store, script):
+    if isinstance(store, str):
+        with psycopg.connect(store) as connection:
+            connection.execute(script)
+    else:
+        with closing(sqlite3.connect(store)) as connection:
+            connection.executescript(script)
+
+
+def query(store, text):
+    with psycopg.connect(store) if isinstance(store, str) else closing(sqlite3.connect(store)) as connection:
+        return connection.execute(text).fetchall()
+
+
+def run_python(program, *arguments):
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+
+
+@contextmanager
+def python(program, *arguments):
+    """A process to talk to in lines, which is killed afterwards."""
+    command = [sys.executable, "-u", "-c", program, *map(str, arguments)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def event(id, type="order.placed", **data):

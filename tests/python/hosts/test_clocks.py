@@ -3,6 +3,7 @@
 import queue
 import time
 from datetime import datetime, timedelta, timezone
+from types import SimpleNamespace
 
 import pytest
 
@@ -131,3 +132,23 @@ def test_a_manual_clock_starts_at_the_present_and_steps_back_by_text(monkeypatch
     clock = ManualClock()
     clock.jump(" -2h")
     assert clock.now().isoformat() == "2027-01-03T22:00:00+00:00"
+
+
+def test_a_clock_that_fails_for_a_while_loses_no_end(make, clock, held, caplog):
+    def now():
+        if is_broken:
+            raise OSError("no time")
+        return clock.now()
+
+    is_broken = False
+    scheduler = make(clock=SimpleNamespace(now=now, set_timer=clock.set_timer))
+    scheduler.add({"id": "work"}, held)
+    scheduler.trigger("work")
+    scheduler.start()
+    eventually(lambda: held)
+    is_broken = True
+    held.gate.set()
+    eventually(lambda: "no time" in caplog.text)
+    is_broken = False
+    eventually(lambda: clock.advance(1) or scheduler.get("work").last)
+    assert (scheduler.get("work").last.outcome, len(held)) == ("succeeded", 1)

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from crashes import on_postgres, on_sqlite
+from crashes import faults, on_postgres, on_sqlite
 from kalends import PostgresStore
 from support import eventually
 
@@ -30,9 +30,9 @@ def test_a_killed_run_comes_again(make, durable, calls):
 
 def test_sqlite_loses_no_run(tmp_path):
     figures = on_sqlite(tmp_path, kills=4)
-    assert figures["runs"] > figures["lost"] == figures["attempts run twice"] == 0
+    assert faults(figures) == [], figures
 
 
 def test_three_postgres_workers_lose_no_run_through_a_restart(server, tmp_path):
     figures = on_postgres(server, tmp_path, kills=4)
-    assert figures["runs"] > figures["lost"] == figures["attempts run twice"] == 0
+    assert faults(figures) == [], figures

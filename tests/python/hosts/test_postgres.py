@@ -1,18 +1,18 @@
-"""Several workers on one database."""
+"""Several workers on one database, reached directly and through PgBouncer."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import psycopg
 import pytest
 
-from kalends import KalendsError, PostgresStore
-from support import HOURLY, ON_DEMAND, Calls, event, eventually
+from kalends import PostgresStore
+from support import HOURLY, ON_DEMAND, PATIENCE, Calls, event, eventually, query
 
 
-def query(url, text):
-    with psycopg.connect(url) as connection:
-        return connection.execute(text).fetchall()
+@pytest.fixture(params=["direct", "pgbouncer"])
+def url(request, url):
+    return url if request.param == "direct" else request.getfixturevalue("pooled_url")
 
 
 def test_workers_that_start_together_share_the_runs(make, url):
@@ -45,7 +45,7 @@ def test_a_locked_job_holds_up_no_other(make, url, calls):
     for name in "ab":
         scheduler.add({**HOURLY, "id": name, "handler": "work"})
     with psycopg.connect(url) as connection:
-        connection.execute("SELECT FROM kalends_jobs WHERE job = 'a' FOR UPDATE")
+        connection.execute("SELECT FROM kalends_records WHERE job = 'a' FOR UPDATE")
         assert [run.job for run in scheduler.run_due("2027-01-04T01:00Z")] == ["b"]
     assert [run.job for run in scheduler.run_due("2027-01-04T01:00Z")] == ["a"]
 
@@ -61,63 +61,22 @@ def test_a_job_that_a_worker_cannot_read_holds_up_no_other(make, url, calls, not
 
 @pytest.mark.parametrize("overlap", ["skip", "allow"])
 def test_a_silent_workers_run_moves_and_nothing_is_dropped(make, url, clock, held, calls, overlap):
-    silent = make(url)
+    silent = make(PostgresStore(url, poll="1h"))
     silent.add({**HOURLY, "overlap": overlap, "timeout": "10m"}, held)
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as pool, ExitStack() as stack:
+        stack.callback(held.gate.set)
         # Its time stands still, so it takes no more steps.
         stalled = pool.submit(silent.run_due, "2027-01-04T01:00Z")
         eventually(lambda: held)
         other = make(url, handlers={"report": calls})
-        assert other.run_due("2027-01-04T03:00Z") == []
-        query(url, "DELETE FROM kalends_workers RETURNING worker")
+        hours = [run.time.hour for run in other.run_due("2027-01-04T03:00Z")]
+        assert hours == ([2, 3] if overlap == "allow" else [])
+        query(url, "DELETE FROM kalends_leases RETURNING worker")
         other.run_due("2027-01-04T03:00Z")
         assert sorted((run.time.hour, run.attempt) for run in calls) == [(1, 2), (2, 1), (3, 1)]
-        silent.handle("report", held)  # Any operation makes it take a step.
-        stalled.result()
+        clock.advance(0, patience=0)
+        stalled.result(PATIENCE)
     assert held[0].cancelled.is_set()
-
-
-def test_a_live_workers_run_stays_through_a_database_outage(make, server, url, held, calls, notices):
-    store = PostgresStore(url, lease=1.5, poll=0.05)
-    busy, idle = make(store, clock=None), make(store, clock=None, handlers={"work": calls})
-    busy.add(ON_DEMAND, held)
-    busy.trigger("work")
-    busy.start()
-    eventually(lambda: held)
-    idle.start()
-    server.crash()
-    try:
-        with pytest.raises(KalendsError) as raised:
-            idle.trigger("work")
-        time.sleep(1.6)
-    finally:
-        server.start()
-    time.sleep(2)
-    held.gate.set()
-    eventually(lambda: idle.get("work").last)
-    assert (raised.value.code, notices.kinds) == ("store_failed", ["store", "store"])
-    assert (held.attempts, held[0].cancelled.is_set(), calls) == ([("work#1", 1)], False, [])
-
-
-def test_a_start_that_was_saved_but_seemed_to_fail_comes_again(make, url, calls, monkeypatch):
-    scheduler, commit = make(url), psycopg.Connection.commit
-
-    def lose_the_answer(connection):
-        has_started = connection.execute(
-            "SELECT FROM kalends_attempts WHERE xmin = pg_current_xact_id()::xid"
-        )
-        commit(connection)
-        if has_started.rowcount:
-            raise psycopg.OperationalError("the connection was lost")
-
-    scheduler.add(ON_DEMAND, calls)
-    scheduler.trigger("work")
-    with monkeypatch.context() as patch:
-        patch.setattr(psycopg.Connection, "commit", lose_the_answer)
-        with pytest.raises(KalendsError, match="lost"):
-            scheduler.run_due()
-    scheduler.run_due()
-    assert calls.attempts == [("work#1", 2)]
 
 
 def test_run_due_looks_past_jobs_that_only_expire(make, url, calls):
@@ -134,8 +93,8 @@ def test_spent_jobs_and_stopped_workers_leave_no_rows(make, url, clock, calls):
         scheduler.add(HOURLY)
         scheduler.remove("report")
         clock.advance("8 days")
-    tables = ("records", "jobs", "workers", "handlers", "attempts")
-    assert (len(calls), [query(url, f"TABLE kalends_{table}") for table in tables]) == (1, [[]] * 5)
+    tables = ("records", "filters", "leases", "offers")
+    assert (len(calls), [query(url, f"TABLE kalends_{table}") for table in tables]) == (1, [[]] * 4)
 
 
 def test_a_change_takes_as_many_statements_for_many_jobs_as_for_one(make, url, monkeypatch):
@@ -150,3 +109,28 @@ def test_a_change_takes_as_many_statements_for_many_jobs_as_for_one(make, url, m
     for_one = len(statements)
     assert len(scheduler.emit(event("2", kinds[1]))) == 20
     assert len(statements) == 2 * for_one
+
+
+def test_each_schema_has_jobs_of_its_own(make, url, calls):
+    names = ["billing", 'Odd "one", 100%s']
+    schedulers = [make(PostgresStore(url, schema=name), handlers={"work": calls}) for name in names]
+    for name, scheduler in zip(names, schedulers, strict=True):
+        scheduler.add({**ON_DEMAND, "overlap": "allow", "payload": name})
+    # Enough turns for a driver to prepare its statements, and for each to meet the other's sessions.
+    for number in range(12):
+        assert [scheduler.emit(event(str(number))) for scheduler in schedulers] == [
+            [f"work#{number + 1}"]
+        ] * 2
+    assert [[run.payload for run in each.run_due()] for each in schedulers] == [[name] * 12 for name in names]
+    tables = query(url, "SELECT schemaname FROM pg_tables WHERE tablename = 'kalends_records'")
+    assert {*names} <= {schema for (schema,) in tables}
+    assert make(url).jobs() == []
+
+
+def test_emit_leaves_alone_the_jobs_that_listen_for_another_subject(make, url):
+    scheduler = make(url)
+    for name in "ab":
+        scheduler.add({"id": name, "on": {"one": {"with": {"type": "order.placed", "subject": name}}}})
+    with psycopg.connect(url) as connection:
+        connection.execute("SELECT FROM kalends_records WHERE job = 'a' FOR UPDATE")
+        assert scheduler.emit({**event("1"), "subject": "b"}) == ["b#1"]

@@ -264,7 +264,7 @@ def test_notices_are_logged_unless_there_is_a_callback(make, caplog):
     assert {(record.name, record.levelno) for record in caplog.records} == {("kalends", logging.ERROR)}
     raised = [record.exc_info and record.exc_info[0] for record in caplog.records]
     assert raised == [ZeroDivisionError, None, IndexError, IndexError]
-    assert caplog.messages[0].startswith("report@2027-01-04T01:00:00Z (attempt 1) raised ZeroDivisionError")
+    assert caplog.messages[0].startswith("report@2027-01-04T01:00:00Z (attempt 1) threw: ZeroDivisionError")
 
 
 def test_importing_the_package_loads_no_host_and_a_scheduler_needs_no_extra():

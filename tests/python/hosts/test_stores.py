@@ -1,31 +1,12 @@
-"""Restarts, stores that fail, and the SQLite file."""
+"""Restarts, and stores that fail."""
 
-import sqlite3
-import subprocess
-import sys
-from contextlib import closing
+import random
 
 import holidays
-import psycopg
 import pytest
 
-from kalends import KalendsError, MemoryStore, SqliteStore
-from support import HOURLY, ROOT, FlakyStore, event, eventually
-
-
-def run_sql(store, script):
-    if isinstance(store, str):
-        with psycopg.connect(store) as connection:
-            connection.execute(script)
-    else:
-        with closing(sqlite3.connect(store)) as connection:
-            connection.executescript(script)
-
-
-def code_of(call):
-    with pytest.raises(KalendsError) as raised:
-        call()
-    return raised.value.code
+from kalends import MemoryStore
+from support import HOURLY, ROOT, FlakyStore, code_of, event, eventually, run_sql
 
 
 def test_jobs_and_waiting_events_survive_a_restart(make, durable, clock, calls):
@@ -49,7 +30,7 @@ def test_a_named_calendar_is_supplied_again(make, durable):
     first = make(durable, calendars={"closed": holidays.US()})
     first.add({"id": "a", "schedule": {"cron": "@daily", "calendar": "closed"}})
     first.stop()
-    assert code_of(make(durable).jobs) == "unknown_calendar"
+    assert "closed" in make(durable).get("a").error
     assert f"{make(durable, calendars={'closed': holidays.US()}).get('a').next:%F}" == "2027-01-18"
 
 
@@ -66,28 +47,8 @@ def test_version_1_opens(make, durable, clock, calls):
 
 
 def test_a_newer_layout_is_refused(make, durable):
-    run_sql(durable, "CREATE TABLE kalends_version (version integer); INSERT INTO kalends_version VALUES (2)")
+    run_sql(durable, "CREATE TABLE kalends_version (version integer); INSERT INTO kalends_version VALUES (3)")
     assert code_of(make(durable).start) == "store_version"
-
-
-def test_one_scheduler_owns_a_sqlite_file(make, tmp_path):
-    path = tmp_path / "new folder" / "jobs.db"
-    first, second = make(path), make(SqliteStore(str(path)))
-    first.start()
-    assert code_of(second.start) == "store_locked"
-    program = "import sys, kalends; kalends.Scheduler(sys.argv[1]).start()"
-    done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
-    assert "is in use by another scheduler" in done.stderr
-    first.add(HOURLY)
-    first.stop()
-    assert second.get("report")
-
-
-def test_a_file_that_is_not_a_database_is_left_alone(make, tmp_path):
-    path = tmp_path / "notes.txt"
-    path.write_text("Buy milk. " * 100)
-    assert code_of(make(path).jobs) == "store_failed"
-    assert path.read_text() == "Buy milk. " * 100
 
 
 def test_a_write_costs_the_jobs_that_changed(make, calls):
@@ -155,15 +116,15 @@ def test_a_run_times_out_in_an_outage(make, clock, held):
     assert make(store).get("report").last.outcome == "timeout"
 
 
-def test_operations_in_an_outage(make, calls):
+def test_operations_that_fail_in_an_outage_change_nothing(make, calls):
     store = FlakyStore()
     scheduler = make(store)
     scheduler.add(HOURLY, calls)
     store.down = True
     assert [code_of(lambda: scheduler.trigger("report")) for _ in range(2)] == ["store_failed"] * 2
-    assert (code_of(scheduler.run_due), calls) == ("store_failed", [])
+    assert (code_of(lambda: scheduler.run_due("2027-01-04T01:00Z")), calls) == ("store_failed", [])
     store.down = False
-    assert [run.id for run in scheduler.run_due()] == ["report#1"]
+    assert [run.id for run in scheduler.run_due("2027-01-04T01:00Z")] == ["report@2027-01-04T01:00:00Z"]
 
 
 def test_stop_says_when_it_could_not_save(make):
@@ -171,3 +132,36 @@ def test_stop_says_when_it_could_not_save(make):
     scheduler = make(store)
     store.down = True
     assert code_of(lambda: scheduler.add(HOURLY)) == code_of(scheduler.stop) == "store_failed"
+
+
+def test_calls_in_an_outage_do_not_put_off_the_next_try(make, clock, calls):
+    store = FlakyStore()
+    scheduler = make(store)
+    scheduler.add({"id": "poll", "schedule": "@every 1s"}, calls)
+    scheduler.start()
+    store.down = True
+    clock.advance(1)
+    for _ in range(10):
+        assert code_of(lambda: scheduler.trigger("poll")) == "store_failed"
+        clock.advance(0.05)
+    store.down = False
+    assert calls == []
+    clock.advance(0.5)
+    assert [run.time.second for run in calls] == [1, 2]
+
+
+def test_an_event_type_may_be_kilobytes_long(make, store):
+    # Random, because PostgreSQL compresses what it indexes.
+    kind, scheduler = random.Random(1).randbytes(4000).hex(), make(store)
+    scheduler.add({"id": "work", "on": {"one": {"with": {"type": kind}}}})
+    assert [scheduler.emit(event(str(len(each)), each)) for each in (kind + "0", kind)] == [[], ["work#1"]]
+
+
+def test_a_database_in_sql_ascii_keeps_any_text(make, ascii_url, calls):
+    url, text = ascii_url, "é \N{CALENDAR} \\u00e9"
+    scheduler = make(url)
+    scheduler.add({"id": text, "on": {"one": {"with": {"type": text}}}, "payload": text}, calls)
+    assert scheduler.emit(event("1", text, note=text)) == [f"{text}#1"]
+    [run] = scheduler.run_due()
+    assert (run.job, run.payload, run.input) == (text, text, [event("1", text, note=text)])
+    assert [status.id for status in make(url).jobs()] == [text]
