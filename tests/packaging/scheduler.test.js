@@ -50,6 +50,7 @@ const PAGE = `<script type="module">
   const job = { id: "a", after: "1h", timeout: { milliseconds: 100 } };
   const aborted = new Promise((resolve) => scheduler.add(job, (run, { signal }) => {
     signal.onabort = () => resolve(signal.reason.code);
+    if (signal.aborted) signal.onabort();
     return new Promise(() => {});
   }));
   await scheduler.start();

@@ -2,9 +2,13 @@ import { DatabaseSync } from "node:sqlite";
 
 const isRecord = (value) => typeof value === "string" && value.startsWith('{"version"');
 
+/** The platform's SQLite has lower limits than the usual ones. */
+const limits = { compoundSelect: 5, variableNumber: 100, sqlLength: 100_000, exprDepth: 100, column: 100 };
+const open = () => new DatabaseSync(":memory:", { limits });
+
 /** A Durable Object's storage, simulated. */
 export class Storage {
-  database = new DatabaseSync(":memory:");
+  database = open();
   alarm = null;
   /** The platform keeps an alarm as 64 bits of nanoseconds. */
   lastAlarm = 2 ** 63 / 1e6;
@@ -52,7 +56,7 @@ export class Storage {
   }
 
   async deleteAll() {
-    this.database = new DatabaseSync(":memory:");
+    this.database = open();
     this.alarm = null;
   }
 
