@@ -6,6 +6,7 @@ import { Storage } from "../../tests/js/host/durable-storage.js";
 import { formatNanos, median, printTable } from "./measure.js";
 
 const ALLOWANCE = 10e6;
+const BATCH = 200;
 const PASSES = 20;
 const RUNS_PER_PASS = 10;
 const schedule = { cron: "0 9 * * MON-FRI", timezone: "America/New_York" };
@@ -21,7 +22,10 @@ async function measure(jobs) {
   const wake = () => new DurableScheduler(state, {}, { handlers: { remind: () => runs++ } });
   Date.now = () => Date.parse("2027-01-04T00:00Z");
   const first = wake();
-  for (let at = 0; at < jobs; at++) await first.add({ id: `user-${at}`, handler: "remind", schedule });
+  const add = (user) => first.add({ id: `user-${user}`, handler: "remind", schedule });
+  for (let from = 0; from < jobs; from += BATCH) {
+    await Promise.all(Array.from({ length: BATCH }, (_, at) => add(from + at)));
+  }
 
   Date.now = () => Date.parse("2027-01-04T14:00Z");
   const passes = [];
