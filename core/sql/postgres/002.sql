@@ -1,6 +1,7 @@
 -- Format version 2. A job's route is on the row of its main record, whose key is 'job'. Times are epoch
 -- milliseconds. A transaction is a call or two of the functions below, whose plans the server keeps even behind a
 -- pooler that allows no prepared statements. Every row that they give is three texts: what it is, and two values.
+-- Their argument is jsonb, which is parsed once: json took the server a quarter to a half longer for each run.
 
 -- In the order in which version 1 takes them. Its tables then go, so that a release which is still connected fails.
 LOCK TABLE kalends_workers, kalends_handlers, kalends_jobs, kalends_records, kalends_attempts;
@@ -150,10 +151,10 @@ BEGIN
 END $$;
 
 -- Locks that wait are taken first and in order of id, so that none can deadlock.
-CREATE FUNCTION kalends_choose(want json) RETURNS TABLE (a text, b text, c text) LANGUAGE plpgsql
+CREATE FUNCTION kalends_choose(want jsonb) RETURNS TABLE (a text, b text, c text) LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    asked text[] := ARRAY(SELECT json_array_elements_text(want -> 'named'));
+    asked text[] := ARRAY(SELECT jsonb_array_elements_text(want -> 'named'));
     page text[] := '{}';
     me text := want ->> 'worker';
     present bigint := want ->> 'now';
@@ -163,13 +164,13 @@ DECLARE
 BEGIN
     IF want -> 'creating' IS NOT NULL THEN
         PERFORM pg_advisory_xact_lock(hashtext(current_schema), hashed) FROM (
-            SELECT DISTINCT hashtext(job) AS hashed FROM json_array_elements_text(want -> 'creating') job ORDER BY 1
+            SELECT DISTINCT hashtext(job) AS hashed FROM jsonb_array_elements_text(want -> 'creating') job ORDER BY 1
         ) hashes;
     END IF;
     IF want -> 'addresses' IS NOT NULL THEN
         asked := asked || ARRAY(
             SELECT job COLLATE "default" FROM kalends_filters
-            WHERE address = ANY (ARRAY(SELECT json_array_elements_text(want -> 'addresses'))));
+            WHERE address = ANY (ARRAY(SELECT jsonb_array_elements_text(want -> 'addresses'))));
     END IF;
     IF want -> 'ahead' IS NOT NULL THEN
         asked := asked || kalends_ahead((want ->> 'ahead')::bigint, (want ->> 'most_ahead')::bigint);
@@ -199,13 +200,13 @@ BEGIN
     END IF;
     IF me IS NOT NULL THEN
         IF want -> 'offered' IS NOT NULL THEN
-            offered := ARRAY(SELECT json_array_elements_text(want -> 'offered'));
+            offered := ARRAY(SELECT jsonb_array_elements_text(want -> 'offered'));
             INSERT INTO kalends_offers SELECT me, unnest(offered) ON CONFLICT DO NOTHING;
             PERFORM kalends_release(me, offered);
         END IF;
         IF want -> 'retracted' IS NOT NULL THEN
             DELETE FROM kalends_offers
-            WHERE worker = me AND handler = ANY (ARRAY(SELECT json_array_elements_text(want -> 'retracted')));
+            WHERE worker = me AND handler = ANY (ARRAY(SELECT jsonb_array_elements_text(want -> 'retracted')));
         END IF;
         IF want -> 'enrol' IS NOT NULL THEN
             PERFORM kalends_beat(me);
@@ -275,30 +276,30 @@ BEGIN
     RETURN QUERY SELECT 'alive', worker, '' FROM kalends_leases;
 END $$;
 
-CREATE FUNCTION kalends_fetch(ranges json) RETURNS TABLE (a text, b text, c text) LANGUAGE plpgsql
+CREATE FUNCTION kalends_fetch(ranges jsonb) RETURNS TABLE (a text, b text, c text) LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN QUERY SELECT (number - 1)::text, r.key COLLATE "default", r.value
-        FROM json_array_elements(ranges) WITH ORDINALITY AS given (range, number), LATERAL (
+        FROM jsonb_array_elements(ranges) WITH ORDINALITY AS given (range, number), LATERAL (
             SELECT key, value FROM kalends_records
             WHERE job = range ->> 0 AND key BETWEEN range ->> 1 AND range ->> 2 ORDER BY key LIMIT (range ->> 3)::bigint
         ) r;
 END $$;
 
 -- Writes, and gives a worker its outlook.
-CREATE FUNCTION kalends_write(given json) RETURNS TABLE (a text, b text, c text) LANGUAGE plpgsql
+CREATE FUNCTION kalends_write(given jsonb) RETURNS TABLE (a text, b text, c text) LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     w record;
 BEGIN
-    SELECT * INTO w FROM json_to_record(given) AS fields (
-        jobs json, put json, deleted json, unfiltered text[], filters json, refused json, floor bigint,
+    SELECT * INTO w FROM jsonb_to_record(given) AS fields (
+        jobs jsonb, put jsonb, deleted jsonb, unfiltered text[], filters jsonb, refused jsonb, floor bigint,
         basis_from text, basis_to text, worker text, now bigint
     );
     IF w.jobs IS NOT NULL THEN
         INSERT INTO kalends_records (job, key, value, handler, wake, alarm, extra, workers, horizon, held)
-        SELECT job, 'job', value, handler, wake, alarm, extra, workers, horizon, held FROM json_to_recordset(w.jobs) AS jobs (
+        SELECT job, 'job', value, handler, wake, alarm, extra, workers, horizon, held FROM jsonb_to_recordset(w.jobs) AS jobs (
             job text, value text, handler text, wake bigint, alarm bigint, extra text, workers text[], horizon bigint,
             held boolean
         )
@@ -308,23 +309,23 @@ BEGIN
             refused = NULL;
     END IF;
     IF w.put IS NOT NULL THEN
-        INSERT INTO kalends_records (job, key, value) SELECT put ->> 0, put ->> 1, put ->> 2 FROM json_array_elements(w.put) put
+        INSERT INTO kalends_records (job, key, value) SELECT put ->> 0, put ->> 1, put ->> 2 FROM jsonb_array_elements(w.put) put
         ON CONFLICT (job, key) DO UPDATE SET value = excluded.value;
     END IF;
     IF w.deleted IS NOT NULL THEN
         DELETE FROM kalends_records WHERE ctid = ANY (ARRAY(
             SELECT (SELECT ctid FROM kalends_records WHERE job = gone ->> 0 AND key = gone ->> 1)
-            FROM json_array_elements(w.deleted) gone));
+            FROM jsonb_array_elements(w.deleted) gone));
     END IF;
     IF w.unfiltered IS NOT NULL THEN
         DELETE FROM kalends_filters WHERE job = ANY (w.unfiltered);
-        INSERT INTO kalends_filters SELECT f ->> 0, f ->> 1, f ->> 2 FROM json_array_elements(w.filters) f;
+        INSERT INTO kalends_filters SELECT f ->> 0, f ->> 1, f ->> 2 FROM jsonb_array_elements(w.filters) f;
     END IF;
     IF w.refused IS NOT NULL THEN
         UPDATE kalends_records SET refused = array_append(array_remove(refused, w.worker), w.worker)
-        WHERE job = ANY (ARRAY(SELECT r ->> 0 FROM json_array_elements(w.refused) r)) AND key = 'job';
+        WHERE job = ANY (ARRAY(SELECT r ->> 0 FROM jsonb_array_elements(w.refused) r)) AND key = 'job';
         UPDATE kalends_records SET held = true, wake = NULL, alarm = NULL, extra = NULL
-        WHERE job = ANY (ARRAY(SELECT r ->> 0 FROM json_array_elements(w.refused) r WHERE (r ->> 1)::boolean)) AND key = 'job';
+        WHERE job = ANY (ARRAY(SELECT r ->> 0 FROM jsonb_array_elements(w.refused) r WHERE (r ->> 1)::boolean)) AND key = 'job';
     END IF;
     IF w.floor IS NOT NULL THEN
         UPDATE kalends_store SET floor = w.floor WHERE floor < w.floor;

@@ -26,13 +26,13 @@ WITH RECURSIVE shapes (shape) AS (
 SELECT 'shape', shape, '' FROM shapes WHERE shape IS NOT NULL
 
 -- name: choose
-SELECT * FROM kalends_choose($1::json)
+SELECT * FROM kalends_choose($1::jsonb)
 
 -- name: fetch
-SELECT * FROM kalends_fetch($1::json)
+SELECT * FROM kalends_fetch($1::jsonb)
 
 -- name: write
-SELECT * FROM kalends_write($1::json)
+SELECT * FROM kalends_write($1::jsonb)
 
 -- name: beat
 SELECT 'beat', kalends_beat($1)::text, ''

@@ -18,6 +18,9 @@ pub(super) struct End {
     pub time: i64,
 }
 
+/// A notice, with the error behind it.
+type News = (Notice, Option<Error>);
+
 struct Live {
     ticket: Ticket,
     worker: SmolStr,
@@ -39,7 +42,7 @@ pub(super) struct Attempts {
     excused: i64,
     started: AttemptId,
     /// In order, each with what there is to tell of it once it is stored or cannot be.
-    pub ends: Vec<(End, Option<(Notice, Option<Error>)>)>,
+    pub ends: Vec<(End, Option<News>)>,
 }
 
 impl Attempts {
@@ -195,7 +198,7 @@ impl Attempts {
         Some(live)
     }
 
-    fn record(&mut self, live: Live, ending: Ending, time: i64, news: Option<(Notice, Option<Error>)>) {
+    fn record(&mut self, live: Live, ending: Ending, time: i64, news: Option<News>) {
         self.ends.push((End { ticket: live.ticket, worker: live.worker, ending, time }, news));
     }
 }

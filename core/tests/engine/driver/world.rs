@@ -355,7 +355,8 @@ impl World {
         let is_replaceable = |job: &str| self.oracle.accounts[job].policies["overlap"] == "replace";
         for attempt in self.oracle.attempts.iter_mut().filter(|it| it.process == id) {
             let job = attempt.run.ticket.job();
-            attempt.may_be_lost |= attempt.fate == Fate::Running && written.contains(job) && is_replaceable(job);
+            attempt.may_be_lost |=
+                attempt.fate == Fate::Running && written.contains(job) && is_replaceable(job);
         }
         self.processes[at].doubted.extend(written);
         if is_local { reply } else { Err(failure()) }
