@@ -75,7 +75,9 @@ def bare_postgres(url: str, slots: int) -> float:
 
 
 def bare_sqlite(path: str, slots: int) -> float:
-    claim = "UPDATE bare SET wake = NULL WHERE id IN (SELECT id FROM bare WHERE wake <= 0 LIMIT ?) RETURNING id"
+    claim = (
+        "UPDATE bare SET wake = NULL WHERE id IN (SELECT id FROM bare WHERE wake <= 0 LIMIT ?) RETURNING id"
+    )
     with closing(sqlite3.connect(path)) as database:
         database.executescript("""PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
             CREATE TABLE bare (id INTEGER PRIMARY KEY, wake INTEGER); CREATE INDEX wakes ON bare (wake)""")
@@ -93,7 +95,13 @@ def costs(store: Store) -> tuple[float, float, int]:
     """The seconds of an `emit`, and of a claim and finish, and the memory of the process afterwards."""
     scheduler, emits = Scheduler(store, handlers={"work": handler}), []
     for number in range(CALLS):
-        event = {"specversion": "1.0", "id": str(number), "source": "/", "type": "order", "subject": str(number)}
+        event = {
+            "specversion": "1.0",
+            "id": str(number),
+            "source": "/",
+            "type": "order",
+            "subject": str(number),
+        }
         started = perf_counter()
         scheduler.emit(event)
         emits.append(perf_counter() - started)
@@ -116,12 +124,16 @@ def report(name: str, new_store: Callable[[], Store], bare: Callable[[int], floa
     print(f"{name}, {DUE:,} jobs due at once")
     for slots, rate in zip(SLOTS, drains(new_store()), strict=True):
         peer = bare(slots)
-        print(f"  {slots:>3} slots  {rate:7,.0f} runs/s; a bare loop {peer:7,.0f}, {peer / rate:.1f}x", flush=True)
+        print(
+            f"  {slots:>3} slots  {rate:7,.0f} runs/s; a bare loop {peer:7,.0f}, {peer / rate:.1f}x",
+            flush=True,
+        )
     for size in SIZES:
         fill(store := new_store(), size, listener)
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             emit, run, memory = process.submit(costs, store).result()
-        print(f"  {size:>7,} jobs  emit {emit * 1e3:.2f} ms, claim and finish {run * 1e3:.2f} ms, {memory >> 20} MB")
+        times = f"emit {emit * 1e3:.2f} ms, claim and finish {run * 1e3:.2f} ms"
+        print(f"  {size:>7,} jobs  {times}, {memory >> 20} MB")
 
 
 @contextmanager
@@ -130,7 +142,7 @@ def postgres() -> Iterator[str]:
         yield url
         return
     sys.path.append(str(Path(__file__).parents[2] / "tests/python/hosts"))
-    from postgres_server import Server  # noqa: PLC0415
+    from postgres_server import Server
 
     with Server() as server:
         yield server.new_database()
@@ -142,7 +154,11 @@ def main() -> None:
         def new_file() -> str:
             return f"{folder}/{secrets.token_hex(4)}.db"
 
-        report("PostgreSQL", lambda: PostgresStore(url, schema=f"bench_{secrets.token_hex(4)}"), partial(bare_postgres, url))
+        report(
+            "PostgreSQL",
+            lambda: PostgresStore(url, schema=f"bench_{secrets.token_hex(4)}"),
+            partial(bare_postgres, url),
+        )
         report("SQLite", new_file, lambda slots: bare_sqlite(new_file(), slots))
 
 
