@@ -69,7 +69,8 @@ with kalends.Scheduler(sys.argv[1]):
     shutil.copytree(path.parent, tmp_path / "copy")
     with python(program, path) as other:
         assert other.stdout.readline() == "started\n"
-        clock.advance("1h")
+        clock.jump("1h")
+        clock.advance(0)
         assert (calls, notices[0].exception.code) == ([], "store_locked")
     clock.advance("1m")
     assert calls.times == ["01:00"]
