@@ -78,10 +78,10 @@ impl Driver {
             / SECOND)
             .min(SILENCE / SECOND);
         let error = error!(StoreFailed, "the store has not answered for {seconds} seconds");
+        transaction.silence = Some(error.clone());
         if !matches!(transaction.stage, Stage::Chore { .. }) {
             self.fail(&mut transaction, &error, self.local(now));
         }
-        transaction.silence = Some(error);
         self.transaction = Some(transaction);
         self.effects.push(Effect::Disconnect);
     }
@@ -228,7 +228,10 @@ impl Driver {
             // The host could not even begin it. What asked for it would ask again at once.
             Stage::Nothing if calls.is_empty() && pass.work.is_none() => {
                 calls.extend(self.calls.drain(..));
-                self.chores.pop_front();
+                // One that is only slow to begin must still let go of the store.
+                if transaction.silence.is_none() {
+                    self.chores.pop_front();
+                }
             }
             _ => {}
         }
