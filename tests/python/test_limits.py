@@ -155,6 +155,9 @@ def test_waiting_requests():
     for number in range(500):
         engine.emit(event(number), NOW)
         engine.trigger("a", NOW)
+    # Backfills have a count of their own, whatever their length.
+    for _ in range(1000):
+        engine.backfill("a", "2026-01-01", "2026-01-03", NOW)
     full = engine.snapshot()
     for request in (
         lambda: engine.emit(event(500), NOW),
