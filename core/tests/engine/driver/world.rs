@@ -192,6 +192,9 @@ impl World {
                 );
                 let is_poison = run.input.first().is_some_and(|event| event.id().starts_with("poison"));
                 let number = self.oracle.start(*run, id, self.concurrency);
+                // Its lease may have run out in the middle of the transaction.
+                self.oracle.attempts[number].may_be_lost = self.store.storage == Storage::Shared
+                    && !self.store.leases.keys().any(|worker| self.store.beating.get(&id) == Some(worker));
                 self.processes[at].live.insert(attempt, (number, false));
                 return is_poison;
             }
@@ -359,6 +362,10 @@ impl World {
                 attempt.fate == Fate::Running && written.contains(job) && is_replaceable(job);
         }
         self.processes[at].doubted.extend(written);
+        // It has landed after a stop gave up on it, so nothing will tell of what it dropped.
+        if is_disconnected && !self.processes[at].driver.is_active() {
+            self.lose_what_is_unsaved(at, false);
+        }
         if is_local { reply } else { Err(failure()) }
     }
 
