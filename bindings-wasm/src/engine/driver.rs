@@ -5,7 +5,7 @@
 use std::cell::{Cell, RefCell};
 use std::error::Error as _;
 
-use kalends::driver::sql::{self, Command, Link, Postgres, Response, Row, Statement, Store};
+use kalends::driver::sql::{self, Command, Link, Response, Row, Statement, Store};
 use kalends::driver::{self, Call, Config, Effect, Now, Storage};
 use kalends::{Error, ErrorCode};
 use wasm_bindgen::prelude::*;
@@ -16,9 +16,9 @@ use crate::code_calendar::Thrown;
 use crate::input::{to_time, to_value};
 use crate::output::{Answer, from_error, nullable};
 
-/// `Settings` in `npm/src/host/loop.ts`: the store's kind, the seed, the concurrency, whether notices are logged,
-/// whether the clock's timers can be trusted, and PostgreSQL's schema, lease and poll.
-type Settings = (String, String, f64, bool, bool, Option<(Option<String>, f64, f64)>);
+/// The store's kind, the seed, the concurrency, whether notices are logged, and whether the clock's timers can
+/// be trusted.
+type Settings = (String, String, f64, bool, bool);
 
 fn list<const N: usize>(items: [JsValue; N]) -> JsValue {
     items.into_iter().collect::<Array>().into()
@@ -90,7 +90,7 @@ fn command(command: Command) -> JsValue {
         Command::Commit(records) => list(["commit".into(), results::records(records).into()]),
         Command::Run(all) => list(["run".into(), statements(&all).into()]),
         Command::Lock => list(["lock".into()]),
-        Command::Beat(all, period) => list(["beat".into(), statements(&all).into(), (period as f64).into()]),
+        Command::Beat(..) => unreachable!("only PostgreSQL has a heartbeat"),
         Command::Unlock => list(["unlock".into()]),
         Command::Close => list(["close".into()]),
     }
@@ -113,14 +113,11 @@ impl Driver {
 impl Driver {
     #[wasm_bindgen(constructor)]
     pub fn new(settings: &str, calendars: &JsValue, limits: &JsValue) -> Answer<Driver> {
-        let (kind, seed, concurrency, logs, trusts_timers, postgres): Settings = parse(settings)?;
-        let store = match (kind.as_str(), postgres) {
-            (_, Some((schema, lease, poll))) => {
-                Store::Postgres(Postgres { schema, lease: lease as i64, poll: poll as i64 })
-            }
-            ("custom", _) => Store::Custom,
-            ("sqlite", _) => Store::Sqlite,
-            ("durable", _) => Store::Durable,
+        let (kind, seed, concurrency, logs, trusts_timers): Settings = parse(settings)?;
+        let store = match kind.as_str() {
+            "custom" => Store::Custom,
+            "sqlite" => Store::Sqlite,
+            "durable" => Store::Durable,
             _ => Store::Memory,
         };
         let (concurrency, is_stateless) = (concurrency as usize, kind == "stateless");

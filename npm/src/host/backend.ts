@@ -8,15 +8,13 @@ export type Statement = [sql: string, parameters: (string | null)[]];
 export type Command =
   | [name: "load" | "lock" | "unlock" | "close"]
   | [name: "commit", fields: unknown[]]
-  | [name: "run", statements: string]
-  | [name: "beat", statements: string, period: number];
+  | [name: "run", statements: string];
 
 /** Takes the response to the last command, and gives the next. */
 export type Step = (response?: unknown) => Command | undefined;
 
 export interface Backend {
-  readonly kind: "memory" | "stateless" | "custom" | "sqlite" | "durable" | "postgres";
-  readonly postgres?: [schema: string | null, lease: number, poll: number];
+  readonly kind: "memory" | "stateless" | "custom" | "sqlite" | "durable";
   /** Carries out commands until there is none. If it fails, it has rolled back. */
   transact?(step: Step): void | Promise<void>;
   /** Breaks off a transaction that hangs. */

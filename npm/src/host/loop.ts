@@ -79,14 +79,7 @@ export class Loop<Context extends HandlerContext> {
 
     const seed = Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join("");
     const slots = Math.min(toConcurrency(concurrency), 2 ** 31);
-    const settings = JSON.stringify([
-      backend.kind,
-      seed,
-      slots,
-      !listener,
-      Boolean(clock.follow),
-      backend.postgres,
-    ]);
+    const settings = JSON.stringify([backend.kind, seed, slots, !listener, Boolean(clock.follow)]);
     const capture = new Capture(limits);
     const named = capture.of(toOptions(calendars, "{ calendars: { holidays } }"));
     this.#driver = guard(() => new (wasm().Driver)(settings, named, capture.limits));
