@@ -32,7 +32,7 @@ chromium:
 lint-js: js
 	node_modules/.bin/biome ci --error-on-warnings
 
-test-js: js
+test-js: js postgres
 	node --test "tests/js/**/*.test.js"
 
 test-packaging: dist-js chromium
