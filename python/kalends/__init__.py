@@ -3,10 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from kalends._engine import Abort, LastRun, Notice, Record, Routing
+from kalends._engine import Abort, LastRun, Notice, Record, Routing, RunRecord, Synced
 from kalends._errors import KalendsError
 from kalends._inspect import DIALECTS, inspect
-from kalends._names import NoticeKind
+from kalends._names import NoticeKind, RunOutcome, SkipReason
 from kalends._native import (
     TZDB_VERSION,
     Calendar,
@@ -22,7 +22,7 @@ from kalends._native import (
 )
 from kalends._native import VERSION as _VERSION
 from kalends._results import Conversion, Explanation, InspectedField, Inspection, LintWarning, Preview
-from kalends._types import CalendarLike, DateLike, DurationLike, Limits, ScheduleLike, TimeLike
+from kalends._types import CalendarLike, DateLike, DurationLike, History, Limits, ScheduleLike, TimeLike
 
 # The host needs asyncio, logging and sqlite3, which would make every import of the package slow.
 _HOST_MODULES = {
@@ -65,6 +65,7 @@ __all__ = [
     "DurationLike",
     "Engine",
     "Explanation",
+    "History",
     "InspectedField",
     "Inspection",
     "KalendsError",
@@ -79,12 +80,16 @@ __all__ = [
     "Record",
     "Routing",
     "Run",
+    "RunOutcome",
+    "RunRecord",
     "Schedule",
     "ScheduleLike",
     "Scheduler",
+    "SkipReason",
     "SqliteStore",
     "Status",
     "Store",
+    "Synced",
     "TimeLike",
     "inspect",
     "load_jobs",

@@ -1,10 +1,10 @@
 """The records that the engine returns."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal, NamedTuple
+from datetime import date, datetime
+from typing import Any, Literal, NamedTuple
 
-from kalends._names import NoticeKind, Outcome
+from kalends._names import Cause, NoticeKind, Outcome, RunOutcome, SkipReason
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,48 @@ class LastRun:
     outcome: Outcome
     end: datetime
     error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class RunRecord:
+    """An entry of the history: an attempt, or work that was dropped without one."""
+
+    number: int
+    """Only grows, and orders the history."""
+    id: str
+    job: str
+    handler: str
+    time: datetime
+    """The nominal time."""
+    previous: datetime | None
+    origin: date | None
+    cause: Cause
+    attempt: int
+    """For work that was dropped, how many attempts it had had."""
+    input: list[dict[str, Any]]
+    start: datetime | None
+    """None if it stands for no attempt."""
+    end: datetime | None
+    """None while it is running."""
+    worker: str | None
+    """Starts with the host's name and the process id."""
+    error: str | None
+    """The message, then the traceback."""
+    outcome: RunOutcome
+    reason: SkipReason | None
+    count: int | None
+    """How many occurrences were skipped. `id` and `time` are the first one's."""
+    last: datetime | None
+    """The time of the last that was skipped."""
+
+
+@dataclass(frozen=True, slots=True)
+class Synced:
+    """The ids of the jobs that `sync` touched, each list in order."""
+
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,6 +42,13 @@ CalendarLike: TypeAlias = (
 )
 
 
+class History(TypedDict, total=False):
+    """The `history` option: how long records are kept, and how many for each job."""
+
+    keep: DurationLike
+    count: int
+
+
 class Limits(TypedDict, total=False):
     """The `limits` option. Sizes are in bytes."""
 

@@ -1,13 +1,15 @@
 """A scheduler's operations for asyncio code."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from kalends._engine import RunRecord, Synced
 from kalends._host.clock import Wait
 from kalends._host.operations import STOP_TIMEOUT, Operations
 from kalends._host.runner import Handler
+from kalends._names import RunOutcome
 from kalends._native import Run, Status
 from kalends._types import EventLike, TimeLike
 
@@ -23,14 +25,27 @@ class AsyncOperations:
     async def add(self, job: Mapping[str, Any], handler: Handler | None = None) -> Status:
         return await asyncio.wrap_future(self._operations.add(job, handler))
 
+    async def sync(self, jobs: Iterable[Mapping[str, Any]], group: str = "default") -> Synced:
+        return await asyncio.wrap_future(self._operations.sync(jobs, group))
+
     async def remove(self, id: str) -> bool:
         return await asyncio.wrap_future(self._operations.remove(id))
 
     async def get(self, id: str) -> Status | None:
         return await asyncio.wrap_future(self._operations.get(id))
 
-    async def jobs(self) -> list[Status]:
-        return await asyncio.wrap_future(self._operations.jobs())
+    async def jobs(self, prefix: str | None = None) -> list[Status]:
+        return await asyncio.wrap_future(self._operations.jobs(prefix))
+
+    async def runs(
+        self,
+        job: str | None = None,
+        outcome: RunOutcome | None = None,
+        since: TimeLike | None = None,
+        limit: int = 100,
+        before: RunRecord | int | None = None,
+    ) -> list[RunRecord]:
+        return await asyncio.wrap_future(self._operations.runs(job, outcome, since, limit, before))
 
     async def emit(self, event: EventLike) -> list[str]:
         return await asyncio.wrap_future(self._operations.emit(event))
@@ -41,11 +56,17 @@ class AsyncOperations:
     async def resume(self, id: str) -> Status:
         return await asyncio.wrap_future(self._operations.resume(id))
 
-    async def trigger(self, id: str) -> str:
-        return await asyncio.wrap_future(self._operations.trigger(id))
+    async def trigger(self, id: str, time: TimeLike | None = None, payload: object = None) -> str:
+        return await asyncio.wrap_future(self._operations.trigger(id, time, payload))
 
-    async def backfill(self, id: str, start: TimeLike, end: TimeLike) -> list[str]:
-        return await asyncio.wrap_future(self._operations.backfill(id, start, end))
+    async def backfill(self, id: str, start: TimeLike, end: TimeLike, missing: bool = False) -> list[str]:
+        return await asyncio.wrap_future(self._operations.backfill(id, start, end, missing))
+
+    async def rerun(self, run_id: str) -> str:
+        return await asyncio.wrap_future(self._operations.rerun(run_id))
+
+    async def cancel(self, run_id: str) -> bool:
+        return await asyncio.wrap_future(self._operations.cancel(run_id))
 
     async def rebase(self) -> list[str]:
         return await asyncio.wrap_future(self._operations.rebase())

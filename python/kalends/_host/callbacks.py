@@ -1,9 +1,11 @@
-"""Hands notices to the user's callback, or to the log, on a thread of their own."""
+"""Hands notices and records to the user's callbacks, or to the log, on a thread of their own."""
 
 import logging
 from collections.abc import Callable
+from functools import partial
 
-from kalends._engine import Notice
+from kalends._engine import Notice, RunRecord
+from kalends._host.options import Options
 from kalends._host.worker import Worker
 
 logger = logging.getLogger("kalends")
@@ -14,9 +16,9 @@ _LEVELS = {"info": logging.INFO, "warning": logging.WARNING, "error": logging.ER
 class Callbacks:
     """Only the loop's thread gives it work. However long that takes, it holds up no run."""
 
-    def __init__(self, on_notice: Callable[[Notice], object] | None, done: Callable[[], None]) -> None:
+    def __init__(self, options: Options, done: Callable[[], None]) -> None:
         self.worker = Worker("kalends-callbacks")
-        self._on_notice = on_notice
+        self._on_notice, self._on_run = options.on_notice, options.on_run
         self._done = done
         self._given = self._taken = 0
 
@@ -28,8 +30,23 @@ class Callbacks:
     def report(self, notice: Notice, level: str) -> None:
         self._post(lambda: self._report(notice, level))
 
+    def record(self, record: RunRecord) -> None:
+        if self._on_run is not None:
+            self.call("on_run", record.id, partial(self._on_run, record))
+
+    def call(self, name: str, subject: str, action: Callable[[], object]) -> None:
+        """What it raises is only logged."""
+
+        def guarded() -> None:
+            try:
+                action()
+            except BaseException:
+                logger.exception("%s raised for: %s", name, subject)
+
+        self._post(guarded)
+
     def afterwards(self, action: Callable[[], object]) -> None:
-        """Does this once the notices so far have been heard."""
+        """Does this once the notices and records so far have been heard."""
         if self.backlog:
             self._post(action)
         else:
@@ -46,7 +63,7 @@ class Callbacks:
 
     def _report(self, notice: Notice, level: str) -> None:
         try:
-            if self._on_notice:
+            if self._on_notice is not None:
                 self._on_notice(notice)
             else:
                 logger.log(

@@ -1,23 +1,28 @@
 """The loop of every Python host: tell the driver what has happened, perform its effects, and sleep."""
 
 import asyncio
+import os
 import secrets
+import socket
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from kalends._engine import Notice
+from kalends._engine import Notice, RunRecord
 from kalends._errors import KalendsError
 from kalends._host import forks
 from kalends._host.backend import Backend, store_error
 from kalends._host.callbacks import Callbacks, logger
-from kalends._host.clock import Clock, Timekeeper
+from kalends._host.clock import Timekeeper
+from kalends._host.observers import Observer
+from kalends._host.options import Options
 from kalends._host.runner import Attempt, Handler, Runner
 from kalends._host.worker import Worker
 from kalends._native import Driver, Run
-from kalends._types import CalendarLike, Limits
 
 
 @dataclass(slots=True)
@@ -42,20 +47,18 @@ class Activity:
 class Loop:
     """One thread has the driver, and others post to it. The store and the callbacks have a thread each."""
 
-    def __init__(
-        self,
-        backend: Backend,
-        clock: Clock | None,
-        concurrency: int,
-        calendars: Mapping[str, CalendarLike] | None,
-        limits: Limits | None,
-        on_notice: Callable[[Notice], object] | None,
-    ) -> None:
-        follow = getattr(clock, "follow", None)
-        config = secrets.token_hex(8), min(concurrency, 2**31), on_notice is None, follow is not None
-        self.driver = Driver(backend.kind, config, calendars, limits)
+    def __init__(self, backend: Backend, options: Options) -> None:
+        follow = getattr(options.clock, "follow", None)
+        slots, logs = min(options.concurrency, 2**31), options.on_notice is None
+        config = _seed(), slots, logs, follow is not None, options.is_visitor
+        self.driver = Driver(
+            backend.kind, config, options.calendars, options.limits, options.history, options.timezone
+        )
+        if options.on_run is not None:
+            self.driver.listen()
         self.handlers: dict[str, Handler] = {}
-        self._backend, self._clock, self._on_notice = backend, clock, on_notice
+        self._observers: tuple[Observer, ...] = ()
+        self._backend, self._options = backend, options
         self._reset()
         forks.watch(self)
         if follow:
@@ -68,8 +71,8 @@ class Loop:
         """Set whenever a transaction, a handler or a callback ends."""
         self._thread = Worker("kalends-scheduler", self._turn)
         self._store_thread = Worker("kalends-store")
-        self._callbacks = Callbacks(self._on_notice, self.stirred.set)
-        self._time = Timekeeper(self._clock, lambda: self.tell(self._ring))
+        self._callbacks = Callbacks(self._options, self.stirred.set)
+        self._time = Timekeeper(self._options.clock, lambda: self.tell(self._ring))
         # Held while the driver is in use, never across I/O, so that a fork finds it whole.
         self._in_driver = threading.RLock()
         self._calls: dict[int, _Caller] = {}
@@ -116,6 +119,15 @@ class Loop:
 
         self.tell(make)
         return future
+
+    def observe(self, observer: Observer) -> None:
+        with self._in_driver:
+            self.driver.listen()
+            self._observers += (observer,)
+
+    def unobserve(self, observer: Observer) -> None:
+        with self._in_driver:
+            self._observers = tuple(other for other in self._observers if other is not observer)
 
     def stop(self, grace: float, timeout: float) -> int:
         return self.driver.stop(grace * 1000, timeout * 1000, self._time.read())
@@ -207,6 +219,11 @@ class Loop:
             runs.append(run)
         self._runner = self._runner or Runner(self.event_loop, self._ended)
         attempt = self._attempts[number] = Attempt(number, run, self.handlers[run.handler])
+        for observer in self._observers:
+            try:
+                attempt.traces.append(observer.begin(run))
+            except Exception:
+                logger.exception("instrumentation raised for: %s", run.id)
         try:
             self._runner.start(attempt)
         except RuntimeError as error:  # The system has no thread to spare.
@@ -215,11 +232,16 @@ class Loop:
     def _ended(self, attempt: Attempt, error: BaseException | None) -> None:
         def end() -> None:
             if self._attempts.pop(attempt.number, None):
+                self._end_traces(attempt, None if error is None else attempt.reason or error)
                 is_interrupted = isinstance(error, asyncio.CancelledError)
                 self.driver.ended(attempt.number, error, is_interrupted, self._time.read_or_recall())
                 self.stirred.set()
 
         self.tell(end)
+
+    def _end_traces(self, attempt: Attempt, error: BaseException | None) -> None:
+        for trace in attempt.traces:
+            self._callbacks.call("instrumentation", attempt.run.id, partial(trace.end, error, time.time_ns()))
 
     def _cancel(self, number: int, code: str, fate: str) -> None:
         attempt = self._attempts[number]
@@ -227,11 +249,18 @@ class Loop:
 
     def _abandon(self, number: int) -> None:
         attempt = self._attempts.pop(number)
+        self._end_traces(attempt, attempt.reason)
         if not attempt.is_async:
             self._report(*self.driver.stuck(attempt.run, self._time.read()))
 
     def _report(self, notice: Notice, level: str) -> None:
         self._callbacks.report(notice, level)
+
+    def _record(self, record: RunRecord, is_attempt: bool) -> None:
+        for observer in self._observers:
+            self._callbacks.call("instrumentation", record.id, partial(observer.record, record))
+        if is_attempt:
+            self._callbacks.record(record)
 
     def _answer(self, number: int, answer: object, error: BaseException | None) -> None:
         caller = self._calls.pop(number, None)
@@ -269,5 +298,10 @@ class Loop:
         self._in_driver.release()
         self._backend.after_fork(is_child=is_child)
         if is_child:
-            self.driver.forked(secrets.token_hex(8))
+            self.driver.forked(_seed())
             self._reset()
+
+
+def _seed() -> str:
+    """A worker's name starts with it, so it says where to look. Containers repeat both host and pid."""
+    return f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(8)}"

@@ -2,16 +2,17 @@
 
 import asyncio
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
+from kalends._engine import RunRecord, Synced
 from kalends._errors import KalendsError
 from kalends._host.clock import Wait, seconds
 from kalends._host.loop import Loop
 from kalends._host.runner import Handler
 from kalends._native import Run, Status
-from kalends._types import EventLike, TimeLike
+from kalends._types import DurationLike, EventLike, TimeLike
 
 STOP_TIMEOUT = 30.0
 
@@ -41,14 +42,38 @@ class Operations:
 
         return self.loop.ask(call)
 
+    def sync(self, jobs: Iterable[Mapping[str, Any]], group: str) -> Future[Synced]:
+        # An empty dict or text would pass for no jobs, and so remove the whole group.
+        if isinstance(jobs, Mapping | str | bytes) or not isinstance(jobs, Iterable):
+            raise KalendsError(f"`jobs` must be a list of job documents, not {type(jobs).__name__}")
+        # Drained here, as a generator may be slow or call the scheduler.
+        return self._call("sync", list(jobs), group)
+
     def remove(self, id: str) -> Future[bool]:
         return self._call("remove", id)
 
     def get(self, id: str) -> Future[Status | None]:
         return self._call("get", id)
 
-    def jobs(self) -> Future[list[Status]]:
-        return self._call("jobs")
+    def jobs(self, prefix: str | None, overdue: DurationLike | None = None) -> Future[list[Status]]:
+        return self._call("jobs", prefix, overdue)
+
+    def runs(
+        self,
+        job: str | None,
+        outcome: str | None,
+        since: TimeLike | None,
+        limit: int,
+        before: RunRecord | int | None,
+    ) -> Future[list[RunRecord]]:
+        number = before.number if isinstance(before, RunRecord) else before
+        return self._call(
+            "runs", {"job": job, "outcome": outcome, "since": since, "limit": limit, "before": number}
+        )
+
+    def backlog(self) -> Future[int | None]:
+        """None unless the scheduler is started, so that asking never opens a store that was closed."""
+        return self.loop.ask(lambda: self._driver.call("backlog") if self._is_started() else None)
 
     def emit(self, event: EventLike) -> Future[list[str]]:
         return self._call("emit", event)
@@ -59,11 +84,17 @@ class Operations:
     def resume(self, id: str) -> Future[Status]:
         return self._call("resume", id)
 
-    def trigger(self, id: str) -> Future[str]:
-        return self._call("trigger", id)
+    def trigger(self, id: str, time: TimeLike | None, payload: object) -> Future[str]:
+        return self._call("trigger", id, time, payload)
 
-    def backfill(self, id: str, start: TimeLike, end: TimeLike) -> Future[list[str]]:
-        return self._call("backfill", id, start, end)
+    def backfill(self, id: str, start: TimeLike, end: TimeLike, missing: bool) -> Future[list[str]]:
+        return self._call("backfill", id, start, end, missing)
+
+    def rerun(self, run_id: str) -> Future[str]:
+        return self._call("rerun", run_id)
+
+    def cancel(self, run_id: str) -> Future[bool]:
+        return self._call("cancel", run_id)
 
     def rebase(self) -> Future[list[str]]:
         return self._call("rebase")
@@ -113,8 +144,11 @@ class Operations:
 
     def _choose(self, event_loop: asyncio.AbstractEventLoop | None) -> None:
         """A scheduler that is running keeps the event loop that it has."""
-        if not (self._waiting_for_stop and self._driver.is_active()):
+        if not self._is_started():
             self.loop.event_loop = event_loop
+
+    def _is_started(self) -> bool:
+        return bool(self._waiting_for_stop) and self._driver.is_active()
 
     def _call(self, name: str, *arguments: object) -> Future[Any]:
         return self.loop.ask(lambda: self._driver.call(name, *arguments))

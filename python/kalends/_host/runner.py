@@ -5,13 +5,14 @@ import inspect
 import queue
 import threading
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeAlias
 
 from kalends._errors import KalendsError
+from kalends._host.observers import Trace
 from kalends._native import Run
 
 Handler: TypeAlias = Callable[[Run], object]
@@ -26,8 +27,18 @@ class Attempt:
     handler: Handler
     is_async: bool = False
     task: "asyncio.Task[None] | None" = None
+    traces: list[Trace] = field(default_factory=list)
+    reason: KalendsError | None = None
+    """Why it was last cancelled."""
+
+    def traced(self) -> ExitStack:
+        stack = ExitStack()
+        for trace in self.traces:
+            stack.enter_context(trace.scope())
+        return stack
 
     def cancel(self, reason: KalendsError) -> None:
+        self.reason = reason
         self.run._cancel(reason)
         self.cancel_task()
 
@@ -109,7 +120,8 @@ class Runner:
 
     def _call(self, attempt: Attempt) -> Callable[[], None]:
         try:
-            result = attempt.handler(attempt.run)
+            with attempt.traced():
+                result = attempt.handler(attempt.run)
         except BaseException as error:
             return partial(self._ended, attempt, error)
         if inspect.isawaitable(result):
@@ -126,7 +138,8 @@ class Runner:
         if attempt.run.cancelled.is_set():
             attempt.cancel_task()
         try:
-            await _passing_on_interrupts(call)
+            with attempt.traced():
+                await _passing_on_interrupts(call)
         except BaseException as error:
             if isinstance(error, asyncio.CancelledError):
                 # A loop that is closing cancels every task at once. Let `serve` hear of it first, so that

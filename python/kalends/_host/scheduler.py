@@ -5,22 +5,24 @@ import inspect
 import signal
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, TimeoutError
 from contextlib import contextmanager, suppress
 from datetime import tzinfo
 from typing import Any, TypeVar
 
-from kalends._engine import Notice
+from kalends._engine import Notice, RunRecord, Synced
 from kalends._errors import KalendsError
 from kalends._host.aio import AsyncOperations
 from kalends._host.clock import Clock, Wait, seconds
 from kalends._host.loop import Loop
 from kalends._host.operations import STOP_TIMEOUT, Operations
+from kalends._host.options import Options
 from kalends._host.runner import Handler
 from kalends._host.stores import StoreLike, backend_of
+from kalends._names import RunOutcome
 from kalends._native import Run, Schedule, Status
-from kalends._types import CalendarLike, EventLike, Limits, ScheduleLike, TimeLike
+from kalends._types import CalendarLike, EventLike, History, Limits, ScheduleLike, TimeLike
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Handler)
@@ -36,7 +38,10 @@ class Scheduler:
         handlers: Functions that take a run, by the name that jobs know them by.
         concurrency: The most runs in progress at once.
         calendars: Calendars that any job may name. Jobs store only the name.
+        history: How long records are kept and how many for each job, or False to add none.
+        timezone: The zone of jobs whose schedules name none.
         on_notice: Called with each `Notice`, in place of logging it.
+        on_run: Called with a `RunRecord` when an attempt starts, and when it ends.
     """
 
     def __init__(
@@ -48,17 +53,24 @@ class Scheduler:
         clock: Clock | None = None,
         calendars: Mapping[str, CalendarLike] | None = None,
         limits: Limits | None = None,
+        history: bool | History = True,
+        timezone: str | tzinfo | None = None,
         on_notice: Callable[[Notice], object] | None = None,
+        on_run: Callable[[RunRecord], object] | None = None,
     ) -> None:
-        if type(concurrency) is not int or concurrency < 1:
-            raise KalendsError(f"`concurrency` must be a whole number from 1, not {concurrency!r}")
-        if on_notice is not None and (not callable(on_notice) or inspect.iscoroutinefunction(on_notice)):
-            raise KalendsError("`on_notice` must be a plain function that takes a notice")
+        options = Options(
+            concurrency=concurrency,
+            clock=clock,
+            calendars=calendars,
+            limits=limits,
+            history=history,
+            timezone=timezone,
+            on_notice=on_notice,
+            on_run=on_run,
+        )
         if not isinstance(handlers, Mapping | None):
             raise KalendsError("`handlers` must be a dict of functions by name")
-        if clock is not None and not (hasattr(clock, "now") and hasattr(clock, "set_timer")):
-            raise KalendsError("`clock` must have now() and set_timer()")
-        self._loop = Loop(backend_of(store), clock, concurrency, calendars, limits, on_notice)
+        self._loop = Loop(backend_of(store), options)
         self._operations = Operations(self._loop)
         # The latest function to be decorated, which must be free to go with its jobs, and those by id.
         self._decorated: tuple[Callable[[], Handler | None], dict[str, object]] = lambda: None, {}
@@ -73,6 +85,10 @@ class Scheduler:
     def add(self, job: Mapping[str, Any], handler: Handler | None = None) -> Status:
         """Adds a job, or changes the one with its id. `handler` takes the job's handler name."""
         return _wait(self._operations.add(job, handler))
+
+    def sync(self, jobs: Iterable[Mapping[str, Any]], group: str = "default") -> Synced:
+        """Adds or changes these jobs, which join the group, and removes its others, in one transaction."""
+        return _wait(self._operations.sync(jobs, group))
 
     def job(
         self, schedule: ScheduleLike | None = None, *, timezone: str | tzinfo | None = None, **keys: Any
@@ -117,9 +133,20 @@ class Scheduler:
         """The job's status, or None."""
         return _wait(self._operations.get(id))
 
-    def jobs(self) -> list[Status]:
-        """Every job's status, by id."""
-        return _wait(self._operations.jobs())
+    def jobs(self, prefix: str | None = None) -> list[Status]:
+        """The status of every job, or of those whose ids start with `prefix`, by id."""
+        return _wait(self._operations.jobs(prefix))
+
+    def runs(
+        self,
+        job: str | None = None,
+        outcome: RunOutcome | None = None,
+        since: TimeLike | None = None,
+        limit: int = 100,
+        before: RunRecord | int | None = None,
+    ) -> list[RunRecord]:
+        """The history, newest first. `before` is the last record of the previous page, or its number."""
+        return _wait(self._operations.runs(job, outcome, since, limit, before))
 
     def emit(self, event: EventLike) -> list[str]:
         """Takes a CloudEvent, or its JSON. Returns the ids of the runs that it queued."""
@@ -133,13 +160,24 @@ class Scheduler:
         """Ends a pause. Paused time is not caught up."""
         return _wait(self._operations.resume(id))
 
-    def trigger(self, id: str) -> str:
-        """Queues one run, and returns its id."""
-        return _wait(self._operations.trigger(id))
+    def trigger(self, id: str, time: TimeLike | None = None, payload: object = None) -> str:
+        """Queues one run, and returns its id. By default its time is now, and its payload the job's."""
+        return _wait(self._operations.trigger(id, time, payload))
 
-    def backfill(self, id: str, start: TimeLike, end: TimeLike) -> list[str]:
-        """Queues a run for each past occurrence from `start` up to, not including, `end`; gives their ids."""
-        return _wait(self._operations.backfill(id, start, end))
+    def backfill(self, id: str, start: TimeLike, end: TimeLike, missing: bool = False) -> list[str]:
+        """Queues a run for each past occurrence from `start` up to, not including, `end`; gives their ids.
+
+        `missing` leaves out those that are waiting, or that the history shows to have succeeded.
+        """
+        return _wait(self._operations.backfill(id, start, end, missing))
+
+    def rerun(self, run_id: str) -> str:
+        """Queues a run with the time and input of one in the history, and returns the new id."""
+        return _wait(self._operations.rerun(run_id))
+
+    def cancel(self, run_id: str) -> bool:
+        """Ends a run that is in progress or waiting, whichever worker has it. False if there was none."""
+        return _wait(self._operations.cancel(run_id))
 
     def rebase(self) -> list[str]:
         """Frees the jobs that a wrong clock left in the future, and returns their ids."""
@@ -160,7 +198,7 @@ class Scheduler:
     def run(self, *, grace: Wait = 0, timeout: Wait = STOP_TIMEOUT) -> None:
         """Runs jobs until `stop`, Ctrl-C or SIGTERM. The options are those of `stop`."""
         grace, timeout = seconds("grace", grace), seconds("timeout", timeout)
-        with _sigterm_as_interrupt():
+        with sigterm_as_interrupt():
             try:
                 for stage in self._operations.start(None):
                     _wait(stage)
@@ -234,7 +272,7 @@ def _wait(future: Future[T]) -> T:
 
 
 @contextmanager
-def _sigterm_as_interrupt() -> Iterator[None]:
+def sigterm_as_interrupt() -> Iterator[None]:
     """Makes SIGTERM stop as cleanly as Ctrl-C, unless the program has its own plan for it."""
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:

@@ -149,8 +149,11 @@ class SqliteBackend(Backend):
 
     def _open(self) -> sqlite3.Connection:
         if self._database is None:
-            self._database = _connect(self._path, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            self._database = self._connect()
         return self._database
+
+    def _connect(self) -> sqlite3.Connection:
+        return _connect(self._path, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
 
     def _find_log(self) -> int | None:
         with suppress(OSError):

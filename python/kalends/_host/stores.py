@@ -57,11 +57,8 @@ StoreLike: TypeAlias = Store | PostgresStore | str | os.PathLike[str]
 
 def backend_of(store: StoreLike | None) -> Backend:
     """The way to the store that the `store` option stands for."""
-    if isinstance(store, str) and (url := re.match(r"\s*([\w+.-]{2,})://(.*)", store, re.DOTALL)):
-        if url[1].lower() not in ("postgresql", "postgres"):
-            hint = "give the path of a SQLite file, or a postgresql:// URL"
-            raise KalendsError(f"there is no store for {url[1]}:// URLs", hint=hint)
-        store = PostgresStore(f"postgresql://{url[2].rstrip()}")
+    if isinstance(store, str) and (url := postgres_url(store)):
+        store = PostgresStore(url)
     if isinstance(store, str | os.PathLike):
         store = SqliteStore(store)
     if store is None:
@@ -74,6 +71,15 @@ def backend_of(store: StoreLike | None) -> Backend:
     if isinstance(store, Store) and not isinstance(store, type):
         return CustomBackend(store)
     raise KalendsError("`store` must be a path, a postgresql:// URL, or an object with load() and commit()")
+
+
+def postgres_url(text: str) -> str | None:
+    """The URL as libpq takes it, or None for a path."""
+    url = re.match(r"\s*([\w+.-]{2,})://(.*)", text, re.DOTALL)
+    if url and url[1].lower() not in ("postgresql", "postgres"):
+        hint = "give the path of a SQLite file, or a postgresql:// URL"
+        raise KalendsError(f"there is no store for {url[1]}:// URLs", hint=hint)
+    return f"postgresql://{url[2].rstrip()}" if url else None
 
 
 def _postgres_backend(store: PostgresStore) -> Backend:
