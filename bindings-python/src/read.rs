@@ -202,6 +202,11 @@ pub fn value(object: &Bound<'_, PyAny>, place: Place, limits: Limits) -> Result<
     Ok(value)
 }
 
+/// Reads the plain data of an option or argument, which an error then names.
+pub fn entry(name: &str, object: &Bound<'_, PyAny>, limits: Limits) -> Result<Value> {
+    value(object, Place::Data, limits).map_err(|failure| failure.map_core(|error| error.under_key(name)))
+}
+
 /// Reads a CloudEvent: a mapping, JSON as text or bytes, or an object of the CloudEvents SDK.
 pub fn event(object: &Bound<'_, PyAny>, limits: Limits) -> Result<Value> {
     let is_usual = object.is_exact_instance_of::<PyDict>() || object.is_instance_of::<PyString>();

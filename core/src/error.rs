@@ -27,6 +27,8 @@ pub enum ErrorCode {
     UnknownCalendar,
     /// An id that no job has.
     UnknownJob,
+    /// An id that no run in a scheduler's history has.
+    UnknownRun,
     /// A code calendar failed; [`std::error::Error::source`] gives its error.
     CalendarFailed,
     /// Input or an answer past one of the [`Limits`](crate::Limits).
@@ -55,6 +57,7 @@ impl ErrorCode {
             Self::UnknownZone => "unknown_zone",
             Self::UnknownCalendar => "unknown_calendar",
             Self::UnknownJob => "unknown_job",
+            Self::UnknownRun => "unknown_run",
             Self::CalendarFailed => "calendar_failed",
             Self::TooLarge => "too_large",
             Self::QueueFull => "queue_full",

@@ -8,6 +8,7 @@ Cause: TypeAlias = Literal[
     "event",
     "manual",
     "backfill",
+    "rerun",
 ]
 
 Outcome: TypeAlias = Literal[
@@ -15,6 +16,26 @@ Outcome: TypeAlias = Literal[
     "failed",
     "timeout",
     "replaced",
+    "cancelled",
+]
+
+RunOutcome: TypeAlias = Literal[
+    "running",
+    "succeeded",
+    "failed",
+    "timeout",
+    "replaced",
+    "cancelled",
+    "interrupted",
+    "skipped",
+]
+
+SkipReason: TypeAlias = Literal[
+    "overlap",
+    "catchup",
+    "grace",
+    "paused",
+    "removed",
 ]
 
 NoticeKind: TypeAlias = Literal[

@@ -85,3 +85,13 @@ pub fn failure(error: &Object<'_>) -> String {
         _ => text,
     }
 }
+
+/// Its traceback, or nothing. This cannot fail either.
+pub fn stack(error: &Object<'_>) -> String {
+    let format = || -> PyResult<String> {
+        let lines = error.py().import("traceback")?.call_method1("format_exception", (error,))?;
+        let text = PyString::new(error.py(), "").call_method1("join", (lines,))?;
+        Ok(text.cast_into::<PyString>()?.to_string_lossy().into_owned())
+    };
+    format().unwrap_or_default()
+}

@@ -5,8 +5,8 @@
 use std::error::Error as _;
 
 use kalends::driver::sql::{self, Command, Link, Postgres, Response, Statement, Store};
-use kalends::driver::{Answer, Call, Config, Effect, Now, Storage};
-use kalends::{Error, ErrorCode, Limits};
+use kalends::driver::{Answer, Call, Config, Effect, Job, Listing, Now, Retention, Storage};
+use kalends::{Duration, Error, ErrorCode, Limits, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -42,8 +42,8 @@ fn statements(statements: Vec<Statement>) -> Statements {
     statements.into_iter().map(|statement| (statement.sql.into_owned(), statement.parameters)).collect()
 }
 
-fn answer(py: Python<'_>, answer: Answer) -> PyResult<Object<'_>> {
-    match answer {
+fn answer(py: Python<'_>, answer: Answer) -> Result<Object<'_>> {
+    Ok(match answer {
         Answer::Done => ().into_bound_py_any(py),
         Answer::Flag(flag) => flag.into_bound_py_any(py),
         Answer::Id(id) => id.into_bound_py_any(py),
@@ -53,7 +53,13 @@ fn answer(py: Python<'_>, answer: Answer) -> PyResult<Object<'_>> {
         Answer::Statuses(statuses) => {
             statuses.into_iter().map(Status).collect::<Vec<_>>().into_bound_py_any(py)
         }
-    }
+        Answer::Synced(synced) => Ok(results::synced(py, synced)?),
+        Answer::Records(records) => {
+            let records = records.iter().map(|record| results::run_record(py, record));
+            records.collect::<Result<Vec<_>>>()?.into_bound_py_any(py)
+        }
+        Answer::Count(count) => count.into_bound_py_any(py),
+    }?)
 }
 
 fn effect(py: Python<'_>, effect: Effect) -> Result<Object<'_>> {
@@ -68,9 +74,14 @@ fn effect(py: Python<'_>, effect: Effect) -> Result<Object<'_>> {
             ("report", results::notice(py, &notice, exception)?, notice.level().as_str())
                 .into_bound_py_any(py)
         }
-        Effect::Answer(call, Ok(given)) => {
-            ("answer", call, answer(py, given)?, None::<bool>).into_bound_py_any(py)
+        Effect::Record(record) => {
+            ("record", results::run_record(py, &record)?, record.start.is_some()).into_bound_py_any(py)
         }
+        // A time that Python cannot hold must fail its call, and no other effect.
+        Effect::Answer(call, Ok(given)) => match answer(py, given) {
+            Ok(given) => ("answer", call, given, None::<bool>).into_bound_py_any(py),
+            Err(error) => ("answer", call, None::<bool>, PyErr::from(error)).into_bound_py_any(py),
+        },
         Effect::Answer(call, Err(error)) => {
             ("answer", call, None::<bool>, carried(py, &error)?).into_bound_py_any(py)
         }
@@ -105,18 +116,25 @@ impl Driver {
     fn with<T>(&self, py: Python<'_>, call: impl FnOnce(&mut kalends::driver::Driver) -> T) -> Result<T> {
         self.link.with(py, |link| Ok(call(&mut link.driver)))
     }
+
+    fn read_job(&self, py: Python<'_>, job: &Object<'_>) -> Result<Job> {
+        let document = read::value(job, Place::Schedule, self.limits)?;
+        Ok(self.link.with(py, |link| link.driver.read_job(&document, false))?.0)
+    }
 }
 
 #[pymethods]
 impl Driver {
     /// `store` is a name, or PostgreSQL's schema, lease and poll. `config` is the seed, the concurrency, whether
-    /// notices are logged, and whether the clock's timers can be trusted.
+    /// notices are logged, whether the clock's timers can be trusted, and whether it is the command line.
     #[new]
     fn new(
         store: &Object<'_>,
-        config: (String, usize, bool, bool),
+        config: (String, usize, bool, bool, bool),
         calendars: Option<&Object<'_>>,
         limits: Option<&Object<'_>>,
+        history: &Object<'_>,
+        timezone: &Object<'_>,
     ) -> Result<Self> {
         let store = match read::text(store) {
             Ok("memory") => Store::Memory,
@@ -126,10 +144,20 @@ impl Driver {
                 .extract()
                 .map(|(schema, lease, poll)| Store::Postgres(Postgres { schema, lease, poll }))?,
         };
-        let (seed, concurrency, logs, trusts_timers) = config;
-        let config = Config { concurrency, logs, trusts_timers, ..Config::new(Storage::Memory, seed) };
+        let (seed, concurrency, logs, trusts_timers, is_visitor) = config;
+        let option = |option, name| read::entry(name, option, Limits::default());
+        let history = Retention::read(&option(history, "history")?, true)?;
+        let options = arguments::options(calendars, limits, None)?.timezone(option(timezone, "timezone")?)?;
+        let config = Config {
+            concurrency,
+            logs,
+            trusts_timers,
+            is_visitor,
+            history,
+            ..Config::new(Storage::Memory, seed)
+        };
         let is_custom = matches!(store, Store::Custom);
-        let link = Link::new(arguments::options(calendars, limits, None)?, config, store);
+        let link = Link::new(options, config, store);
         Ok(Self { limits: link.driver.limits(), link: Guarded::new(link), is_custom })
     }
 
@@ -144,18 +172,47 @@ impl Driver {
     #[pyo3(signature = (name, *given))]
     fn call(&self, py: Python<'_>, name: &str, given: &Bound<'_, PyTuple>) -> Result<u64> {
         let id = || -> Result<String> { Ok(read::text(&given.get_item(0)?)?.to_owned()) };
+        let optional = |index| given.get_item(index).ok().filter(|item| !item.is_none());
+        let data = |name, index| {
+            optional(index).map_or(Ok(Value::Null), |item| read::entry(name, &item, self.limits))
+        };
         let call = match name {
+            "sync" => {
+                let read = |(job, index): (PyResult<Object<'_>>, usize)| {
+                    self.read_job(py, &job?)
+                        .map_err(|failure| failure.map_core(|error| error.under_index(index)))
+                };
+                let jobs = given.get_item(0)?.try_iter()?.zip(0..).map(read).collect::<Result<_>>()?;
+                Call::sync(read::text(&given.get_item(1)?)?, jobs)?
+            }
             "remove" => Call::Remove(id()?),
             "get" => Call::Get(id()?),
-            "jobs" => Call::Jobs { after: String::new(), limit: usize::MAX },
+            "jobs" => {
+                let prefix = optional(0).map(|prefix| read::text(&prefix).map(str::to_owned)).transpose()?;
+                let overdue = Some(data("overdue", 1)?).filter(|overdue| *overdue != Value::Null);
+                let overdue = overdue.as_ref().map(Duration::from_value).transpose()?;
+                Call::Jobs(Listing { prefix: prefix.unwrap_or_default(), overdue, ..Listing::default() })
+            }
+            "runs" => {
+                let filter = read::value(&given.get_item(0)?, Place::Data, Limits::default())?;
+                Call::Runs(self.link.with(py, |link| link.driver.read_filter(&filter))?)
+            }
+            "backlog" => Call::Backlog,
             "emit" => {
                 let event = read::event(&given.get_item(0)?, self.limits)?;
                 Call::Emit(self.link.with(py, |link| link.driver.read_event(event))?)
             }
             "pause" => Call::Pause(id()?),
             "resume" => Call::Resume(id()?),
-            "trigger" => Call::Trigger(id()?),
-            "backfill" => Call::Backfill(id()?, time(&given.get_item(1)?)?, time(&given.get_item(2)?)?),
+            "trigger" => {
+                Call::Trigger(id()?, optional(1).as_ref().map(time).transpose()?, data("payload", 2)?)
+            }
+            "backfill" => {
+                let is_missing = given.get_item(3)?.is_truthy()?;
+                Call::Backfill(id()?, time(&given.get_item(1)?)?, time(&given.get_item(2)?)?, is_missing)
+            }
+            "rerun" => Call::Rerun(id()?.into()),
+            "cancel" => Call::Cancel(id()?.into()),
             "rebase" => Call::Rebase,
             _ => unreachable!("the host makes no other call"),
         };
@@ -165,6 +222,10 @@ impl Driver {
     fn handle(&self, py: Python<'_>, name: &Object<'_>) -> Result<()> {
         let name = read::text(name)?;
         self.with(py, |driver| driver.handle(name))
+    }
+
+    fn listen(&self, py: Python<'_>) -> Result<()> {
+        self.with(py, kalends::driver::Driver::listen)
     }
 
     fn start(&self, py: Python<'_>) -> Result<u64> {
@@ -188,8 +249,10 @@ impl Driver {
         is_interrupted: bool,
         times: Times,
     ) -> Result<()> {
-        let error = raised.map(|raised| carrying(ErrorCode::Invalid, arguments::failure(raised), raised));
-        self.with(py, |driver| driver.ended(attempt, error, is_interrupted, now(times)))
+        let failure = raised.map(|raised| {
+            (carrying(ErrorCode::Invalid, arguments::failure(raised), raised), arguments::stack(raised))
+        });
+        self.with(py, |driver| driver.ended(attempt, failure, is_interrupted, now(times)))
     }
 
     fn stuck<'py>(&self, py: Python<'py>, run: &Run, times: Times) -> Result<(Object<'py>, &'static str)> {

@@ -6,12 +6,13 @@
 use std::sync::OnceLock;
 
 use kalends::chrono::NaiveDate;
+use kalends::driver::{RunRecord, Synced};
 use kalends::engine::{self, Abort, Notice, Record, Routing};
 use kalends::{Time, Zone};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyDateTime;
+use pyo3::types::{PyDateTime, PyTuple};
 
 use super::Object;
 use crate::code_calendar::Owners;
@@ -231,6 +232,40 @@ pub fn notice<'py>(py: Python<'py>, notice: &Notice, exception: Option<Object<'p
         "Notice",
         (kind, &notice.job, message, time, notice.count, first, last, run, attempt, &notice.error, exception),
     )
+}
+
+pub fn run_record<'py>(py: Python<'py>, record: &RunRecord) -> Result<Object<'py>> {
+    let (time, skipped) = (|time| zoned(py, record.zone, time), record.skipped);
+    let input = record.input.iter().map(|event| write::value(py, event.value(), &Owners::default()));
+    // A tuple of Rust's has at most twelve items.
+    let run = (
+        record.number,
+        &record.id,
+        record.job.as_str(),
+        record.handler.as_str(),
+        time(Some(record.time))?,
+        time(record.previous)?,
+        record.origin,
+        record.cause.as_str(),
+        record.attempt,
+        input.collect::<Result<Vec<_>>>()?,
+    );
+    let course = (
+        time(record.start)?,
+        time(record.end)?,
+        record.worker.as_deref(),
+        &record.error,
+        record.outcome.as_str(),
+        skipped.map(|skipped| skipped.reason.kind().as_str()),
+        skipped.and_then(|skipped| skipped.count),
+        time(skipped.map(|skipped| skipped.last))?,
+    );
+    let fields = run.into_pyobject(py)?.add(course)?;
+    make(py, "RunRecord", fields.cast_into::<PyTuple>().map_err(PyErr::from)?)
+}
+
+pub fn synced(py: Python<'_>, Synced { added, changed, removed }: Synced) -> Result<Object<'_>> {
+    make(py, "Synced", (added, changed, removed))
 }
 
 pub fn abort<'py>(py: Python<'py>, Abort { ticket, reason, .. }: &Abort) -> Result<Object<'py>> {

@@ -5,8 +5,8 @@
 use std::cell::{Cell, RefCell};
 use std::error::Error as _;
 
-use kalends::driver::sql::{self, Command, Link, Response, Row, Statement, Store};
-use kalends::driver::{self, Call, Config, Effect, Now, Storage};
+use kalends::driver::sql::{self, Command, Link, Postgres, Response, Row, Statement, Store};
+use kalends::driver::{self, Call, Config, Effect, Listing, Now, Retention, Storage};
 use kalends::{Error, ErrorCode};
 use wasm_bindgen::prelude::*;
 
@@ -16,9 +16,9 @@ use crate::code_calendar::Thrown;
 use crate::input::{to_time, to_value};
 use crate::output::{Answer, from_error, nullable};
 
-/// The store's kind, the seed, the concurrency, whether notices are logged, and whether the clock's timers can
-/// be trusted.
-type Settings = (String, String, f64, bool, bool);
+/// `Settings` in `npm/src/host/loop.ts`: the store's kind, the seed, the concurrency, whether notices are logged,
+/// whether the clock's timers can be trusted, and PostgreSQL's schema, lease and poll.
+type Settings = (String, String, f64, bool, bool, Option<(Option<String>, f64, f64)>);
 
 fn list<const N: usize>(items: [JsValue; N]) -> JsValue {
     items.into_iter().collect::<Array>().into()
@@ -57,6 +57,13 @@ fn answer(answer: driver::Answer) -> JsValue {
         driver::Answer::Backfilled(runs) => runs.ids().into_iter().collect::<Array>().into(),
         driver::Answer::Status(status) => nullable(status.as_deref().map(results::status)),
         driver::Answer::Statuses(statuses) => statuses.iter().map(results::status).collect::<Array>().into(),
+        driver::Answer::Synced(synced) => {
+            results::json(&[synced.added, synced.changed, synced.removed]).into()
+        }
+        driver::Answer::Records(records) => {
+            results::json(&records.iter().map(results::record_row).collect::<Vec<_>>()).into()
+        }
+        driver::Answer::Count(count) => (count as f64).into(),
     }
 }
 
@@ -78,6 +85,11 @@ fn effect(effect: Effect) -> JsValue {
             notice.level().as_str().into(),
             cause.as_ref().map(carried).into(),
         ]),
+        Effect::Record(record) => list([
+            "record".into(),
+            results::json(&results::record_row(&record)).into(),
+            record.start.is_some().into(),
+        ]),
         Effect::Answer(call, Ok(given)) => list(["answer".into(), number(call), answer(given)]),
         Effect::Answer(call, Err(error)) => list(["refuse".into(), number(call), carried(&error)]),
         Effect::Forget(handler) => list(["forget".into(), handler.into()]),
@@ -90,7 +102,7 @@ fn command(command: Command) -> JsValue {
         Command::Commit(records) => list(["commit".into(), results::records(records).into()]),
         Command::Run(all) => list(["run".into(), statements(&all).into()]),
         Command::Lock => list(["lock".into()]),
-        Command::Beat(..) => unreachable!("only PostgreSQL has a heartbeat"),
+        Command::Beat(all, period) => list(["beat".into(), statements(&all).into(), (period as f64).into()]),
         Command::Unlock => list(["unlock".into()]),
         Command::Close => list(["close".into()]),
     }
@@ -112,21 +124,35 @@ impl Driver {
 #[wasm_bindgen]
 impl Driver {
     #[wasm_bindgen(constructor)]
-    pub fn new(settings: &str, calendars: &JsValue, limits: &JsValue) -> Answer<Driver> {
-        let (kind, seed, concurrency, logs, trusts_timers): Settings = parse(settings)?;
-        let store = match kind.as_str() {
-            "custom" => Store::Custom,
-            "sqlite" => Store::Sqlite,
-            "durable" => Store::Durable,
+    pub fn new(
+        settings: &str,
+        calendars: &JsValue,
+        limits: &JsValue,
+        history: &JsValue,
+        timezone: &JsValue,
+    ) -> Answer<Driver> {
+        let (kind, seed, concurrency, logs, trusts_timers, postgres): Settings = parse(settings)?;
+        let store = match (kind.as_str(), postgres) {
+            (_, Some((schema, lease, poll))) => {
+                Store::Postgres(Postgres { schema, lease: lease as i64, poll: poll as i64 })
+            }
+            ("custom", _) => Store::Custom,
+            ("sqlite", _) => Store::Sqlite,
+            ("durable", _) => Store::Durable,
             _ => Store::Memory,
         };
         let (concurrency, is_stateless) = (concurrency as usize, kind == "stateless");
-        let config =
-            Config { concurrency, logs, trusts_timers, is_stateless, ..Config::new(Storage::Memory, seed) };
-        Ok(Self {
-            link: RefCell::new(Link::new(options(calendars, limits)?, config, store)),
-            now: Cell::default(),
-        })
+        let history = Retention::read(&to_value(history)?, !is_stateless && kind != "durable")?;
+        let options = options(calendars, limits)?.timezone(to_value(timezone)?)?;
+        let config = Config {
+            concurrency,
+            logs,
+            trusts_timers,
+            is_stateless,
+            history,
+            ..Config::new(Storage::Memory, seed)
+        };
+        Ok(Self { link: RefCell::new(Link::new(options, config, store)), now: Cell::default() })
     }
 
     pub fn at(&self, wall: f64, steady: f64, real: f64) {
@@ -140,21 +166,53 @@ impl Driver {
         Ok(Array::of2(&self.with(|driver, _| driver.call(Call::Add(job)) as f64)?.into(), &handler.into()))
     }
 
-    pub fn call(&self, name: &str, id: String, first: &JsValue, second: &JsValue) -> Answer<f64> {
+    pub fn call(
+        &self,
+        name: &str,
+        id: String,
+        first: &JsValue,
+        second: &JsValue,
+        third: &JsValue,
+    ) -> Answer<f64> {
         let call = match name {
             "remove" => Call::Remove(id),
             "get" => Call::Get(id),
-            "jobs" => {
-                Call::Jobs { after: id, limit: first.as_f64().map_or(usize::MAX, |limit| limit as usize) }
+            "sync" => {
+                let read = |job: JsValue, index| {
+                    let document = to_value(&job)?;
+                    let read = self.with(|driver, _| driver.read_job(&document, false))?;
+                    Ok(read.map_err(|error| error.under_index(index))?.0)
+                };
+                let jobs =
+                    first.unchecked_ref::<Array>().iter().zip(0..).map(|(job, index)| read(job, index));
+                Call::sync(&id, jobs.collect::<Answer<_>>()?)?
             }
+            "jobs" => Call::Jobs(Listing {
+                after: id,
+                limit: first.as_f64().map_or(usize::MAX, |limit| limit as usize),
+                prefix: second.as_string().unwrap_or_default(),
+                overdue: None,
+            }),
+            "runs" => {
+                let filter = to_value(first)?;
+                Call::Runs(self.with(|driver, _| driver.read_filter(&filter))??)
+            }
+            "backlog" => Call::Backlog,
             "emit" => {
                 let event = to_value(first)?;
                 Call::Emit(self.with(|driver, _| driver.read_event(event))??)
             }
             "pause" => Call::Pause(id),
             "resume" => Call::Resume(id),
-            "trigger" => Call::Trigger(id),
-            "backfill" => Call::Backfill(id, to_time(first)?, to_time(second)?),
+            "trigger" => {
+                let time = (!first.is_undefined() && !first.is_null()).then(|| to_time(first)).transpose()?;
+                Call::Trigger(id, time, to_value(second)?)
+            }
+            "backfill" => {
+                Call::Backfill(id, to_time(first)?, to_time(second)?, third.as_bool() == Some(true))
+            }
+            "rerun" => Call::Rerun(id.into()),
+            "cancel" => Call::Cancel(id.into()),
             "rebase" => Call::Rebase,
             _ => unreachable!("the host makes no other call"),
         };
@@ -163,6 +221,10 @@ impl Driver {
 
     pub fn handle(&self, name: &str) -> Answer<()> {
         self.with(|driver, _| driver.handle(name))
+    }
+
+    pub fn listen(&self) -> Answer<()> {
+        self.with(|driver, _| driver.listen())
     }
 
     pub fn start(&self) -> Answer<f64> {
@@ -179,9 +241,10 @@ impl Driver {
         self.with(|driver, now| driver.stop(grace as i64, timeout as i64, now) as f64)
     }
 
-    pub fn ended(&self, attempt: f64, thrown: JsValue) -> Answer<()> {
-        let error = (!thrown.is_undefined()).then(|| carrying(ErrorCode::Invalid, thrown));
-        self.with(|driver, now| driver.ended(attempt as u64, error, false, now))
+    pub fn ended(&self, attempt: f64, thrown: JsValue, stack: Option<String>) -> Answer<()> {
+        let failure = (!thrown.is_undefined())
+            .then(|| (carrying(ErrorCode::Invalid, thrown), stack.unwrap_or_default()));
+        self.with(|driver, now| driver.ended(attempt as u64, failure, false, now))
     }
 
     pub fn excuse(&self, millis: f64) -> Answer<()> {

@@ -3,6 +3,7 @@
 //! Runs, statuses and records come by the thousand, so they cross as rows, which
 //! `npm/src/engine/results.ts` turns into objects several times faster than the wasm could.
 
+use kalends::driver::RunRecord;
 use kalends::engine::{Abort, Notice, Record, Routing, Run, Status};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -34,6 +35,16 @@ pub fn run(run: &Run) -> String {
 
 pub fn runs(runs: &[Run]) -> String {
     json(&runs.iter().map(run_row).collect::<Vec<_>>())
+}
+
+/// A line of the history, as `npm/src/host` reads it.
+pub fn record_row(record: &RunRecord) -> impl Serialize {
+    let names =
+        (record.number, &record.id, &record.job, &record.handler, record.cause.as_str(), record.attempt);
+    let times =
+        (record.time, record.previous, record.origin.map(|date| date.to_string()), record.start, record.end);
+    let skipped = record.skipped.map(|skipped| (Some(skipped.reason), skipped.count, Some(skipped.last)));
+    (names, times, &record.input, &record.worker, &record.error, record.outcome, skipped.unwrap_or_default())
 }
 
 /// `StatusRow` in `results.ts` as JSON, and the document, which may hold functions.

@@ -53,7 +53,7 @@ CREATE INDEX kalends_held ON kalends_records (handler) WHERE held;
 CREATE INDEX kalends_filters_job ON kalends_filters (job);
 CREATE INDEX kalends_filters_shape ON kalends_filters (shape);
 
--- Reserved for groups of jobs and a history of attempts, so that those need no second migration.
+-- The group that `sync` put a job in, and the history, whose columns are those of `RunRow`.
 ALTER TABLE kalends_records ADD job_group text COLLATE "C";
 CREATE INDEX kalends_groups ON kalends_records (job_group) WHERE job_group IS NOT NULL;
 CREATE TABLE kalends_runs (

@@ -23,7 +23,32 @@ WITH RECURSIVE shapes (shape) AS (
     SELECT min(shape) FROM kalends_filters
     UNION ALL SELECT (SELECT min(shape) FROM kalends_filters WHERE shape > shapes.shape) FROM shapes WHERE shape IS NOT NULL
 )
-SELECT 'shape', shape, '' FROM shapes WHERE shape IS NOT NULL
+SELECT 'name', shape, '' FROM shapes WHERE shape IS NOT NULL
+
+-- name: lock group
+SELECT 'lock', '', '' FROM pg_advisory_xact_lock(hashtext('group of ' || current_schema), hashtext($1))
+
+-- name: members
+SELECT 'name', job, '' FROM kalends_records WHERE job_group = $1
+
+-- name: backlog
+WITH given AS (SELECT $1::jsonb AS it), due AS (
+    SELECT job FROM kalends_records WHERE wake <= (SELECT (it ->> 0)::bigint FROM given)
+    UNION SELECT job FROM kalends_records WHERE workers IS NOT NULL
+    UNION SELECT job FROM kalends_records WHERE extra IS NOT NULL
+    UNION SELECT job FROM kalends_records WHERE held
+)
+(SELECT 'name', job, '' FROM due LIMIT (SELECT (it ->> 1)::bigint FROM given))
+UNION ALL SELECT 'total', count(*)::text, '' FROM due
+
+-- name: page
+SELECT 'page', page.job, page.value FROM (SELECT $1::jsonb AS it) given, LATERAL (
+    SELECT job, value FROM kalends_records WHERE job >= it ->> 0 AND job < it ->> 1 AND key = 'job' AND handler IS NOT NULL
+    ORDER BY job LIMIT (it ->> 2)::bigint
+) page
+
+-- name: lock all
+LOCK TABLE kalends_records IN EXCLUSIVE MODE
 
 -- name: choose
 SELECT * FROM kalends_choose($1::jsonb)
@@ -33,6 +58,10 @@ SELECT * FROM kalends_fetch($1::jsonb)
 
 -- name: write
 SELECT * FROM kalends_write($1::jsonb)
+
+-- name: group
+UPDATE kalends_records SET job_group = it ->> 0 FROM (SELECT $1::jsonb AS it) given
+WHERE key = 'job' AND job = ANY (ARRAY(SELECT jsonb_array_elements_text(it -> 1)))
 
 -- name: beat
 SELECT 'beat', kalends_beat($1)::text, ''

@@ -17,7 +17,20 @@ WITH RECURSIVE shapes (shape) AS (
     SELECT min(shape) FROM kalends_filters
     UNION ALL SELECT (SELECT min(shape) FROM kalends_filters WHERE shape > shapes.shape) FROM shapes WHERE shape IS NOT NULL
 )
-SELECT 'shape' AS a, shape AS b, '' AS c FROM shapes WHERE shape IS NOT NULL
+SELECT 'name' AS a, shape AS b, '' AS c FROM shapes WHERE shape IS NOT NULL
+
+-- name: members
+SELECT 'name' AS a, job AS b, '' AS c FROM kalends_records INDEXED BY kalends_groups WHERE job_group = ?
+
+-- name: backlog
+WITH due AS (
+    SELECT job FROM kalends_records INDEXED BY kalends_starts WHERE wake <= ?1
+    UNION SELECT job FROM kalends_records INDEXED BY kalends_alarms WHERE running = 1 AND alarm IS NOT NULL
+    UNION SELECT job FROM kalends_records INDEXED BY kalends_extras WHERE extra IS NOT NULL
+    UNION SELECT job FROM kalends_records INDEXED BY kalends_held WHERE held IS NOT NULL
+)
+SELECT * FROM (SELECT 'name' AS a, job AS b, '' AS c FROM due LIMIT ?2)
+UNION ALL SELECT 'total', CAST(count(*) AS TEXT), '' FROM due
 
 -- name: enrol
 UPDATE kalends_store SET worker = ?
@@ -42,7 +55,7 @@ WHERE key = 'job' AND job IN (SELECT job FROM kalends_filters WHERE address IN (
 
 -- name: page
 SELECT 'page' AS a, job AS b, CAST(value AS TEXT) AS c FROM kalends_records
-WHERE job > ? AND key = 'job' AND handler IS NOT NULL ORDER BY job LIMIT ?
+WHERE job >= ? AND job < ? AND key = 'job' AND handler IS NOT NULL ORDER BY job LIMIT ?
 
 -- name: ahead
 SELECT 'asked' AS a, job AS b, CAST(value AS TEXT) AS c FROM kalends_records WHERE horizon > ? LIMIT ?
@@ -72,6 +85,9 @@ VALUES (?, 'job', ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (job, key) DO UPDATE SET
     value = excluded.value, handler = excluded.handler, wake = excluded.wake, alarm = excluded.alarm,
     extra = excluded.extra, running = excluded.running, horizon = excluded.horizon, held = excluded.held
+
+-- name: group
+UPDATE kalends_records SET job_group = ? WHERE key = 'job' AND job IN (SELECT value FROM json_each(?))
 
 -- name: put
 INSERT INTO kalends_records (job, key, value) VALUES (?, ?, ?) ON CONFLICT (job, key) DO UPDATE SET value = excluded.value
@@ -118,7 +134,8 @@ SELECT job AS a, key AS b, CAST(value AS TEXT) AS c FROM kalends_records
 UNION ALL SELECT '', 'store', '{"version":2,"data":{"requested":' || floor || '}}' FROM kalends_store WHERE floor > 0
 
 -- name: put unrouted
-REPLACE INTO kalends_records (job, key, value, handler, alarm, running, horizon) VALUES (?, 'job', ?, ?, 0, 1, 9007199254740991)
+REPLACE INTO kalends_records (job, key, value, handler, alarm, running, horizon, job_group)
+VALUES (?1, 'job', ?2, ?3, 0, 1, 9007199254740991, CASE WHEN json_valid(?2) THEN json_extract(?2, '$.data.group') END)
 
 -- name: floor record
 UPDATE kalends_store SET floor = max(floor, json_extract(?, '$.data.requested'))

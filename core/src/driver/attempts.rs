@@ -7,7 +7,8 @@ use smol_str::SmolStr;
 use super::effects::{AttemptId, CallId, Cancellation, Effect};
 use super::time::Now;
 use crate::Error;
-use crate::engine::{Cause, Ending, Notice, NoticeKind, Run, Ticket};
+use crate::engine::history::failure_text;
+use crate::engine::{Cause, Ending, Notice, NoticeKind, Run, RunOutcome, RunRecord, Ticket};
 
 /// How an attempt ended.
 #[derive(Clone, Debug)]
@@ -16,6 +17,8 @@ pub(super) struct End {
     pub worker: SmolStr,
     pub ending: Ending,
     pub time: i64,
+    /// `None` if it never began.
+    pub record: Option<RunRecord>,
 }
 
 /// A notice, with the error behind it.
@@ -28,7 +31,7 @@ struct Live {
     times: (i64, i64, i64),
     /// The steady time of its timeout.
     expires: Option<i64>,
-    is_backfill: bool,
+    record: RunRecord,
     is_alone: bool,
     is_signalled: bool,
 }
@@ -55,7 +58,7 @@ impl Attempts {
     }
 
     pub fn has_backfill(&self) -> bool {
-        self.live.values().any(|live| live.is_backfill)
+        self.live.values().any(|live| live.record.cause == Cause::Backfill)
     }
 
     /// Such an attempt is the only one.
@@ -82,7 +85,14 @@ impl Attempts {
     }
 
     /// Its timeout counts from here, so a slow commit takes nothing from it.
-    pub fn start(&mut self, run: Run, worker: &SmolStr, round: Option<CallId>, now: Now) -> Effect {
+    pub fn start(
+        &mut self,
+        run: Run,
+        record: RunRecord,
+        worker: &SmolStr,
+        round: Option<CallId>,
+        now: Now,
+    ) -> Effect {
         self.started += 1;
         let expires = run.deadline.map(|deadline| now.steady - self.excused + (deadline - run.start));
         self.timeouts.extend(expires.map(|time| (time, self.started)));
@@ -91,7 +101,7 @@ impl Attempts {
             worker: worker.clone(),
             times: (run.time, run.start, now.steady),
             expires,
-            is_backfill: run.cause == Cause::Backfill,
+            record,
             is_alone: run.alone,
             is_signalled: false,
         };
@@ -106,6 +116,7 @@ impl Attempts {
             worker: worker.clone(),
             ending: Ending::Unstarted,
             time: run.start,
+            record: None,
         };
         // Each failed try of an outage gives the same runs again.
         if !self.ends.iter().any(|(other, _)| {
@@ -119,21 +130,22 @@ impl Attempts {
     pub fn ended(
         &mut self,
         id: AttemptId,
-        error: Option<Error>,
+        failure: Option<(Error, String)>,
         is_interrupted: bool,
         now: Now,
         is_frozen: bool,
     ) {
-        let Some(live) = self.take(id) else { return };
+        let Some(mut live) = self.take(id) else { return };
         if live.expires.is_some_and(|expires| expires + self.excused < now.steady) {
             return self.time_out(live, now, is_frozen);
         }
-        match error {
+        match failure {
             None => self.record(live, Ending::Succeeded, now.wall, None),
             Some(_) if live.is_signalled || is_interrupted => {
                 self.record(live, Ending::Released, now.wall, None)
             }
-            Some(error) => {
+            Some((error, stack)) => {
+                live.record.error = Some(failure_text(error.message(), &stack));
                 let mut notice = live.notice(NoticeKind::Threw, now.wall);
                 notice.because(error.message());
                 self.record(
@@ -180,9 +192,14 @@ impl Attempts {
         }
     }
 
-    /// Frees the slot of an attempt that the store no longer has.
-    pub fn cancel(&mut self, id: AttemptId, why: Cancellation, effects: &mut Vec<Effect>) {
-        self.give_up(id, why, effects);
+    /// Frees the slot of an attempt that the store no longer has, and returns the record of its start.
+    pub fn cancel(
+        &mut self,
+        id: AttemptId,
+        why: Cancellation,
+        effects: &mut Vec<Effect>,
+    ) -> Option<RunRecord> {
+        self.give_up(id, why, effects).map(|live| live.record)
     }
 
     fn give_up(&mut self, id: AttemptId, why: Cancellation, effects: &mut Vec<Effect>) -> Option<Live> {
@@ -199,7 +216,14 @@ impl Attempts {
     }
 
     fn record(&mut self, live: Live, ending: Ending, time: i64, news: Option<News>) {
-        self.ends.push((End { ticket: live.ticket, worker: live.worker, ending, time }, news));
+        let outcome = match ending {
+            Ending::Succeeded => RunOutcome::Succeeded,
+            Ending::Failed(_) => RunOutcome::Failed,
+            Ending::TimedOut => RunOutcome::Timeout,
+            _ => RunOutcome::Interrupted,
+        };
+        let record = Some(RunRecord { outcome, end: Some(time), ..live.record });
+        self.ends.push((End { ticket: live.ticket, worker: live.worker, ending, time, record }, news));
     }
 }
 

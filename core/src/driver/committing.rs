@@ -1,6 +1,6 @@
 //! What follows a transaction: its decision takes effect, or is taken back and tried again later.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use smol_str::SmolStr;
 
@@ -12,7 +12,7 @@ use super::time::Now;
 use super::transaction::{SILENCE, Stage, Transaction};
 use super::{Driver, StoreState};
 use crate::engine::stored::STORE_RECORD;
-use crate::engine::{Notice, NoticeKind, Outcome, Texts, Ticket};
+use crate::engine::{Notice, NoticeKind, Outcome, RunOutcome, RunRecord, Texts};
 use crate::error::error;
 use crate::time::SECOND;
 use crate::{Error, Result};
@@ -110,14 +110,19 @@ impl Driver {
             }
             (self.outage, self.store.has_outdated) = (None, false);
             self.refresh = transaction.refresh.take().unwrap_or_default();
-            self.cancel_lost(&decision);
+            self.history.commit(&mut decision.entries, transaction.reply.as_ref(), now.wall);
+            self.history.tell_ends(&mut decision.entries, &mut self.effects);
+            self.cancel_lost(now);
         }
         if pass.is_paged() {
             self.handlers.share_loaded(&self.engine);
         }
         let complaint = pass.work.as_ref().and_then(|work| {
-            let outlook =
-                if pass.is_paged() { transaction.outlook.take() } else { Some(self.engine.outlook()) };
+            let outlook = if pass.is_paged() {
+                transaction.reply.take().map(|reply| reply.outlook)
+            } else {
+                Some(self.engine.outlook())
+            };
             self.note_work(&pass, work, &transaction.found, outlook.unwrap_or_default(), now);
             self.start_runs(work, &mut decision, now)
         });
@@ -126,7 +131,7 @@ impl Driver {
         self.attempts.ends.drain(..pass.ends.len());
         self.tell_once(decision.unreadable, now);
         self.tell(decision.notices.into_iter().chain(complaint), now);
-        self.release_handlers(&pass, &decision.expired);
+        self.release_handlers(&pass, &decision.answers, &decision.expired);
         self.effects.extend(
             pass.calls.iter().zip(decision.answers).map(|((call, _), answer)| Effect::Answer(*call, answer)),
         );
@@ -136,20 +141,22 @@ impl Driver {
     }
 
     /// Signals the attempts that the store no longer has.
-    fn cancel_lost(&mut self, decision: &Decision) {
+    fn cancel_lost(&mut self, now: Now) {
         let lost = self
             .attempts
             .tickets()
             .filter(|(_, ticket, worker)| self.engine.has_attempt(ticket, worker) == Some(false));
-        // A commit that was in doubt may have ended it, in which case only the job knows how.
-        let is_replaced = |ticket: &Ticket| {
-            decision.aborts.iter().any(|abort| abort.ticket == *ticket)
-                || self.engine.outcome(ticket) == Some(Outcome::Replaced)
-        };
-        let why =
-            |ticket: &Ticket| if is_replaced(ticket) { Cancellation::Replaced } else { Cancellation::Lost };
-        for (id, why) in lost.map(|(id, ticket, _)| (id, why(ticket))).collect::<Vec<_>>() {
-            self.attempts.cancel(id, why, &mut self.effects);
+        for (id, fate) in
+            lost.map(|(id, ticket, _)| (id, self.engine.fate(ticket, now.wall))).collect::<Vec<_>>()
+        {
+            let (why, outcome, end) = match fate {
+                Some((Outcome::Replaced, end)) => (Cancellation::Replaced, RunOutcome::Replaced, end),
+                Some((Outcome::Cancelled, end)) => (Cancellation::Cancelled, RunOutcome::Cancelled, end),
+                _ => (Cancellation::Lost, RunOutcome::Interrupted, now.wall),
+            };
+            if let Some(started) = self.attempts.cancel(id, why, &mut self.effects) {
+                self.history.tell(|| RunRecord { outcome, end: Some(end), ..started }, &mut self.effects);
+            }
         }
     }
 
@@ -189,23 +196,29 @@ impl Driver {
         let complaint = session.note_slots(room, &runs, self.attempts.has_backfill(), now);
         session.round.iter_mut().for_each(|round| round.has_run |= !runs.is_empty());
         let round = session.round.as_ref().map(|round| round.call);
-        for run in runs {
+        for (run, record) in runs.into_iter().zip(decision.entries.started.drain(..)) {
             self.log.forget(run.ticket.job());
-            self.effects.push(self.attempts.start(run, &worker, round, now));
+            self.history.tell(|| record.clone(), &mut self.effects);
+            self.effects.push(self.attempts.start(run, record, &worker, round, now));
         }
         complaint
     }
 
-    fn release_handlers(&mut self, pass: &Pass, expired: &[SmolStr]) {
-        let removed = pass
-            .calls
-            .iter()
-            .filter_map(|(_, call)| if let Call::Remove(id) = call { Some(id.as_str()) } else { None });
-        for job in removed.chain(expired.iter().map(SmolStr::as_str)) {
+    fn release_handlers(&mut self, pass: &Pass, answers: &[Result<Answer>], expired: &[SmolStr]) {
+        let removed = pass.calls.iter().zip(answers).flat_map(|((_, call), answer)| match (call, answer) {
+            (Call::Remove(id), _) => std::slice::from_ref(id),
+            (_, Ok(Answer::Synced(synced))) => &synced.removed,
+            _ => &[],
+        });
+        let gone: Vec<_> = removed.map(String::as_str).chain(expired.iter().map(SmolStr::as_str)).collect();
+        let coming = self.calls.iter().filter(|_| !gone.is_empty()).flat_map(|(_, call)| call.added());
+        let coming: HashSet<_> = coming.map(|job| job.id().as_str()).collect();
+        for job in gone {
             self.log.forget(job);
-            let is_back =
-                self.calls.iter().any(|(_, call)| matches!(call, Call::Add(_)) && call.job() == Some(job));
-            if !is_back && self.engine.get(job).is_none() && self.handlers.release(job, &mut self.engine) {
+            if !coming.contains(job)
+                && self.engine.get(job).is_none()
+                && self.handlers.release(job, &mut self.engine)
+            {
                 self.handlers.changed.extend(self.session.as_ref().map(|_| job.into()));
                 self.effects.push(Effect::Forget(job.to_owned()));
             }

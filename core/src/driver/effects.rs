@@ -1,7 +1,7 @@
 //! What a host is asked to do.
 
 use crate::engine::requests::Backfilled;
-use crate::engine::{Notice, Run, Status};
+use crate::engine::{Notice, Run, RunRecord, Status, Synced};
 use crate::{Error, Result};
 
 /// Names a call until it is answered.
@@ -25,6 +25,8 @@ pub enum Effect {
     Abandon(AttemptId),
     /// Tell the user's callback or the log. The error is what a handler or the store gave.
     Report(Notice, Option<Error>),
+    /// Tell of a committed record, if the host [listens](super::Driver::listen). `on_run` gets those with a start.
+    Record(Box<RunRecord>),
     /// End a call.
     Answer(CallId, Result<Answer>),
     /// Drop the handler of this name, which has gone with its job.
@@ -38,6 +40,8 @@ pub enum Cancellation {
     Timeout,
     /// A later run takes its place.
     Replaced,
+    /// A user has cancelled it.
+    Cancelled,
     /// The scheduler is stopping.
     Stopped,
     /// Its worker was taken for dead, or its job's records were replaced.
@@ -50,6 +54,7 @@ impl Cancellation {
         match self {
             Self::Timeout => "timeout",
             Self::Replaced => "replaced",
+            Self::Cancelled => "cancelled",
             Self::Stopped | Self::Lost => "stopped",
         }
     }
@@ -59,6 +64,7 @@ impl Cancellation {
         match self {
             Self::Timeout => "ran past its timeout",
             Self::Replaced => "was replaced by a later run",
+            Self::Cancelled => "was cancelled",
             Self::Stopped => "was interrupted because the scheduler is stopping",
             Self::Lost => "was interrupted because it is no longer this worker's",
         }
@@ -70,9 +76,9 @@ impl Cancellation {
 pub enum Answer {
     /// `start`, `run_due` and `stop`.
     Done,
-    /// `remove`.
+    /// `remove` and `cancel`.
     Flag(bool),
-    /// `trigger`.
+    /// `trigger` and `rerun`.
     Id(String),
     /// `emit` and `rebase`.
     Ids(Vec<String>),
@@ -82,4 +88,10 @@ pub enum Answer {
     Status(Option<Box<Status>>),
     /// `jobs`.
     Statuses(Vec<Status>),
+    /// `sync`.
+    Synced(Synced),
+    /// `runs`.
+    Records(Vec<RunRecord>),
+    /// The backlog.
+    Count(u64),
 }

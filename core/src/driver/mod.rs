@@ -9,6 +9,7 @@ mod calls;
 mod committing;
 mod effects;
 mod handlers;
+mod history;
 mod lifecycle;
 mod log;
 mod pages;
@@ -23,14 +24,17 @@ mod transaction;
 use std::collections::VecDeque;
 
 use attempts::Attempts;
-pub use calls::{Call, Job};
+pub use calls::{Call, Job, RunId};
 use committing::{Doubted, Outage};
 pub use effects::{Answer, AttemptId, CallId, Cancellation, Effect};
 use handlers::Handlers;
+use history::History;
+pub use history::{Filter, Retention};
 use lifecycle::{Stop, Wish};
 use log::Log;
 pub use protocol::{
-    Basis, Claim, Extra, Found, KeyRange, Outlook, Reason, Reply, Request, Route, Storage, Want, Write,
+    Basis, Claim, Extra, Found, Journal, KeyRange, Outlook, Pruning, Reason, Reply, Request, Route, RunQuery,
+    RunRow, STEP_BACK, Storage, Survey, Surveyed, Want, Write, Written,
 };
 use refresh::Refresh;
 use session::Session;
@@ -38,7 +42,10 @@ pub use time::{Now, Sleep};
 use transaction::Transaction;
 
 use crate::engine::events::Digest;
-use crate::engine::instants::{EARLIEST, LATEST};
+pub use crate::engine::groups::{Group, Synced};
+pub use crate::engine::history::{RunOutcome, RunRecord, SkipReason, Skipped};
+use crate::engine::instants::{EARLIEST, LATEST, earliest};
+pub use crate::engine::listing::Listing;
 use crate::engine::{CLOCK_TOLERANCE, Engine, Event, Notice, NoticeKind, Options, Presence, Run};
 use crate::time::{DAY, HOUR, SECOND};
 use crate::{Error, Limits, Result, Value};
@@ -65,12 +72,16 @@ pub struct Config {
     pub is_alarmed: bool,
     /// Its jobs are added anew each time that it is woken.
     pub is_stateless: bool,
+    /// It is the command line, which has none of the program's calendars and makes no store.
+    pub is_visitor: bool,
+    /// How much history it keeps, if any.
+    pub history: Option<Retention>,
 }
 
 impl Config {
     /// A plain host's.
     pub fn new(storage: Storage, seed: impl Into<String>) -> Self {
-        let (logs, trusts_timers, poll, is_alarmed, is_stateless) = Default::default();
+        let (logs, trusts_timers, poll, is_alarmed, is_stateless, is_visitor) = Default::default();
         Self {
             storage,
             concurrency: 10,
@@ -80,6 +91,8 @@ impl Config {
             poll,
             is_alarmed,
             is_stateless,
+            is_visitor,
+            history: Some(Retention::default()),
         }
     }
 }
@@ -93,6 +106,7 @@ pub struct Driver {
     log: Log,
     handlers: Handlers,
     attempts: Attempts,
+    history: History,
     /// How many calls and sessions there have been.
     counts: (CallId, u64),
     /// The steady time of the first poll, and the wall time of the latest.
@@ -138,8 +152,8 @@ impl Driver {
     pub fn new(options: Options, config: Config) -> Self {
         let has_calendars = !options.calendars.is_empty();
         let options = options.durable(config.storage != Storage::Memory);
-        let engine =
-            Engine::driven(options, Presence { is_stateless: config.is_stateless, ..Presence::default() });
+        let Config { is_stateless, is_visitor, .. } = config;
+        let engine = Engine::driven(options, Presence { is_stateless, is_visitor, ..Presence::default() });
         let mut driver = Self::around(engine, has_calendars, config);
         if driver.config.is_alarmed {
             driver.begin_session(None);
@@ -154,6 +168,7 @@ impl Driver {
         let (effects, handlers, attempts, counts, seen, calls, wishes, session, stop) = Default::default();
         let (has_rung, store, transaction, chores, farewells, outage, doubted, refresh) = Default::default();
         Self {
+            history: History::new(config.history),
             config,
             engine,
             has_calendars,
@@ -185,11 +200,12 @@ impl Driver {
         if self.config.storage != Storage::Memory {
             engine.clear();
         }
+        let is_heard = self.history.is_heard;
         *self = Self {
             handlers,
             ..Self::around(engine, self.has_calendars, Config { seed, ..self.config.clone() })
         };
-        self.store.has_strays = true;
+        (self.store.has_strays, self.history.is_heard) = (true, is_heard);
     }
 
     /// The limits that it was built with.
@@ -220,6 +236,19 @@ impl Driver {
         Event::new(event, &self.limits())
     }
 
+    /// Reads the arguments of `runs`, for [`Call::Runs`].
+    ///
+    /// # Errors
+    /// Whatever is wrong with them.
+    pub fn read_filter(&self, filter: &Value) -> Result<Filter> {
+        Filter::read(filter, self.engine.zone())
+    }
+
+    /// The host wants every [`Effect::Record`] from now on.
+    pub fn listen(&mut self) {
+        self.history.is_heard = true;
+    }
+
     /// Queues a call. It is answered once it is committed, or has failed.
     pub fn call(&mut self, call: Call) -> CallId {
         let id = self.next_call();
@@ -241,11 +270,17 @@ impl Driver {
         }
     }
 
-    /// A handler has returned, or has failed with `error`. `is_interrupted` says that the failure came of the
-    /// host's shutting down.
-    pub fn ended(&mut self, attempt: AttemptId, error: Option<Error>, is_interrupted: bool, now: Now) {
+    /// A handler has returned, or has failed with this error and stack. `is_interrupted` says that the failure came
+    /// of the host's shutting down.
+    pub fn ended(
+        &mut self,
+        attempt: AttemptId,
+        failure: Option<(Error, String)>,
+        is_interrupted: bool,
+        now: Now,
+    ) {
         let (now, is_interrupted) = (self.local(now), is_interrupted && self.stop.is_some());
-        self.attempts.ended(attempt, error, is_interrupted, now, self.is_frozen());
+        self.attempts.ended(attempt, failure, is_interrupted, now, self.is_frozen());
     }
 
     /// The notice that the handler of an abandoned attempt cannot be stopped.
@@ -343,7 +378,9 @@ impl Driver {
             return Some(0);
         }
         let room = session.room(self.config.concurrency, &self.attempts, now);
-        session.time_to_work(room, &self.attempts, now).filter(|&wait| wait > 0 || !session.is_contended)
+        let jobs =
+            session.time_to_work(room, &self.attempts, now).filter(|&wait| wait > 0 || !session.is_contended);
+        earliest(jobs, self.history.time_to_prune(now.wall).filter(|_| !session.is_ending()))
     }
 
     fn wants_transaction(&self, now: Now) -> bool {

@@ -7,11 +7,11 @@ use smol_str::SmolStr;
 use super::attempts::End;
 use super::calls::Call;
 use super::effects::{Answer, CallId};
-use super::protocol::{Claim, Found, Reason, Storage, Want, Write};
+use super::history::{Entries, Recall};
+use super::protocol::{Claim, Found, Reason, Storage, Surveyed, Want, Write};
 use crate::Result;
-use crate::engine::events::address_of;
 use crate::engine::stored::MAIN_KEY;
-use crate::engine::{Abort, CLOCK_TOLERANCE, Engine, Notice, NoticeKind, Room, Run};
+use crate::engine::{CLOCK_TOLERANCE, Engine, Notice, NoticeKind, Room, Run, RunRecord};
 
 /// How many jobs that are ahead of the clock are read to report it.
 const CLOCK_REPORTS: usize = 100;
@@ -28,6 +28,10 @@ pub(super) struct Pass {
     pub has_fixed_handlers: bool,
     /// The jobs that a failed commit may have changed.
     pub doubted: Vec<String>,
+    pub has_history: bool,
+    /// What the store has told it for its calls.
+    pub surveyed: Surveyed,
+    pub recall: Recall,
 }
 
 /// A worker's part in a pass.
@@ -36,6 +40,8 @@ pub(super) struct Work {
     /// `None` if this pass is not to tick.
     pub room: Option<Room>,
     pub check_clock: bool,
+    /// The jobs of its attempts, if it is time to see whether another process has cancelled one.
+    pub watched: Vec<String>,
     /// A page of the jobs whose wake times are being worked out again.
     pub refresh: Option<(String, usize)>,
 }
@@ -45,7 +51,7 @@ pub(super) struct Work {
 pub(super) struct Decision {
     pub answers: Vec<Result<Answer>>,
     pub runs: Vec<Run>,
-    pub aborts: Vec<Abort>,
+    pub entries: Entries,
     pub notices: Vec<Notice>,
     /// Of the jobs that cannot be read.
     pub unreadable: Vec<Notice>,
@@ -68,24 +74,16 @@ impl Found {
 }
 
 impl Pass {
-    pub fn has_events(&self) -> bool {
-        self.calls.iter().any(|(_, call)| matches!(call, Call::Emit(_)))
-    }
-
-    /// The jobs that it needs from a store whose filters have these shapes.
-    pub fn want(&self, shapes: &[String], now: i64) -> Want {
+    /// The jobs that it needs from a store.
+    pub fn want(&self, now: i64) -> Want {
         let mut want =
             Want { is_read_only: self.is_read_only, named: self.doubted.clone(), ..Want::default() };
         if let Some(work) = &self.work {
             (want.claim, want.page) = (Some(work.claim.clone()), work.refresh.clone());
             want.ahead = work.check_clock.then_some((now + CLOCK_TOLERANCE, CLOCK_REPORTS));
+            want.named.extend_from_slice(&work.watched);
         }
-        for (_, call) in &self.calls {
-            call.want(&mut want, now);
-            if let Call::Emit(event) = call {
-                want.addresses.extend(shapes.iter().filter_map(|shape| address_of(event, shape)));
-            }
-        }
+        self.calls.iter().for_each(|(_, call)| call.want(&mut want, &self.surveyed.names, now));
         want.named.extend(self.ends.iter().map(|end| end.ticket.job().to_owned()));
         for list in [&mut want.named, &mut want.creating, &mut want.addresses] {
             list.sort_unstable();
@@ -105,14 +103,13 @@ impl Pass {
     }
 
     pub fn decide(&self, engine: &mut Engine, found: &Found, now: i64) -> Decision {
-        for End { ticket, worker, ending, time } in &self.ends {
-            engine.end(ticket, Some(worker), ending, *time);
-        }
+        let mut entries = self.store_ends(engine);
         if let Some(Work { claim, .. }) = self.work.as_ref().filter(|work| work.claim.sweep) {
             let alive: HashSet<_> = found.alive.iter().chain([&claim.worker]).map(String::as_str).collect();
             engine.recover_from(now, |worker| !alive.contains(worker.map_or("", SmolStr::as_str)));
         }
-        let answers = self.calls.iter().map(|(_, call)| call.apply(engine, now)).collect();
+        let answers =
+            self.calls.iter().map(|(_, call)| call.apply(engine, self, &entries.own, now)).collect();
         let runs = self.work.as_ref().map(|work| self.work(work, engine, found, now)).unwrap_or_default();
         let mut notices = engine.notices();
         if self.storage == Storage::Shared {
@@ -123,14 +120,30 @@ impl Pass {
             });
         }
         let unreadable = if self.is_paged() { engine.unreadable_jobs(now) } else { Vec::new() };
-        Decision {
-            answers,
-            runs,
-            aborts: engine.aborts(),
-            notices,
-            unreadable,
-            expired: engine.take_expired(),
+        let worker = self.work.as_ref().map(|work| SmolStr::from(&work.claim.worker)).unwrap_or_default();
+        entries.started = runs.iter().map(|run| RunRecord::started(run, &worker)).collect();
+        entries.decided = engine.take_records();
+        Decision { answers, runs, entries, notices, unreadable, expired: engine.take_expired() }
+    }
+
+    fn store_ends(&self, engine: &mut Engine) -> Entries {
+        let mut entries = Entries::default();
+        for End { ticket, worker, ending, time, record } in &self.ends {
+            match (engine.end(ticket, Some(worker), ending, *time), record.clone()) {
+                (true, Some(record)) => entries.own.push(record),
+                (true, None) => entries.withdrawn.push(ticket.id()),
+                // It was cancelled as it ended, or a commit that seemed to fail has stored its end.
+                (false, Some(mut record)) => {
+                    if let Some((outcome, end)) = engine.outcome(ticket) {
+                        record.error.take_if(|_| record.outcome != outcome.into());
+                        (record.outcome, record.end) = (outcome.into(), Some(end));
+                    }
+                    entries.stale.push(record);
+                }
+                (false, None) => {}
+            }
         }
+        entries
     }
 
     fn work(&self, work: &Work, engine: &mut Engine, found: &Found, now: i64) -> Vec<Run> {
@@ -146,10 +159,8 @@ impl Pass {
                 engine.hold_if_unhandled(id, Some(now), now);
             }
         }
-        for (_, call) in self.calls.iter().filter(|_| self.has_fixed_handlers) {
-            if let Call::Add(job) = call {
-                engine.hold_if_unhandled(job.0.id(), None, now);
-            }
+        for job in self.calls.iter().filter(|_| self.has_fixed_handlers).flat_map(|(_, call)| call.added()) {
+            engine.hold_if_unhandled(job.id(), None, now);
         }
         runs
     }
@@ -161,7 +172,9 @@ impl Pass {
         let is_ours_to_hold = |id: &str| self.storage == Storage::Paged || orphans.contains(id);
         let claim = self.work.as_ref().map(|work| work.claim.clone());
         let mut write = Write { floor: engine.raised_floor(), claim, ..Write::default() };
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (id, mut texts) in engine.pending()? {
+            engine.new_group(&id).inspect(|group| groups.entry(*group).or_default().push(id.to_string()));
             if let Some(mut route) = engine.route(&id, now) {
                 route.held &= is_ours_to_hold(&id);
                 write.jobs.extend(texts.remove(MAIN_KEY).flatten().map(|main| (id.to_string(), main, route)));
@@ -171,6 +184,8 @@ impl Pass {
                 .extend(engine.new_addresses(&id).map(|filters| (id.to_string(), Vec::from_iter(filters))));
             write.records.extend(texts.into_iter().map(|(key, text)| (id.to_string(), key, text)));
         }
+        write.groups =
+            groups.into_iter().map(|(group, jobs)| (group.map(SmolStr::to_string), jobs)).collect();
         let refused =
             found.due().filter(|id| !engine.can_run(id)).map(|id| (id.to_owned(), is_ours_to_hold(id)));
         write.refused = refused.collect::<BTreeMap<_, _>>().into_iter().collect();

@@ -1,7 +1,10 @@
 //! What the driver asks of a store, and what the store answers.
 
-use crate::engine::Record;
+use std::collections::HashMap;
+
 pub use crate::engine::paging::{Extra, Outlook, Route};
+use crate::engine::{Record, RunOutcome};
+use crate::time::DAY;
 
 /// Where a driver's jobs are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,7 +20,7 @@ pub enum Storage {
     Shared,
 }
 
-/// One step of a transaction. The first of `Shapes` and `Choose` begins it, and `Write` or `End` ends it.
+/// One step of a transaction. The first of `Survey` and `Choose` begins it, and `Write` or `End` ends it.
 #[derive(Clone, Debug)]
 pub enum Request {
     /// Every record, as [`Reply::Records`].
@@ -28,13 +31,15 @@ pub enum Request {
     Open,
     /// Take the run lock, or start to keep this worker's lease.
     Lock(String),
-    /// The shapes of all filters, as [`Reply::Shapes`].
-    Shapes,
+    /// Find out which jobs to choose, as [`Reply::Surveyed`].
+    Survey(Survey),
     /// Lock jobs and read their main records, as [`Reply::Found`].
     Choose(Box<Want>),
     /// Read more records of the chosen jobs, as [`Reply::Fetched`].
     Fetch(Vec<KeyRange>),
-    /// Write and commit. A worker is given its [`Reply::Outlook`].
+    /// Read a page of the history, as [`Reply::Recalled`].
+    Recall(RunQuery),
+    /// Write and commit, as [`Reply::Written`].
     Write(Box<Write>),
     /// End a transaction that has written nothing.
     End,
@@ -54,14 +59,36 @@ pub enum Reply {
     Done,
     /// Every record.
     Records(Vec<Record>),
-    /// Each distinct shape.
-    Shapes(Vec<String>),
+    /// What a survey found.
+    Surveyed(Surveyed),
     /// The chosen jobs.
     Found(Found),
     /// For each range, its keys and values in order.
     Fetched(Vec<Vec<(String, String)>>),
-    /// What the worker could do next, now that the write is in.
-    Outlook(Outlook),
+    /// Each row's number, [`RunRow::time`] and value, newest first.
+    Recalled(Vec<(u64, i64, String)>),
+    /// How the store stands now that the write is in.
+    Written(Written),
+}
+
+/// A list of names that a store can give from its indexes.
+#[derive(Clone, Debug)]
+pub enum Survey {
+    /// Each distinct shape of a filter.
+    Shapes,
+    /// The jobs of this group, which no other transaction may survey until this one ends.
+    Group(String),
+    /// Some of the jobs that may have runs due by this time, and how many others there are.
+    Backlog(i64),
+}
+
+/// What a [`Survey`] found.
+#[derive(Debug, Default)]
+pub struct Surveyed {
+    /// In order.
+    pub names: Vec<String>,
+    /// How many were left out.
+    pub others: u64,
 }
 
 /// The jobs that a transaction is about.
@@ -77,6 +104,8 @@ pub struct Want {
     pub addresses: Vec<String>,
     /// So many of those that have not been removed, by id, after this one.
     pub page: Option<(String, usize)>,
+    /// In a read, `page` has only those whose ids start so.
+    pub prefix: String,
     /// So many of those whose horizon is after this time.
     pub ahead: Option<(i64, usize)>,
     /// Those that need this worker.
@@ -173,6 +202,10 @@ pub struct Write {
     pub records: Vec<(String, String, Option<String>)>,
     /// For each job, the shapes and addresses that replace those of its filters.
     pub filters: Vec<(String, Vec<(String, String)>)>,
+    /// The jobs that have joined each group, or with `None` have left one.
+    pub groups: Vec<(Option<String>, Vec<String>)>,
+    /// What becomes of the history.
+    pub journal: Journal,
     /// The jobs that the claiming worker cannot read, each with whether to hold it, as no other can.
     pub refused: Vec<(String, bool)>,
     /// Raises [`Found::floor`].
@@ -181,4 +214,89 @@ pub struct Write {
     pub basis: Option<Basis>,
     /// The claim that began the transaction.
     pub claim: Option<Claim>,
+}
+
+/// What a store says after a [`Write`].
+#[derive(Debug, Default)]
+pub struct Written {
+    /// What the claiming worker could do next.
+    pub outlook: Outlook,
+    /// If they were wanted, the rows' numbers by [label](RunRow::label).
+    pub numbers: HashMap<String, u64>,
+    /// The pruned jobs that lost as many records as they might, and so may have more to lose.
+    pub untrimmed: Vec<String>,
+    /// After expired records were deleted, the time of the first that is left and has ended.
+    pub oldest: Option<i64>,
+}
+
+/// What one transaction does to the history, in this order.
+#[derive(Clone, Debug, Default)]
+pub struct Journal {
+    /// The ids whose running records are to go. Their numbers must not be given again.
+    pub withdrawn: Vec<String>,
+    /// New records, and the ends of running ones.
+    pub rows: Vec<RunRow>,
+    /// Otherwise a row that ends no running record is left out.
+    pub may_add: bool,
+    /// Whether to give [`Written::numbers`].
+    pub wants_numbers: bool,
+    /// What is to be deleted.
+    pub pruning: Option<Pruning>,
+}
+
+/// A clock that goes back further than this was wrong, and its times are not carried on.
+pub const STEP_BACK: i64 = DAY;
+
+/// A record as a store has it.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct RunRow {
+    pub job: String,
+    pub id: String,
+    pub attempt: u32,
+    /// Its end, or else its start. The store raises it to that of the row which it replaces or follows, by less
+    /// than [`STEP_BACK`], so that no earlier record began after it.
+    pub time: i64,
+    pub outcome: &'static str,
+    pub value: String,
+    /// It replaces the running record of its id and attempt, if there is one.
+    pub is_end: bool,
+}
+
+impl RunRow {
+    /// Tells the rows of one transaction apart.
+    pub fn label(outcome: &str, attempt: u32, id: &str) -> String {
+        format!("{outcome} {attempt} {id}")
+    }
+}
+
+/// Records to delete, the oldest first. A running one never is.
+#[derive(Clone, Debug)]
+pub struct Pruning {
+    /// These keep `count` records each, but lose no more than `per_job`.
+    pub jobs: Vec<String>,
+    /// See `jobs`.
+    pub count: usize,
+    /// See `jobs`.
+    pub per_job: usize,
+    /// Of the first so many records, those whose time is this or earlier.
+    pub expired: Option<(i64, usize)>,
+}
+
+/// The newest `limit` records whose numbers are below `before`.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct RunQuery {
+    pub job: Option<String>,
+    pub id: Option<String>,
+    pub outcome: Option<RunOutcome>,
+    pub before: u64,
+    pub limit: usize,
+}
+
+impl RunQuery {
+    /// The outcomes that it allows.
+    pub fn outcomes(&self) -> impl Iterator<Item = RunOutcome> {
+        RunOutcome::ALL.into_iter().filter(|outcome| self.outcome.is_none_or(|only| only == *outcome))
+    }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::calls::Call;
+use super::history::Recall;
 use super::pages::Pages;
 use super::pass::{Decision, Pass, Work};
-use super::protocol::{Claim, Found, Outlook, Reason, Reply, Request, Storage};
+use super::protocol::{Claim, Found, Reason, Reply, Request, Storage, Written};
 use super::refresh::Refresh;
 use super::time::{Deadline, Now};
 use super::{Cancellation, Driver};
-use crate::engine::{NoticeKind, Record};
+use crate::engine::{NoticeKind, Record, RunRecord};
 use crate::error::error;
 use crate::time::{MINUTE, SECOND};
 use crate::{Error, Result};
@@ -33,8 +33,9 @@ pub(super) enum Stage {
     Load,
     Open,
     Lock,
-    Shapes,
+    Survey,
     Choose,
+    Recall,
     Fetch,
     /// From here on, a failure leaves it in doubt whether the store has the changes.
     Write,
@@ -54,7 +55,8 @@ pub(super) struct Transaction {
     pub found: Found,
     pages: Pages,
     pub decision: Option<Decision>,
-    pub outlook: Option<Outlook>,
+    /// What a store that is read in pages said of the write.
+    pub reply: Option<Written>,
     pub refresh: Option<Refresh>,
     /// The job and key of each record that an owned store was given.
     pub written: Vec<(String, String)>,
@@ -62,9 +64,9 @@ pub(super) struct Transaction {
 
 impl Transaction {
     pub fn new(now: Now) -> Self {
-        let (silence, pass, found, pages, decision, outlook, refresh, written) = Default::default();
+        let (silence, pass, found, pages, decision, reply, refresh, written) = Default::default();
         let (stage, deadline) = (Stage::Nothing, Deadline::after(SILENCE, now));
-        Self { stage, began: now, deadline, silence, pass, found, pages, decision, outlook, refresh, written }
+        Self { stage, began: now, deadline, silence, pass, found, pages, decision, reply, refresh, written }
     }
 
     pub fn is_overdue(&self, now: Now) -> bool {
@@ -79,6 +81,11 @@ impl Driver {
 
     pub(super) fn is_doing_chore(&self) -> bool {
         self.transaction.as_ref().is_some_and(|transaction| matches!(transaction.stage, Stage::Chore { .. }))
+    }
+
+    pub(super) fn is_reading(&self) -> bool {
+        let reads = |it: &Transaction| it.pass.is_read_only && it.stage != Stage::Open;
+        self.transaction.as_ref().is_some_and(reads)
     }
 
     pub(super) fn page_size(&self) -> usize {
@@ -127,11 +134,9 @@ impl Driver {
                 self.session.iter_mut().for_each(|session| session.is_locked = true);
                 return Ok(Some(self.approach(transaction, now)));
             }
-            (Stage::Shapes, Reply::Shapes(shapes)) => {
-                return Ok(Some((
-                    Stage::Choose,
-                    Request::Choose(Box::new(transaction.pass.want(&shapes, now.wall))),
-                )));
+            (Stage::Survey, Reply::Surveyed(surveyed)) => {
+                transaction.pass.surveyed = surveyed;
+                return Ok(Some((Stage::Choose, Request::Choose(Box::new(transaction.pass.want(now.wall))))));
             }
             (Stage::Choose, Reply::Found(found)) if found.is_evicted => return Ok(Some(self.evict(now))),
             (Stage::Choose, Reply::Found(found)) => {
@@ -142,7 +147,13 @@ impl Driver {
                 transaction.pages.take(&mut self.engine, fetched, now.wall);
                 return self.decide_paged(transaction, now).map(Some);
             }
-            (Stage::Write, Reply::Outlook(outlook)) => transaction.outlook = Some(outlook),
+            (Stage::Recall, Reply::Recalled(rows)) => {
+                let read =
+                    |(number, time, text): (_, _, String)| Ok((time, RunRecord::from_text(number, &text)?));
+                transaction.pass.recall.take(rows.into_iter().map(read).collect::<Result<_>>()?);
+                return self.decide_paged(transaction, now).map(Some);
+            }
+            (Stage::Write, Reply::Written(written)) => transaction.reply = Some(written),
             (Stage::Chore { .. } | Stage::Write | Stage::End | Stage::Evicted, _) => {}
             (stage, _) => {
                 return Err(error!(StoreFailed, "the store gave the wrong kind of answer to {stage:?}"));
@@ -178,10 +189,11 @@ impl Driver {
         if let Some(session) = session.filter(|session| !session.is_locked) {
             session.has_locked = true;
             (Stage::Lock, Request::Lock(session.worker.to_string()))
-        } else if transaction.pass.has_events() {
-            (Stage::Shapes, Request::Shapes)
+        } else if let Some(survey) = transaction.pass.calls.iter().find_map(|(_, call)| call.survey(now.wall))
+        {
+            (Stage::Survey, Request::Survey(survey))
         } else {
-            (Stage::Choose, Request::Choose(Box::new(transaction.pass.want(&[], now.wall))))
+            (Stage::Choose, Request::Choose(Box::new(transaction.pass.want(now.wall))))
         }
     }
 
@@ -194,13 +206,16 @@ impl Driver {
         self.store.has_just_read = is_read_only;
 
         let mut pass = Pass { storage: self.config.storage, is_read_only, ..Pass::default() };
-        pass.has_fixed_handlers = self.config.is_alarmed;
+        (pass.has_fixed_handlers, pass.has_history) = (self.config.is_alarmed, self.history.is_on());
         while pass.calls.len() < PAGE
             && !pass.calls.last().is_some_and(|(_, call)| call.is_wide())
-            && self.calls.front().is_some_and(|(_, call)| call.is_read() == is_read_only)
+            && self.calls.front().is_some_and(|(_, call)| {
+                call.is_read() == is_read_only && (pass.calls.is_empty() || !call.is_wide())
+            })
         {
             pass.calls.extend(self.calls.pop_front());
         }
+        pass.recall = Recall::new(pass.calls.first().and_then(|(_, call)| call.filter()));
         if !is_read_only {
             pass.ends = self.attempts.ends.iter().map(|(end, _)| end.clone()).collect();
             pass.doubted = self.doubted.notices.keys().cloned().collect();
@@ -260,7 +275,15 @@ impl Driver {
         }
         self.handlers.changed.clear();
         let refresh = self.refresh.after.clone().filter(|_| is_ticking).map(|after| (after, page));
-        Some(Work { claim, room: is_ticking.then_some(room), check_clock, refresh })
+        let watched =
+            self.attempts.tickets().filter(|_| is_polled).map(|(_, ticket, _)| ticket.job().to_owned());
+        Some(Work {
+            claim,
+            room: is_ticking.then_some(room),
+            check_clock,
+            watched: watched.collect(),
+            refresh,
+        })
     }
 
     fn basis(&mut self, now: i64) -> String {
@@ -281,8 +304,8 @@ impl Driver {
         if pass.is_truncated(&found) {
             found.jobs.retain(|(reason, ..)| *reason != Reason::Backfill);
         }
-        let added = pass.calls.iter().filter(|(_, call)| matches!(call, Call::Add(_)));
-        let added: HashSet<_> = added.filter_map(|(_, call)| call.job()).collect();
+        let added = pass.calls.iter().flat_map(|(_, call)| call.added());
+        let added: HashSet<_> = added.map(|job| job.id().as_str()).collect();
         transaction.pages = Pages::new(pass.work.as_ref().map_or(0, |work| work.claim.starts));
         self.engine.set_floor(found.floor);
         let jobs: BTreeMap<_, _> = found.jobs.iter().map(|(_, id, main)| (id.as_str(), main)).collect();
@@ -320,6 +343,7 @@ impl Driver {
 
     /// For an engine that holds every job.
     fn decide_whole(&mut self, transaction: &mut Transaction, now: Now) -> Result<Option<(Stage, Request)>> {
+        self.history.recall(&mut transaction.pass.recall, now.wall);
         transaction.decision = Some(self.decide(transaction, now));
         if self.config.storage == Storage::Memory || transaction.pass.is_read_only {
             return Ok(None);
@@ -338,6 +362,9 @@ impl Driver {
 
     /// Decides again and again, until the pass has had every record that it asked for.
     fn decide_paged(&mut self, transaction: &mut Transaction, now: Now) -> Result<(Stage, Request)> {
+        if let Some(query) = transaction.pass.recall.query() {
+            return Ok((Stage::Recall, Request::Recall(query)));
+        }
         loop {
             let ranges = transaction.pages.ranges();
             if !ranges.is_empty() {
@@ -352,9 +379,10 @@ impl Driver {
             if transaction.pages.heed_doubts(&mut self.engine, now.wall) {
                 continue;
             }
-            transaction.decision = Some(decision);
+            let entries = &transaction.decision.insert(decision).entries;
             let Some(mut write) = write else { return Ok((Stage::End, Request::End)) };
-            let work = transaction.pass.work.as_ref();
+            let (work, size) = (transaction.pass.work.as_ref(), self.page_size());
+            write.journal = self.history.journal(entries, work.map(|_| size), now.wall)?;
             let (page, steady) =
                 (work.and_then(|work| Some(work.refresh.as_ref()?.1)), work.map(|_| now.steady));
             let (basis, writes_jobs) = (self.basis(now.wall), !write.jobs.is_empty());

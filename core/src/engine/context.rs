@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::history::RunRecord;
 use super::ids::{Outcome, Ticket};
 use super::notices::{Notice, NoticeKind};
 
@@ -29,6 +30,8 @@ pub(crate) struct Presence {
     pub salt: u64,
     /// Its jobs are added anew each time, so one whose time has passed has already run.
     pub is_stateless: bool,
+    /// It has none of the program's code, so a calendar that it lacks is no fault of a job's.
+    pub is_visitor: bool,
 }
 
 pub(super) struct Context<'a> {
@@ -38,12 +41,13 @@ pub(super) struct Context<'a> {
     pub up_since: i64,
     pub notices: Vec<Notice>,
     pub aborts: Vec<Abort>,
+    pub records: Vec<RunRecord>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(now: i64, presence: Option<&'a Presence>) -> Self {
         let up_since = presence.map_or(i64::MIN, |presence| presence.up_since);
-        Self { now, presence, up_since, notices: Vec::new(), aborts: Vec::new() }
+        Self { now, presence, up_since, notices: Vec::new(), aborts: Vec::new(), records: Vec::new() }
     }
 
     /// Files a notice with a count of one, and returns it for the caller to fill in.
@@ -51,6 +55,11 @@ impl<'a> Context<'a> {
         let index = self.notices.len();
         self.notices.push(Notice::new(kind, Some(job), self.now));
         &mut self.notices[index]
+    }
+
+    /// Files a record, made from the present time, if there is a driver to keep it.
+    pub fn record(&mut self, make: impl FnOnce(i64) -> RunRecord) {
+        self.records.extend(self.presence.map(|_| make(self.now)));
     }
 
     pub fn worker(&self) -> Option<&'a SmolStr> {

@@ -23,11 +23,14 @@ pub enum Cause {
     Manual,
     /// [`Engine::backfill`](super::Engine::backfill).
     Backfill,
+    /// A scheduler's `rerun` of an earlier run.
+    Rerun,
 }
 
 impl Cause {
     /// Every cause.
-    pub const ALL: &[Self] = &[Self::Schedule, Self::After, Self::Event, Self::Manual, Self::Backfill];
+    pub const ALL: &[Self] =
+        &[Self::Schedule, Self::After, Self::Event, Self::Manual, Self::Backfill, Self::Rerun];
 
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
@@ -37,6 +40,7 @@ impl Cause {
             Self::Event => "event",
             Self::Manual => "manual",
             Self::Backfill => "backfill",
+            Self::Rerun => "rerun",
         }
     }
 }
@@ -54,11 +58,13 @@ pub enum Outcome {
     Timeout,
     /// A later occurrence took its place.
     Replaced,
+    /// A scheduler's `cancel` ended it.
+    Cancelled,
 }
 
 impl Outcome {
     /// Every outcome.
-    pub const ALL: &[Self] = &[Self::Succeeded, Self::Failed, Self::Timeout, Self::Replaced];
+    pub const ALL: &[Self] = &[Self::Succeeded, Self::Failed, Self::Timeout, Self::Replaced, Self::Cancelled];
 
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
@@ -67,6 +73,7 @@ impl Outcome {
             Self::Failed => "failed",
             Self::Timeout => "timeout",
             Self::Replaced => "replaced",
+            Self::Cancelled => "cancelled",
         }
     }
 }

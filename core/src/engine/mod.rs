@@ -19,9 +19,12 @@
 mod context;
 mod definition;
 pub(crate) mod events;
+pub(crate) mod groups;
+pub(crate) mod history;
 mod ids;
 pub(crate) mod instants;
 mod job;
+pub(crate) mod listing;
 mod loading;
 mod notices;
 mod options;
@@ -45,6 +48,8 @@ pub(crate) use context::Presence;
 pub(crate) use definition::check_job;
 use definition::{Definition, DefinitionReader};
 pub use events::Event;
+pub(crate) use groups::{Group, Synced};
+pub(crate) use history::{RunOutcome, RunRecord};
 pub use ids::{Cause, Outcome, Ticket};
 use instants::instant;
 use job::Job;
@@ -91,6 +96,8 @@ pub struct Engine {
     aborts: Vec<Abort>,
     /// The jobs whose records have expired, for a driver.
     expired: Vec<SmolStr>,
+    /// For a driver's history, what the engine has ended or dropped.
+    records: Vec<RunRecord>,
 }
 
 /// A job's document, read and found good.
@@ -144,13 +151,27 @@ impl Engine {
         if self.durable {
             definition.to_json()?;
         }
+        if definition.phase.is_some() && self.presence.as_ref().is_some_and(|presence| presence.is_stateless)
+        {
+            let error =
+                Error::new(ErrorCode::Unsupported, "with no state, it is not known when a job was added");
+            return Err(error.with_hint("give the schedule a \"start\"").under_key("phase"));
+        }
         Ok(Prepared(Arc::new(definition)))
     }
 
-    pub(crate) fn put(&mut self, Prepared(definition): &Prepared, now: i64) -> Result<Status> {
-        if let Some(newer) = self.unreadable.get(&definition.id).filter(|job| job.is_newer()) {
-            return Err(newer.error.clone());
-        }
+    pub(crate) fn put(&mut self, job: &Prepared, now: i64) -> Result<Status> {
+        self.check_replaceable(job.id())?;
+        let (slot, _) = self.define(job, now);
+        Ok(self.status(slot))
+    }
+
+    fn check_replaceable(&self, id: &str) -> Result<()> {
+        self.unreadable.get(id).filter(|job| job.is_newer()).map_or(Ok(()), |newer| Err(newer.error.clone()))
+    }
+
+    /// Also says whether that changed anything.
+    fn define(&mut self, Prepared(definition): &Prepared, now: i64) -> (Slot, bool) {
         self.erase_unreadable(&definition.id);
         let slot = match self.table.find(&definition.id) {
             Some(slot) => self.unhold(slot, definition.handler()),
@@ -161,10 +182,12 @@ impl Engine {
             ),
         };
         let job = self.table.job(slot);
-        if job.is_removed() || job.definition() != definition {
-            self.change(slot, now, |job, context| job.define(Arc::clone(definition), context));
+        let definition = definition.counted_from(if job.is_removed() { now } else { job.added() });
+        let has_changed = job.is_removed() || *job.definition() != definition;
+        if has_changed {
+            self.change(slot, now, |job, context| job.define(definition, context));
         }
-        Ok(Status::of(self.table.job(slot)))
+        (slot, has_changed)
     }
 
     /// Drops what a job has waiting and lets its runs in progress end. False if there was no such job.
@@ -200,25 +223,7 @@ impl Engine {
         if self.table.job(slot).is_paused() != paused {
             self.change(slot, now, if paused { Job::pause } else { Job::resume });
         }
-        Ok(Status::of(self.table.job(slot)))
-    }
-
-    /// The status of one job.
-    pub fn get(&self, id: &str) -> Option<Status> {
-        let unreadable =
-            || self.unreadable.get_key_value(id).map(|(id, job)| Status::unreadable(id, &job.error));
-        self.find(id).ok().map(|slot| Status::of(self.table.job(slot))).or_else(unreadable)
-    }
-
-    /// The status of every job, by id.
-    pub fn jobs(&self) -> Vec<Status> {
-        let slots = self.table.select(|job| !job.is_removed());
-        let mut statuses: Vec<_> = slots.into_iter().map(|slot| Status::of(self.table.job(slot))).collect();
-        if !self.unreadable.is_empty() {
-            statuses.extend(self.unreadable.iter().map(|(id, job)| Status::unreadable(id, &job.error)));
-            statuses.sort_by(|first, second| first.id().cmp(second.id()));
-        }
-        statuses
+        Ok(self.status(slot))
     }
 
     /// Drains the reports of everything dropped or ended. They are not part of the stored state.
@@ -256,9 +261,10 @@ impl Engine {
             job.settle(&mut context);
             result
         });
-        let Context { notices, aborts, .. } = context;
+        let Context { notices, aborts, records, .. } = context;
+        self.records.extend(records);
         notices.into_iter().for_each(|notice| self.report(notice));
-        if self.handlers.is_some() {
+        if self.handlers.is_some() && self.presence.is_none() {
             self.aborts.extend(aborts);
         }
         result

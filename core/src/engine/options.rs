@@ -1,6 +1,6 @@
 //! How an engine is set up.
 
-use crate::{Calendar, Limits};
+use crate::{Calendar, Limits, Result, Schedule, Value, Zone};
 
 /// What an [`Engine`](super::Engine) is built with. None of it is stored.
 #[derive(Clone, Debug, Default)]
@@ -9,6 +9,7 @@ pub struct Options {
     pub(super) limits: Limits,
     pub(crate) calendars: Vec<(String, Calendar)>,
     pub(super) handlers: Option<Vec<String>>,
+    pub(super) timezone: Option<Zone>,
     pub(super) durable: bool,
     pub(super) local_zone: Option<fn() -> Option<String>>,
 }
@@ -35,6 +36,20 @@ impl Options {
     /// Refuses at once a job that could not be stored, because it uses a code calendar with no name.
     pub fn durable(self, durable: bool) -> Self {
         Self { durable, ..self }
+    }
+
+    /// Writes this zone into the schedules of new jobs that name none. `"local"` needs
+    /// [`local_zone`](Self::local_zone) first, and null is no zone.
+    ///
+    /// # Errors
+    /// As for a schedule's `timezone`.
+    pub fn timezone(self, zone: impl Into<Value>) -> Result<Self> {
+        let zone = zone.into();
+        if matches!(zone, Value::Null) {
+            return Ok(self);
+        }
+        let any = Schedule::builder("@daily").timezone(zone).local_zone(self.local_zone.unwrap_or(|| None));
+        Ok(Self { timezone: Some(any.build()?.zone()), ..self })
     }
 
     /// Supplies the zone that `"local"` stands for.

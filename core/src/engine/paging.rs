@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use smol_str::SmolStr;
 
+use super::definition::Overlap;
 use super::events::Digest;
+use super::ids::RunKey;
 use super::instants::{earliest, later};
 use super::job::{Doubts, Gap, Lane};
 use super::stored::{MAIN_KEY, VERSION, corrupt, parse, unseal};
 use super::table::{Saved, Standing, Table};
-use super::{Engine, Job, Options, Outcome, Presence, Ticket};
+use super::{Engine, Job, Options, Outcome, Presence, RunRecord, Ticket};
 use crate::Result;
 use crate::time::DAY;
 
@@ -102,10 +104,15 @@ impl Engine {
         std::mem::take(&mut self.expired)
     }
 
+    pub(crate) fn take_records(&mut self) -> Vec<RunRecord> {
+        std::mem::take(&mut self.records)
+    }
+
     /// Forgets a transaction's jobs, and all that it had to tell.
     pub(crate) fn clear(&mut self) {
         self.unload(None);
-        (self.notices, self.aborts, self.expired, self.unhandled, self.floor) = Default::default();
+        (self.notices, self.aborts, self.expired, self.records, self.unhandled, self.floor) =
+            Default::default();
     }
 
     /// Takes a job from its main record alone, and says how many more it has. `None` if it can be judged only
@@ -168,10 +175,19 @@ impl Engine {
         self.table.find(ticket.job()).map(|slot| self.table.job(slot).has_attempt(ticket, Some(worker)))
     }
 
-    /// How an attempt ended, if it is the last of its job to have done so.
-    pub(crate) fn outcome(&self, ticket: &Ticket) -> Option<Outcome> {
+    /// How and when an attempt ended, if it is the last of its job to have done so.
+    pub(crate) fn outcome(&self, ticket: &Ticket) -> Option<(Outcome, i64)> {
         let last = self.table.job(self.table.find(ticket.job())?).last()?;
-        ((last.key, last.attempt) == (ticket.key, ticket.attempt)).then_some(last.outcome)
+        ((last.key, last.attempt) == (ticket.key, ticket.attempt)).then_some((last.outcome, last.end))
+    }
+
+    /// What took an attempt from a worker that is alive. `None` if its job's records were replaced.
+    pub(crate) fn fate(&self, ticket: &Ticket, now: i64) -> Option<(Outcome, i64)> {
+        let job = self.table.job(self.table.find(ticket.job())?);
+        let may_be_replaced =
+            job.definition().policies().overlap == Overlap::Replace && matches!(ticket.key, RunKey::At(_));
+        let likely = if may_be_replaced { Outcome::Replaced } else { Outcome::Cancelled };
+        self.outcome(ticket).or(job.last().map(|_| (likely, now)))
     }
 
     /// Has a job stored again, so that its route is.

@@ -1,14 +1,16 @@
-//! Runs that are asked for rather than scheduled: by events, by hand and by backfill.
+//! Runs that are asked for rather than scheduled: by events, by hand and by backfill. And cancelling them.
 
 use std::ops::Range;
 
 use smol_str::SmolStr;
 
+use super::definition::{Occurrences, read_payload};
 use super::ids::RunKey;
 use super::instants::instant;
-use super::{Cause, Engine, Event};
+use super::job::{Asked, Job};
+use super::{Cause, Engine, Event, RunRecord, Ticket};
 use crate::error::error;
-use crate::{Error, Result, Time, Value};
+use crate::{Error, Result, Time, Value, Zone};
 
 /// The most ids that a backfill lists, unless `limits.results` is lower.
 const MOST_LISTED: usize = 1_000_000;
@@ -58,10 +60,57 @@ impl Engine {
     /// # Errors
     /// `UnknownJob`; `QueueFull`.
     pub fn trigger(&mut self, id: &str, now: impl Into<Time>) -> Result<String> {
-        let (slot, now) = (self.find(id)?, instant(now)?);
+        self.queue(id, Asked::by(Cause::Manual), instant(now)?)
+    }
+
+    fn queue(&mut self, id: &str, asked: Asked, now: i64) -> Result<String> {
+        let slot = self.find(id)?;
         self.table.job(slot).check_queue(&self.limits())?;
-        let number = self.change(slot, now, |job, context| job.queue(Cause::Manual, Vec::new(), context));
+        let number = self.change(slot, now, |job, context| job.queue(asked, context));
         Ok(RunKey::Request(number).id(id))
+    }
+
+    /// As `trigger`, with a nominal time, which is in the job's zone unless it has an offset, and a payload.
+    pub(crate) fn trigger_with(
+        &mut self,
+        id: &str,
+        time: Option<Time>,
+        payload: &Value,
+        now: i64,
+    ) -> Result<String> {
+        let schedule = &self.table.job(self.find(id)?).definition().schedule;
+        let zone = schedule.as_ref().map_or(self.zone(), Occurrences::zone);
+        let time =
+            time.map(|time| instant(Time::from_epoch_millis(time.epoch_millis(&zone)?))).transpose()?;
+        let read = || payload.measure(&self.limits(), 1, &mut 0).and_then(|()| read_payload(payload));
+        let payload =
+            (*payload != Value::Null).then(read).transpose().map_err(|error| error.under_key("payload"))?;
+        self.queue(
+            id,
+            Asked { time, payload: payload.map(|payload| payload.0), ..Asked::by(Cause::Manual) },
+            now,
+        )
+    }
+
+    /// The zone of times that are given with no offset, and about no schedule.
+    pub(crate) fn zone(&self) -> Zone {
+        self.reader.timezone.unwrap_or(Zone::UTC)
+    }
+
+    pub(crate) fn rerun(&mut self, record: &RunRecord, now: i64) -> Result<String> {
+        let RunRecord { job, time, previous, origin, payload, input, .. } = record.clone();
+        self.queue(
+            &job,
+            Asked { cause: Cause::Rerun, time: Some(time), previous, origin, payload, input },
+            now,
+        )
+    }
+
+    /// Ends a run in progress, a retry or a request. False if there is none.
+    pub(crate) fn cancel(&mut self, run: &Ticket, now: i64) -> Result<bool> {
+        let Some(slot) = self.table.find(run.job()) else { return Ok(false) };
+        let target = self.table.job(slot).target(run.key)?;
+        Ok(target.map(|target| self.change(slot, now, |job, context| job.cancel(target, context))).is_some())
     }
 
     /// Queues a run for each occurrence from `start` up to, not including, `end`, however many they are, and
@@ -78,14 +127,16 @@ impl Engine {
         end: impl Into<Time>,
         now: impl Into<Time>,
     ) -> Result<Vec<String>> {
-        self.queue_backfill(id, start.into(), end.into(), instant(now)?).map(Backfilled::ids)
+        self.queue_backfill(id, start.into(), end.into(), None, instant(now)?).map(Backfilled::ids)
     }
 
+    /// Given the times of the job's runs that have succeeded, it leaves out those, and any that wait.
     pub(crate) fn queue_backfill(
         &mut self,
         id: &str,
         start: Time,
         end: Time,
+        succeeded: Option<Vec<i64>>,
         now: i64,
     ) -> Result<Backfilled> {
         let (slot, limits) = (self.find(id)?, self.limits());
@@ -99,8 +150,16 @@ impl Engine {
         if to < from {
             return Err(error!(Invalid, "the end, {end}, is before the start, {start}"));
         }
-        let plan = job.plan_backfill(from - 1, (to - 1).min(now), &limits)?;
-        let numbers = plan.map_or(0..0, |plan| self.change(slot, now, |job, _| job.backfill(plan)));
+        let (bounds, mut left_out) = ((from, (to - 1).min(now)), Vec::new());
+        if let Some(succeeded) = succeeded {
+            // What has fallen due unseen waits too, unless a policy drops it.
+            self.change(slot, now, Job::take_stock);
+            left_out = self.table.job(slot).awaited(bounds.0, bounds.1)?;
+            left_out.extend(succeeded.into_iter().map(|time| (time, time)));
+        }
+        let plan = self.table.job(slot).plan_backfill(bounds, left_out, &limits)?;
+        let numbers =
+            if plan.is_empty() { 0..0 } else { self.change(slot, now, |job, _| job.backfill(plan)) };
         let listed = numbers.start + limits.results.min(MOST_LISTED) as u64;
         Ok(Backfilled(id.into(), numbers.start..numbers.end.min(listed)))
     }

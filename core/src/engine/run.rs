@@ -32,6 +32,8 @@ pub struct Run {
     pub input: Vec<Event>,
     /// It may be what kills its process, so nothing else may run beside it.
     pub(crate) alone: bool,
+    /// It takes the place of the job's.
+    pub(crate) own_payload: Option<Box<str>>,
     token: Option<u64>,
     definition: Arc<Definition>,
 }
@@ -52,6 +54,7 @@ impl Run {
             deadline,
             input,
             alone: task.is_suspect(),
+            own_payload: task.payload.clone(),
             token: task.token,
             definition: Arc::clone(definition),
         }
@@ -80,9 +83,9 @@ impl Run {
         self.zone().format(self.time)
     }
 
-    /// The job's payload, as JSON text.
+    /// The payload that it was triggered with, or else the job's, as JSON text.
     pub fn payload(&self) -> Option<&str> {
-        self.definition.payload.as_ref().map(|payload| &*payload.0)
+        self.own_payload.as_deref().or(self.definition.payload.as_ref().map(|payload| &*payload.0))
     }
 
     /// The order in which runs are handed out: by time, then job.

@@ -61,7 +61,7 @@ impl Status {
             running: job.running().map(|task| job.run_of(task)).collect(),
             waiting: usize::try_from(job.waiting()).unwrap_or(usize::MAX),
             last,
-            error: job.error(),
+            error: job.error().map(str::to_owned),
             definition: Arc::clone(job.definition()),
         }
     }

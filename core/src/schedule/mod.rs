@@ -135,6 +135,21 @@ impl Schedule {
         spec::KEYS.contains(&key)
     }
 
+    /// Whether its zone is its own choice, and not the default.
+    #[cfg(feature = "engine")]
+    pub(crate) fn names_zone(&self) -> bool {
+        self.with_spec(|spec| match &spec.source {
+            Source::Rule(rule) if rule.start.as_ref().is_some_and(|start| start.zone.is_some()) => true,
+            _ => spec.named_zone.is_some(),
+        })
+    }
+
+    /// Whether it is an `every` with no `start`.
+    #[cfg(feature = "engine")]
+    pub(crate) fn is_free_interval(&self) -> bool {
+        self.with_spec(|spec| matches!(spec.source, Source::Every(_)) && spec.start.is_none())
+    }
+
     pub(crate) fn instants(&self) -> &Set {
         &self.0.instants
     }

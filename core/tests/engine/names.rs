@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
+use kalends::driver::{RunOutcome, SkipReason};
 use kalends::engine::{Cause, NoticeKind, Outcome};
 
 #[test]
 fn the_generated_types_are_up_to_date() {
-    let types: [(&str, Vec<&str>); 3] = [
+    let types: [(&str, Vec<&str>); 5] = [
         ("Cause", Cause::ALL.iter().map(|cause| cause.as_str()).collect()),
         ("Outcome", Outcome::ALL.iter().map(|outcome| outcome.as_str()).collect()),
+        ("RunOutcome", RunOutcome::ALL.map(RunOutcome::as_str).into()),
+        ("SkipReason", SkipReason::ALL.map(|reason| reason.kind().as_str()).into()),
         ("NoticeKind", NoticeKind::ALL.iter().map(|kind| kind.as_str()).collect()),
     ];
     let source = "Written by core/tests/engine/names.rs.";

@@ -6,14 +6,35 @@ export type Cause =
   | "after"
   | "event"
   | "manual"
-  | "backfill";
+  | "backfill"
+  | "rerun";
 
 // biome-ignore format: generated
 export type Outcome =
   | "succeeded"
   | "failed"
   | "timeout"
-  | "replaced";
+  | "replaced"
+  | "cancelled";
+
+// biome-ignore format: generated
+export type RunOutcome =
+  | "running"
+  | "succeeded"
+  | "failed"
+  | "timeout"
+  | "replaced"
+  | "cancelled"
+  | "interrupted"
+  | "skipped";
+
+// biome-ignore format: generated
+export type SkipReason =
+  | "overlap"
+  | "catchup"
+  | "grace"
+  | "paused"
+  | "removed";
 
 // biome-ignore format: generated
 export type NoticeKind =

@@ -15,9 +15,13 @@ pub use sqlite::records as sqlite_records;
 use super::{Config, Driver, Now, Reply, Request, Storage};
 use crate::Result;
 use crate::engine::{Options, Record};
+use crate::error::error;
 
 /// The version of the tables, which is also the count of each database's numbered files.
 const VERSION: usize = 2;
+
+/// How many jobs are read to count the backlog. Each of the others counts as one run.
+const BACKLOG_JOBS: usize = 1000;
 
 /// What a host's jobs are in.
 #[derive(Clone, Debug)]
@@ -80,11 +84,12 @@ enum Awaited {
     #[default]
     Nothing,
     Version,
-    Shapes,
+    Surveyed,
     /// With the worker that must hold a SQLite file.
     Found(Option<String>),
     Fetched(usize),
-    Outlook,
+    Recalled,
+    Written,
 }
 
 /// A driver, and the translation between it and its store.
@@ -119,12 +124,25 @@ impl Statement {
 /// The statements of a file in which a comment names each.
 fn by_name(file: &'static str) -> Vec<(&'static str, &'static str)> {
     let sections = file.split("-- name: ").skip(1).filter_map(|section| section.split_once('\n'));
-    sections.map(|(name, sql)| (name.trim(), sql.trim())).collect()
+    // A comment that starts a line is for the reader, and ends the statement.
+    sections.map(|(name, sql)| (name.trim(), sql.split("\n--").next().unwrap_or(sql).trim())).collect()
 }
 
 /// A count that any database can hold.
 fn bounded(limit: usize) -> i64 {
     limit.min(i32::MAX as usize) as i64
+}
+
+/// The range of ids, from inclusive and to exclusive, that come after one and start with a prefix.
+fn id_range(after: &str, prefix: &str) -> (String, String) {
+    let mut to = prefix.trim_end_matches(char::MAX).to_owned();
+    match to.pop().and_then(|last| (last..=char::MAX).nth(1)) {
+        Some(next) => to.push(next),
+        // Longer than any id.
+        None => to = char::MAX.to_string().repeat(257),
+    }
+    // No id holds a NUL.
+    (format!("{after}\u{1}").max(prefix.to_owned()), to)
 }
 
 impl Link {
@@ -154,17 +172,23 @@ impl Link {
         };
         let version = rows::version(&rows)?;
         let reply = match std::mem::take(&mut self.awaited) {
+            Awaited::Version if version == 0 && self.driver.config.is_visitor => {
+                let hint =
+                    "a scheduler makes them when it first runs; check the path, or the URL and its schema";
+                return Err(
+                    error!(StoreFailed, "there is no store here: it has no Kalends tables").with_hint(hint)
+                );
+            }
             Awaited::Version => match self.migration(version, now) {
                 statements if statements.is_empty() => Reply::Done,
                 statements => return Ok(Some(Command::Run(statements))),
             },
             Awaited::Nothing => Reply::Done,
-            Awaited::Shapes => {
-                Reply::Shapes(rows.into_iter().filter(|row| row.0 == "shape").map(|row| row.1).collect())
-            }
+            Awaited::Surveyed => Reply::Surveyed(rows::surveyed(rows)?),
             Awaited::Found(holder) => Reply::Found(rows::found(rows, holder.as_deref())?),
             Awaited::Fetched(count) => Reply::Fetched(rows::fetched(rows, count)),
-            Awaited::Outlook => Reply::Outlook(rows::outlook(rows)?),
+            Awaited::Recalled => Reply::Recalled(rows::recalled(rows)?),
+            Awaited::Written => Reply::Written(rows::written(rows)?),
         };
         self.advance(reply, now)
     }
@@ -199,10 +223,7 @@ impl Link {
         let Some(request) = self.driver.step(reply, now)? else { return Ok(None) };
         let postgres =
             if let Store::Postgres(postgres) = &self.store { Some(postgres.clone()) } else { None };
-        let (is_read_only, is_durable) = (
-            matches!(&request, Request::Choose(want) if want.is_read_only),
-            matches!(self.store, Store::Durable),
-        );
+        let (is_read_only, is_durable) = (self.driver.is_reading(), matches!(self.store, Store::Durable));
         let (awaited, statements, ends) = match (request, &postgres) {
             (Request::Load, _) => return Ok(Some(Command::Load)),
             (Request::Commit(records), _) => return Ok(Some(Command::Commit(records))),
@@ -212,8 +233,10 @@ impl Link {
             (Request::Close, _) => return Ok(Some(Command::Close)),
             (Request::Open, Some(postgres)) => (Awaited::Version, postgres.open(), false),
             (Request::Open, None) => (Awaited::Version, sqlite::open(), false),
-            (Request::Shapes, Some(_)) => (Awaited::Shapes, postgres::shapes(), false),
-            (Request::Shapes, None) => (Awaited::Shapes, sqlite::shapes(), false),
+            (Request::Survey(survey), Some(_)) => (Awaited::Surveyed, postgres::survey(survey), false),
+            (Request::Survey(survey), None) => (Awaited::Surveyed, sqlite::survey(survey), false),
+            (Request::Recall(query), Some(_)) => (Awaited::Recalled, postgres::recall(query), false),
+            (Request::Recall(query), None) => (Awaited::Recalled, sqlite::recall(query), false),
             (Request::Choose(want), Some(postgres)) => {
                 let enrolling =
                     want.claim.as_ref().filter(|claim| claim.enrol).map(|claim| claim.worker.clone());
@@ -236,8 +259,8 @@ impl Link {
                 (Awaited::Fetched(ranges.len()), postgres::fetch(&ranges), false)
             }
             (Request::Fetch(ranges), None) => (Awaited::Fetched(ranges.len()), sqlite::fetch(ranges), false),
-            (Request::Write(write), Some(_)) => (Awaited::Outlook, postgres::write(*write), true),
-            (Request::Write(write), None) => (Awaited::Outlook, sqlite::write(*write), true),
+            (Request::Write(write), Some(_)) => (Awaited::Written, postgres::write(*write), true),
+            (Request::Write(write), None) => (Awaited::Written, sqlite::write(*write), true),
             (Request::Withdraw(worker), _) => (Awaited::Nothing, postgres::withdraw(worker), true),
             (Request::End, _) => (Awaited::Nothing, Vec::new(), true),
         };

@@ -4,17 +4,23 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{Command, Statement, VERSION, bounded, by_name};
-use crate::driver::{Extra, KeyRange, Route, Want, Write};
+use super::{BACKLOG_JOBS, Command, Statement, VERSION, bounded, by_name, id_range};
+use crate::driver::{Extra, Journal, KeyRange, Pruning, Route, RunQuery, STEP_BACK, Survey, Want, Write};
 
 const BEATS_PER_LEASE: i64 = 5;
 /// A worker that freezes inside a transaction loses its locks as it does its lease, but no sooner than this.
 const SHORTEST_FREEZE: i64 = 5000;
+/// The server has room for only a few thousand locks by name. A transaction that creates more locks the table.
+const MOST_CREATED: usize = 1000;
 
 const MIGRATIONS: [&str; VERSION] =
     [include_str!("../../../sql/postgres/001.sql"), include_str!("../../../sql/postgres/002.sql")];
-static STATEMENTS: LazyLock<Vec<(&str, &str)>> =
-    LazyLock::new(|| by_name(include_str!("../../../sql/postgres/statements.sql")));
+static STATEMENTS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+    by_name(concat!(
+        include_str!("../../../sql/postgres/statements.sql"),
+        include_str!("../../../sql/postgres/history.sql")
+    ))
+});
 
 /// How a PostgreSQL store is used. Times are milliseconds.
 #[derive(Clone, Debug)]
@@ -29,6 +35,10 @@ pub struct Postgres {
 
 fn statement(name: &str, parameter: Option<String>) -> Statement {
     Statement::named(&STATEMENTS, name, parameter.map(Some).into_iter().collect())
+}
+
+fn with_json(name: &str, parameter: &Json) -> Statement {
+    statement(name, Some(parameter.to_string()))
 }
 
 /// A call of a function with these fields, less those that are null, false or empty.
@@ -70,12 +80,18 @@ impl Postgres {
 
     /// `is_returning` says that the worker has enrolled before, and lost its lease.
     pub(super) fn choose(&self, want: &Want, is_returning: bool) -> Vec<Statement> {
+        if let Some((after, limit)) = want.page.as_ref().filter(|_| want.is_read_only) {
+            let (from, to) = id_range(after, &want.prefix);
+            return [with_json("page", &json!([from, to, bounded(*limit)])), statement("version", None)]
+                .into();
+        }
+        let locks_table = want.creating.len() > MOST_CREATED;
         let (after, page) = want.page.as_ref().map(|(after, limit)| (after, bounded(*limit))).unzip();
         let (ahead, most_ahead) = want.ahead.map(|(time, limit)| (time, bounded(limit))).unzip();
         let mut fields = vec![
             ("read_only", json!(want.is_read_only)),
             ("named", json!(want.named)),
-            ("creating", json!(want.creating)),
+            ("creating", json!((!locks_table).then_some(&want.creating))),
             ("addresses", json!(want.addresses)),
             ("after", json!(after)),
             ("page", json!(page)),
@@ -102,7 +118,7 @@ impl Postgres {
                 ("sweep", json!(claim.sweep)),
             ]);
         }
-        call("choose", fields)
+        locks_table.then(|| statement("lock all", None)).into_iter().chain(call("choose", fields)).collect()
     }
 }
 
@@ -110,8 +126,56 @@ pub(super) fn migration(version: usize) -> Vec<Statement> {
     MIGRATIONS[version..].iter().map(|&file| Statement::plain(file)).collect()
 }
 
-pub(super) fn shapes() -> Vec<Statement> {
-    vec![statement("shapes", None)]
+pub(super) fn survey(survey: Survey) -> Vec<Statement> {
+    match survey {
+        Survey::Shapes => vec![statement("shapes", None)],
+        Survey::Group(group) => {
+            ["lock group", "members"].map(|name| statement(name, Some(group.clone()))).into()
+        }
+        Survey::Backlog(now) => vec![with_json("backlog", &json!([now, BACKLOG_JOBS]))],
+    }
+}
+
+pub(super) fn recall(query: RunQuery) -> Vec<Statement> {
+    let name = match (&query.id, &query.job, query.outcome) {
+        (Some(_), ..) => "runs by id",
+        (_, Some(_), _) => "runs by job",
+        (.., Some(_)) => "runs by outcome",
+        _ => "runs",
+    };
+    let outcomes: Vec<_> = query.outcomes().map(|outcome| outcome.as_str()).collect();
+    let RunQuery { job, id, before, limit, .. } = query;
+    vec![with_json(
+        name,
+        &json!({"job": job, "id": id, "outcomes": outcomes, "before": before, "limit": bounded(limit)}),
+    )]
+}
+
+fn write_journal(journal: Journal, all: &mut Vec<Statement>) {
+    all.extend(
+        (!journal.withdrawn.is_empty()).then(|| with_json("withdraw runs", &json!(journal.withdrawn))),
+    );
+    if !journal.rows.is_empty() {
+        let rows = journal.rows.into_iter();
+        let rows: Json = rows
+            .map(|row| json!([row.job, row.id, row.attempt, row.time, row.outcome, row.value, row.is_end]))
+            .collect();
+        let (may_add, numbers) = (journal.may_add, journal.wants_numbers);
+        all.push(with_json(
+            "put runs",
+            &json!({"rows": rows, "may_add": may_add, "numbers": numbers, "step": STEP_BACK}),
+        ));
+    }
+    let Some(Pruning { jobs, count, per_job, expired }) = journal.pruning else { return };
+    all.extend(
+        (!jobs.is_empty())
+            .then(|| with_json("trim", &json!({"jobs": jobs, "count": count, "most": per_job}))),
+    );
+    all.extend(
+        expired
+            .into_iter()
+            .flat_map(|expired| [with_json("expire", &json!(expired)), statement("oldest", None)]),
+    );
 }
 
 pub(super) fn withdraw(worker: String) -> Vec<Statement> {
@@ -141,7 +205,7 @@ pub(super) fn write(write: Write) -> Vec<Statement> {
         .flat_map(|(job, filters)| filters.iter().map(move |(shape, address)| json!([address, job, shape])));
     let (basis_from, basis_to) = write.basis.map(|basis| (basis.from, basis.to)).unzip();
     let (worker, now) = write.claim.map(|claim| (claim.worker, claim.now)).unzip();
-    call(
+    let mut all = call(
         "write",
         [
             ("jobs", write.jobs.into_iter().map(job).collect()),
@@ -156,5 +220,8 @@ pub(super) fn write(write: Write) -> Vec<Statement> {
             ("worker", json!(worker)),
             ("now", json!(now)),
         ],
-    )
+    );
+    all.extend(write.groups.iter().map(|group| with_json("group", &json!(group))));
+    write_journal(write.journal, &mut all);
+    all
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::VERSION;
 use crate::Result;
-use crate::driver::{Found, Outlook, Reason};
+use crate::driver::{Found, Reason, Surveyed, Written};
 use crate::engine::instants::{LATEST, earliest};
 use crate::error::error;
 
@@ -67,9 +67,22 @@ pub(super) fn fetched(rows: Vec<Row>, count: usize) -> Vec<Vec<(String, String)>
     ranges
 }
 
-pub(super) fn outlook(rows: Vec<Row>) -> Result<Outlook> {
-    let mut outlook = Outlook::default();
+pub(super) fn surveyed(rows: Vec<Row>) -> Result<Surveyed> {
+    let total: u64 = rows.iter().find(|row| row.0 == "total").map_or(Ok(0), |row| number(&row.1))?;
+    let mut names: Vec<_> = rows.into_iter().filter(|row| row.0 == "name").map(|row| row.1).collect();
+    names.sort_unstable();
+    Ok(Surveyed { others: total.saturating_sub(names.len() as u64), names })
+}
+
+/// These rows are a number, a time and a value.
+pub(super) fn recalled(rows: Vec<Row>) -> Result<Vec<(u64, i64, String)>> {
+    rows.into_iter().map(|(first, time, value)| Ok((number(&first)?, number(&time)?, value))).collect()
+}
+
+pub(super) fn written(rows: Vec<Row>) -> Result<Written> {
+    let mut written = Written::default();
     for (kind, first, second) in rows {
+        let outlook = &mut written.outlook;
         match kind.as_str() {
             "next start" => outlook.start = Some((number(&first)?, second)),
             "next alarm" => {
@@ -78,8 +91,11 @@ pub(super) fn outlook(rows: Vec<Row>) -> Result<Outlook> {
             "next backfill" => outlook.backfill = true,
             "next alone" => outlook.alone = true,
             "next held" => outlook.held = true,
+            "number" => _ = written.numbers.insert(second, number(&first)?),
+            "untrimmed" => written.untrimmed.push(first),
+            "oldest" => written.oldest = Some(number(&first)?),
             _ => {}
         }
     }
-    Ok(outlook)
+    Ok(written)
 }

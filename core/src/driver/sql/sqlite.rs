@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::{Row, Statement, VERSION, bounded, by_name, rows};
+use super::{BACKLOG_JOBS, Row, Statement, VERSION, bounded, by_name, id_range, rows};
 use crate::Result;
-use crate::driver::{Extra, KeyRange, Route, Want, Write};
+use crate::driver::{Extra, Journal, KeyRange, Pruning, Route, RunQuery, STEP_BACK, Survey, Want, Write};
 use crate::engine::Record;
 use crate::engine::stored::{MAIN_KEY, STORE_RECORD};
 
@@ -15,8 +15,12 @@ const NO_ALARM: i64 = 1 << 53;
 
 const MIGRATIONS: [&str; VERSION] =
     [include_str!("../../../sql/sqlite/001.sql"), include_str!("../../../sql/sqlite/002.sql")];
-static STATEMENTS: LazyLock<Vec<(&str, &str)>> =
-    LazyLock::new(|| by_name(include_str!("../../../sql/sqlite/statements.sql")));
+static STATEMENTS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+    by_name(concat!(
+        include_str!("../../../sql/sqlite/statements.sql"),
+        include_str!("../../../sql/sqlite/history.sql")
+    ))
+});
 
 fn statement<const N: usize>(name: &str, parameters: [Option<String>; N]) -> Statement {
     Statement::named(&STATEMENTS, name, parameters.into())
@@ -70,8 +74,25 @@ pub fn records(rows: Option<Vec<Row>>, records: Option<Vec<Record>>) -> Result<V
     Ok(all)
 }
 
-pub(super) fn shapes() -> Vec<Statement> {
-    vec![statement("shapes", [])]
+pub(super) fn survey(survey: Survey) -> Vec<Statement> {
+    vec![match survey {
+        Survey::Shapes => statement("shapes", []),
+        Survey::Group(group) => statement("members", [Some(group)]),
+        Survey::Backlog(now) => statement("backlog", [text(now), text(BACKLOG_JOBS)]),
+    }]
+}
+
+pub(super) fn recall(query: RunQuery) -> Vec<Statement> {
+    let outcomes: Vec<_> = query.outcomes().map(|outcome| outcome.as_str()).collect();
+    let (before, limit) = (text(query.before), text(bounded(query.limit)));
+    vec![match (query.id, query.job, query.outcome) {
+        (Some(id), ..) => statement("runs by id", [Some(id), before, limit]),
+        (_, Some(job), _) => {
+            statement("runs by job", [Some(job), serde_json::to_string(&outcomes).ok(), before, limit])
+        }
+        (.., Some(outcome)) => statement("runs by outcome", [text(outcome.as_str()), before, limit]),
+        _ => statement("runs", [before, limit]),
+    }]
 }
 
 pub(super) fn choose(want: &Want, is_durable: bool, is_first: bool) -> Vec<Statement> {
@@ -92,9 +113,10 @@ pub(super) fn choose(want: &Want, is_durable: bool, is_first: bool) -> Vec<State
     all.push(statement("facts", []));
     all.extend(with_list("named", &want.named));
     all.extend(with_list("listening", &want.addresses));
-    all.extend(
-        want.page.as_ref().map(|(after, limit)| statement("page", [text(after), text(bounded(*limit))])),
-    );
+    all.extend(want.page.as_ref().map(|(after, limit)| {
+        let (from, to) = id_range(after, &want.prefix);
+        statement("page", [Some(from), Some(to), text(bounded(*limit))])
+    }));
     all.extend(want.ahead.map(|(time, limit)| statement("ahead", [text(time), text(bounded(limit))])));
     all
 }
@@ -120,6 +142,9 @@ pub(super) fn write(write: Write) -> Vec<Statement> {
                 .map(|(shape, address)| statement("put filter", [Some(address), text(&job), Some(shape)])),
         );
     }
+    let regroup = |(group, jobs): (_, Vec<_>)| statement("group", [group, serde_json::to_string(&jobs).ok()]);
+    all.extend(write.groups.into_iter().map(regroup));
+    write_journal(write.journal, &mut all);
     all.extend(write.floor.map(|floor| statement("floor", [text(floor)])));
     all.extend(write.basis.map(|basis| statement("basis", [Some(basis.to), basis.from])));
     if let Some(claim) = write.claim {
@@ -129,6 +154,33 @@ pub(super) fn write(write: Write) -> Vec<Statement> {
         all.push(statement("outlook", []));
     }
     all
+}
+
+fn write_journal(journal: Journal, all: &mut Vec<Statement>) {
+    all.extend(with_list("withdraw runs", &journal.withdrawn));
+    for row in journal.rows {
+        let (id, attempt, outcome) = (Some(row.id), text(row.attempt), text(row.outcome));
+        let number = journal
+            .wants_numbers
+            .then(|| statement("number", [id.clone(), attempt.clone(), outcome.clone()]));
+        let (time, value) = (text(row.time), Some(row.value));
+        all.push(if journal.may_add {
+            let is_end = row.is_end.then(String::new);
+            statement("put run", [Some(row.job), id, attempt, time, outcome, value, is_end, text(STEP_BACK)])
+        } else {
+            statement("end run", [id, attempt, time, outcome, value])
+        });
+        all.extend(number);
+    }
+    let Some(Pruning { jobs, count, per_job, expired }) = journal.pruning else { return };
+    for job in jobs {
+        all.push(statement("trim", [text(&job), text(count), text(per_job)]));
+        all.push(statement("untrimmed", [Some(job), text(per_job)]));
+    }
+    if let Some((cutoff, limit)) = expired {
+        all.push(statement("expire", [text(cutoff), text(limit)]));
+        all.extend([statement("expire newest", [text(cutoff)]), statement("oldest", [])]);
+    }
 }
 
 fn put_job((job, main, route): (String, String, Route)) -> Statement {

@@ -4,14 +4,14 @@ mod occurrences;
 mod reader;
 mod schedules;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::value::RawValue;
 use smol_str::SmolStr;
 
 pub(super) use occurrences::{Mark, Next, Occurrences};
-pub(super) use reader::DefinitionReader;
 pub(crate) use reader::check_job;
+pub(super) use reader::{DefinitionReader, name as read_name, payload as read_payload};
 
 use super::events::{Digest, Trigger};
 use super::instants::length;
@@ -19,6 +19,8 @@ use super::stored::piece;
 use crate::time::MINUTE;
 use crate::{Duration, Error, ErrorCode, Result, Value, Zone};
 
+/// The one value of the key `phase`.
+const PHASE: &str = "added";
 const DEFAULT_BATCH: usize = 500;
 const DEFAULT_RETRY_DELAY: i64 = 1000;
 const DEFAULT_RETRY_CAP: i64 = 3_600_000;
@@ -86,12 +88,14 @@ pub(super) static DEFAULTS: Policies = Policies {
     jitter: None,
 };
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Definition {
     pub id: SmolStr,
     /// `None` if it is the id.
     pub handler: Option<SmolStr>,
     pub schedule: Option<Occurrences>,
+    /// With the key `phase`, the schedule as it was written, which `schedule` is with a start.
+    pub phase: Option<Box<Occurrences>>,
     pub on: Option<Trigger>,
     /// `None` if they are all the defaults.
     pub policies: Option<Box<Policies>>,
@@ -101,7 +105,7 @@ pub(super) struct Definition {
 
 /// The document's text, once it has been stored. Writing it parses the schedule again, which is too
 /// costly to do for every run.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct CachedJson(OnceLock<Box<RawValue>>);
 
 impl PartialEq for CachedJson {
@@ -111,7 +115,7 @@ impl PartialEq for CachedJson {
 }
 
 /// JSON text, which is several times smaller than its tree.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Payload(pub Box<str>);
 
 impl Payload {
@@ -134,11 +138,26 @@ impl Definition {
             id,
             handler: None,
             schedule: None,
+            phase: None,
             on: None,
             policies: None,
             payload: None,
             json: CachedJson::default(),
         }
+    }
+
+    /// As it applies to a job that was first added at this time.
+    pub fn counted_from(self: &Arc<Self>, added: i64) -> Arc<Self> {
+        match &self.phase {
+            Some(written) => {
+                Arc::new(Self { schedule: Some(written.counted_from(added)), ..Self::clone(self) })
+            }
+            None => Arc::clone(self),
+        }
+    }
+
+    fn written_schedule(&self) -> Option<&Occurrences> {
+        self.phase.as_deref().or(self.schedule.as_ref())
     }
 
     pub fn handler(&self) -> &str {
@@ -167,14 +186,14 @@ impl Definition {
         if let Some(json) = self.json.0.get() {
             return Ok(json);
         }
-        let schedule = self.schedule.as_ref().map(|schedule| self.storable(schedule)).transpose()?;
+        let schedule = self.written_schedule().map(|schedule| self.storable(schedule)).transpose()?;
         let json = piece(&self.document_with(schedule))?;
         Ok(self.json.0.get_or_init(|| json))
     }
 
     /// The document with its code calendars in place.
     pub fn to_live_document(&self) -> Value {
-        self.document_with(self.schedule.as_ref().map(Occurrences::to_live_document))
+        self.document_with(self.written_schedule().map(Occurrences::to_live_document))
     }
 
     /// One of this job's schedules as plain JSON.
@@ -199,6 +218,7 @@ impl Definition {
             ("id", Some(self.id.as_str().into())),
             ("handler", self.handler.as_deref().map(Value::from)),
             ("schedule", schedule),
+            ("phase", self.phase.as_ref().map(|_| PHASE.into())),
             ("after", duration(policies.after)),
             ("on", self.on.as_ref().map(Trigger::to_document)),
             ("overlap", unless_default(&OVERLAPS, policies.overlap)),

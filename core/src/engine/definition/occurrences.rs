@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chrono::NaiveDate;
 
 use super::schedules::live_document;
+use crate::engine::events::field;
 use crate::engine::instants::{EARLIEST, LATEST};
 use crate::time::civil::{day_of, to_date};
 use crate::time::dst::instant_of;
@@ -110,7 +111,20 @@ impl Occurrences {
     }
 
     pub fn zone(&self) -> Zone {
-        if let Self::Known { schedule, .. } = self { schedule.zone() } else { Zone::UTC }
+        match self {
+            Self::Known { schedule, .. } => schedule.zone(),
+            Self::Lacking(lacking) => {
+                let name = field(&lacking.0, "timezone").and_then(|name| name.text().ok());
+                name.and_then(|name| Zone::named(name).ok()).unwrap_or(Zone::UTC)
+            }
+        }
+    }
+
+    /// The same interval, counted from this time. One that has ended by then stays as it is.
+    pub fn counted_from(&self, start: i64) -> Self {
+        let Self::Known { schedule, names_calendar } = self else { return self.clone() };
+        let built = Schedule::builder(schedule.clone()).key("start", Time::from_epoch_millis(start)).build();
+        built.map_or_else(|_| self.clone(), |schedule| Self::known((schedule, *names_calendar)))
     }
 
     pub fn to_document(&self) -> Result<Value> {
@@ -165,6 +179,19 @@ impl Occurrences {
             Ok(None)
         })?;
         if let Walk::Stopped(_, error) = walked { Err(error) } else { Ok(count) }
+    }
+
+    /// The occurrence that has `place` others before it, among those from `first` to `last`.
+    pub fn nth_in(&self, first: i64, last: i64, mut place: u64) -> Result<Option<i64>> {
+        let (mut after, mut through) = (first - 1, last);
+        while place > 0 && through - after > 1 {
+            let middle = after + (through - after) / 2;
+            match place.checked_sub(self.count_in(after, middle)?) {
+                Some(rest) => (after, place) = (middle, rest),
+                None => through = middle,
+            }
+        }
+        Ok(self.first_in(after, through)?.filter(|_| place == 0))
     }
 
     fn walk_forward(&self, after: i64, through: i64, setbacks: usize) -> Result<Walk> {

@@ -7,18 +7,20 @@ use serde_json::value::RawValue;
 use smol_str::SmolStr;
 
 use super::schedules::Schedules;
-use super::{CATCHUPS, CachedJson, DEFAULTS, Definition, OVERLAPS, Occurrences, Payload, Policies, Retry};
+use super::{
+    CATCHUPS, CachedJson, DEFAULTS, Definition, OVERLAPS, Occurrences, PHASE, Payload, Policies, Retry,
+};
 use crate::document::Fields;
 use crate::engine::events::{Digest, Trigger, make_plain};
 use crate::engine::instants::length;
 use crate::engine::options::Options;
 use crate::engine::stored::{MAIN_KEY, parse};
 use crate::error::error;
-use crate::{Duration, Error, ErrorCode, Limits, Result, Schedule, Value};
+use crate::{Duration, Error, ErrorCode, Limits, Result, Schedule, Value, Zone};
 
 const KEYS: &[&str] = &[
-    "id", "handler", "schedule", "after", "on", "overlap", "catchup", "grace", "batch", "timeout", "retry",
-    "jitter", "payload",
+    "id", "handler", "schedule", "phase", "after", "on", "overlap", "catchup", "grace", "batch", "timeout",
+    "retry", "jitter", "payload",
 ];
 /// Short enough for any database to index.
 const LONGEST_NAME: usize = 1024;
@@ -28,13 +30,16 @@ const KEPT_TRIGGERS: usize = 256;
 #[derive(Default)]
 pub(in crate::engine) struct DefinitionReader {
     pub limits: Limits,
+    /// For new jobs whose schedules name none.
+    pub timezone: Option<Zone>,
     schedules: Schedules,
     triggers: HashMap<Digest, Trigger>,
 }
 
 impl DefinitionReader {
     pub fn new(options: Options) -> Self {
-        Self { limits: options.limits, schedules: Schedules::new(options), triggers: HashMap::new() }
+        let (limits, timezone) = (options.limits, options.timezone);
+        Self { limits, timezone, schedules: Schedules::new(options), triggers: HashMap::new() }
     }
 
     /// Stands for the zone data and the calendars that schedules are built with.
@@ -43,9 +48,9 @@ impl DefinitionReader {
     }
 
     pub fn definition(&mut self, document: &Value) -> Result<Definition> {
-        let limits = self.limits;
+        let (limits, zone) = (self.limits, self.timezone);
         let schedules = &mut self.schedules;
-        let schedule = |schedule: &Value| schedules.get(schedule, limits).map(Occurrences::known);
+        let schedule = |schedule: &Value| schedules.get_in(schedule, limits, zone).map(Occurrences::known);
         read(document, &limits, schedule, |on| Trigger::new(on, &limits))
     }
 
@@ -98,14 +103,26 @@ fn read(
     fields.one_of(&["schedule", "after"])?;
     let id = fields.require("id", name)?;
     let policies = policies(fields, limits)?;
+    let handler = fields.read("handler", name)?.filter(|handler| *handler != id);
+    let schedule = fields.read("schedule", schedule)?;
     Ok(Definition {
-        handler: fields.read("handler", name)?.filter(|handler| *handler != id),
         id,
-        schedule: fields.read("schedule", schedule)?,
+        handler,
+        phase: fields.read("phase", |word| phase(word, schedule.as_ref()))?,
+        schedule,
         on: fields.read("on", trigger)?,
         policies: (policies != DEFAULTS).then(|| Box::new(policies)),
         payload: fields.read("payload", payload)?,
         json: CachedJson::default(),
+    })
+}
+
+fn phase(word: &Value, schedule: Option<&Occurrences>) -> Result<Box<Occurrences>> {
+    word.choice("a phase", &[PHASE])?;
+    let fits = |schedule: &&Occurrences| schedule.schedule().ok().is_none_or(Schedule::is_free_interval);
+    schedule.filter(fits).map(|schedule| Box::new(schedule.clone())).ok_or_else(|| {
+        error!(Invalid, "\"phase\" is for a schedule with \"every\" and no \"start\"")
+            .with_hint("any other schedule says itself when it runs, so leave the key out")
     })
 }
 
@@ -156,7 +173,7 @@ fn misplaced(error: Error) -> Error {
     }
 }
 
-fn name(value: &Value) -> Result<SmolStr> {
+pub(in crate::engine) fn name(value: &Value) -> Result<SmolStr> {
     match value.text()? {
         text if text.trim().is_empty() => Err(error!(Invalid, "the name is empty")),
         text if text.contains('\0') => Err(error!(Invalid, "the name holds a NUL character")),
@@ -191,7 +208,7 @@ fn retry(value: &Value) -> Result<Retry> {
     })
 }
 
-fn payload(value: &Value) -> Result<Payload> {
+pub(in crate::engine) fn payload(value: &Value) -> Result<Payload> {
     let mut plain = value.clone();
     make_plain(&mut plain, 0)?;
     serde_json::to_string(&plain).map(|text| Payload(text.into())).map_err(|error| error!(Invalid, "{error}"))

@@ -9,7 +9,7 @@ use crate::engine::events::{Digest, field};
 use crate::engine::options::Options;
 use crate::schedule::WeakSchedule;
 use crate::time::civil::{day_of, to_date};
-use crate::{Calendar, CodeCalendar, Limits, Result, Schedule, TZDB_VERSION, Value};
+use crate::{Calendar, CodeCalendar, Limits, Result, Schedule, TZDB_VERSION, Value, Zone};
 
 /// How many schedules are remembered: enough for every minute of the day in dozens of zones.
 const REMEMBERED: usize = 50_000;
@@ -59,6 +59,22 @@ impl Schedules {
             self.kept.push_front(schedule.clone());
         }
         Ok((schedule, names_calendar))
+    }
+
+    /// As `get`, with this zone if the document names none.
+    pub fn get_in(
+        &mut self,
+        document: &Value,
+        limits: Limits,
+        zone: Option<Zone>,
+    ) -> Result<(Schedule, bool)> {
+        let built = self.get(document, limits)?;
+        let Some(zone) = zone.filter(|_| !built.0.names_zone()) else { return Ok(built) };
+        let mut zoned = live_document(&built.0);
+        if let Value::Map(keys) = &mut zoned {
+            keys.push(("timezone".into(), zone.to_string().into()));
+        }
+        self.get(&zoned, limits)
     }
 
     /// Differs if the zone data or a calendar does, so that stored wake times may no longer hold. Code is

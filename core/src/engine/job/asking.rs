@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use chrono::NaiveDate;
+
 use super::backlog::Span;
-use super::runs::Runs;
+use super::runs::{Runs, tasks};
 use super::{Job, recent};
 use crate::engine::context::Context;
 use crate::engine::events::{Event, Matched};
@@ -12,6 +14,25 @@ use crate::engine::notices::NoticeKind;
 use crate::engine::stored::{HIGHEST_NUMBER, Kind};
 use crate::error::error;
 use crate::{Error, Limits, Result};
+
+/// What a request's run is to have. The rest comes from its job, and from the time at which it is made.
+pub(in crate::engine) struct Asked {
+    pub cause: Cause,
+    pub time: Option<i64>,
+    pub previous: Option<i64>,
+    pub origin: Option<NaiveDate>,
+    pub payload: Option<Box<str>>,
+    pub input: Vec<Event>,
+}
+
+impl Asked {
+    pub fn by(cause: Cause) -> Self {
+        Self { cause, time: None, previous: None, origin: None, payload: None, input: Vec::new() }
+    }
+}
+
+/// The first and last of some occurrences, and how many they are.
+type Stretch = (i64, i64, u64);
 
 impl Job {
     /// What its filters make of an event, unless that is of no concern to it or is a repeat.
@@ -57,7 +78,7 @@ impl Job {
         let mut numbers = Vec::new();
         for join in joins {
             if let Some(input) = self.sets.join(&trigger, join, event, context.now, &mut self.shelf) {
-                numbers.push(self.queue(Cause::Event, input, context));
+                numbers.push(self.queue(Asked { input, ..Asked::by(Cause::Event) }, context));
             }
         }
         Ok(numbers)
@@ -74,42 +95,76 @@ impl Job {
     }
 
     /// Queues a run, and returns its number.
-    pub fn queue(&mut self, cause: Cause, input: Vec<Event>, context: &Context) -> u64 {
-        let number = self.runs.reserve(1);
-        self.runs.admit(Runs::request(number, cause, context.now, &input, context), input, &mut self.shelf);
+    pub fn queue(&mut self, asked: Asked, context: &Context) -> u64 {
+        let (number, Asked { cause, time, previous, origin, payload, input }) = (self.runs.reserve(1), asked);
+        let mut task = Runs::request(number, cause, time.unwrap_or(context.now), &input, context);
+        (task.previous, task.origin, task.payload) = (previous, origin, payload);
+        self.runs.admit(task, input, &mut self.shelf);
         number
     }
 
-    /// The first and last occurrence after `after`, up to and including `through`, and how many there are.
+    /// The times from `from` to `through` of its runs that wait or are in progress, as inclusive ranges. A range
+    /// stands for the present schedule's occurrences in it.
+    pub fn awaited(&self, from: i64, through: i64) -> Result<Vec<(i64, i64)>> {
+        let kinds = [Kind::Request, Kind::Running, Kind::Resting].into_iter();
+        let mut ranges: Vec<_> =
+            kinds.flat_map(|kind| tasks(&self.shelf, kind)).map(|task| (task.time, task.time)).collect();
+        for span in self.backlog.spans().iter().chain(self.backfills.spans()) {
+            let (mut after, last) = (span.first.max(from) - 1, span.last.min(through));
+            match &span.schedule {
+                Some(earlier) if span.schedule != self.definition.schedule => {
+                    while let Some(time) = earlier.first_in(after, last)? {
+                        ranges.push((time, time));
+                        after = time;
+                    }
+                }
+                _ => ranges.push((span.first, span.last)),
+            }
+        }
+        Ok(ranges)
+    }
+
+    /// The occurrences from `from` to `through`, less those in the inclusive ranges of `left_out`.
     pub fn plan_backfill(
         &self,
-        after: i64,
-        through: i64,
+        (mut from, through): (i64, i64),
+        mut left_out: Vec<(i64, i64)>,
         limits: &Limits,
-    ) -> Result<Option<(i64, i64, u64)>> {
-        let Some(schedule) = &self.definition.schedule else { return Ok(None) };
-        let count = schedule.count_in(after, through)?;
-        if count == 0 {
-            return Ok(None);
+    ) -> Result<Vec<Stretch>> {
+        let (Some(schedule), mut plan) = (&self.definition.schedule, Vec::new()) else {
+            return Ok(Vec::new());
+        };
+        left_out.push((through + 1, through + 1));
+        left_out.sort_unstable();
+        for (first, last) in left_out {
+            let (after, to) = (from - 1, through.min(first - 1));
+            let count = schedule.count_in(after, to)?;
+            if count > 0 {
+                let bounds = schedule.first_in(after, to)?.zip(schedule.last_in(after, to)?);
+                plan.extend(bounds.map(|(first, last)| (first, last, count)));
+            }
+            from = from.max(last + 1);
         }
-        if self.backfills.spans().len() >= limits.requests {
+        if !plan.is_empty() && self.backfills.spans().len() + plan.len() > limits.requests {
             return Err(self.full("backfills waiting", limits.requests, "requests"));
         }
-        if self.runs.requested() + count >= HIGHEST_NUMBER / 2 {
+        if self.runs.requested() + plan.iter().map(|(.., count)| count).sum::<u64>() >= HIGHEST_NUMBER / 2 {
             return Err(error!(
                 TooLarge,
                 "the job {:?} has too few request numbers left", self.definition.id
             ));
         }
-        let bounds = schedule.first_in(after, through)?.zip(schedule.last_in(after, through)?);
-        Ok(bounds.map(|(first, last)| (first, last, count)))
+        Ok(plan)
     }
 
     /// Queues a planned backfill, and returns the numbers of its runs.
-    pub fn backfill(&mut self, (first, last, count): (i64, i64, u64)) -> Range<u64> {
-        let start = self.runs.reserve(count);
-        let span = Span::new(first, last, None, self.definition.schedule.as_ref());
-        self.backfills.insert(Span { numbers: start..start + count, ..span });
-        start..start + count
+    pub fn backfill(&mut self, plan: Vec<Stretch>) -> Range<u64> {
+        let before = self.runs.requested();
+        for (first, last, count) in plan {
+            let start = self.runs.reserve(count);
+            let span = Span::new(first, last, None, self.definition.schedule.as_ref());
+            self.backfills.insert(Span { numbers: start..start + count, ..span });
+        }
+        before + 1..self.runs.requested() + 1
     }
 }

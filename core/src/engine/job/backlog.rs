@@ -5,13 +5,15 @@ use std::ops::Range;
 
 use super::stall::Setback;
 use crate::engine::context::Context;
-use crate::engine::definition::Occurrences;
-use crate::engine::notices::NoticeKind;
+use crate::engine::definition::{Definition, Occurrences};
+use crate::engine::history::{RunOutcome, RunRecord, SkipReason, Skipped};
+use crate::engine::ids::{Cause, RunKey};
+use crate::engine::stored::Task;
 use crate::{Error, Result};
 
 /// Every occurrence from `first` to `last`, which are both occurrences.
 #[derive(Clone, Debug)]
-pub(super) struct Span {
+pub(in crate::engine) struct Span {
     pub first: i64,
     pub last: i64,
     /// The job's own occurrence before `first`, if it had one.
@@ -43,8 +45,56 @@ impl Span {
         Some(schedule.schedule().ok()?.count_in(self.first, self.last).ok()? + 1)
     }
 
-    pub fn report(&self, kind: NoticeKind, job: &str, context: &mut Context) {
-        context.report(kind, job).counting(self.count()).covering(self.first, self.last);
+    /// How many runs a backfill has left.
+    pub fn requests(&self) -> u64 {
+        self.numbers.end.saturating_sub(self.numbers.start).max(1)
+    }
+
+    /// A backfill's runs before the one with this number, that one, and those after it.
+    pub fn split_at(&self, number: u64) -> Result<Option<[Option<Self>; 3]>> {
+        let Some(schedule) = &self.schedule else { return Ok(None) };
+        let Some(time) = schedule.nth_in(self.first, self.last, number - self.numbers.start)? else {
+            return Ok(None);
+        };
+        let part = |first, last, previous, numbers| Self { first, last, previous, numbers, ..self.clone() };
+        let (before, after) =
+            (schedule.last_in(self.first - 1, time - 1)?, schedule.first_in(time, self.last)?);
+        Ok(Some([
+            before.map(|last| part(self.first, last, self.previous, self.numbers.start..number)),
+            Some(part(time, time, before.or(self.previous), number..number + 1)),
+            after.map(|first| part(first, self.last, Some(time), number + 1..self.numbers.end)),
+        ]))
+    }
+
+    /// Tells that these occurrences will not run.
+    pub fn skip(&self, reason: SkipReason, job: &Definition, context: &mut Context) {
+        let count = self.count();
+        context.report(reason.kind(), &job.id).counting(count).covering(self.first, self.last);
+        self.record_skip(reason, count, job, context);
+    }
+
+    pub fn record_skip(
+        &self,
+        reason: SkipReason,
+        count: Option<u64>,
+        job: &Definition,
+        context: &mut Context,
+    ) {
+        let skipped = Some(Skipped { reason, count, last: self.last });
+        context.record(|now| RunRecord { skipped, ..self.record(job, RunOutcome::Skipped, now) });
+    }
+
+    /// Its first run, ended before it began. What a calendar fails to say of that is left out.
+    pub fn record(&self, job: &Definition, outcome: RunOutcome, now: i64) -> RunRecord {
+        let (key, cause) = match (self.numbers.clone().next(), &self.schedule) {
+            (Some(number), _) => (RunKey::Request(number), Cause::Backfill),
+            (None, Some(_)) => (RunKey::At(self.first), Cause::Schedule),
+            (None, None) => (RunKey::At(self.first), Cause::After),
+        };
+        let (mut task, schedule) = (Task::new(key, cause, self.first, now), self.schedule.as_ref());
+        task.previous = self.previous.or_else(|| schedule?.last_before(self.first).ok()?);
+        task.origin = schedule.and_then(|schedule| schedule.origin(self.first).ok()?);
+        RunRecord::ended(job, &task, Vec::new(), outcome, now)
     }
 }
 
@@ -94,6 +144,12 @@ impl Backlog {
     pub fn insert(&mut self, span: Span) {
         let index = self.spans.iter().position(|other| other.first > span.first);
         self.spans.insert(index.unwrap_or(self.spans.len()), span);
+    }
+
+    /// Puts these in the place of one span.
+    pub fn replace(&mut self, index: usize, spans: impl Iterator<Item = Span>) {
+        self.spans.remove(index);
+        spans.for_each(|span| self.insert(span));
     }
 
     /// Takes the occurrences up to and including `time` off the first span.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::passing::Replace;
 use super::runs::tasks;
 use super::{Job, Life};
@@ -23,6 +25,7 @@ impl Job {
             Arc::clone(&self.definition)
         });
         let old = old.as_deref();
+        self.timeline.added = if old.is_some() { self.timeline.added } else { now };
         self.announced.revoke(&self.definition, &definition, self.timeline.cursor());
         self.take_on(Arc::clone(&definition), context);
         (self.life.is_removed, self.life.retired) = (false, None);
@@ -84,23 +87,25 @@ impl Job {
 
     pub fn remove(&mut self, context: &mut Context) {
         self.timeline.close_paused_time(&self.definition, context.now);
-        self.catch_up(context.now, Replace::Never, context);
-        let (waiting, backlog) = (self.waiting(), std::mem::take(&mut self.backlog));
-        let owed: Option<u64> = backlog.spans().iter().map(|span| span.count()).sum();
-        let notice = context.report(NoticeKind::Removed, &self.definition.id);
-        notice.counting(owed.map(|owed| owed.saturating_add(waiting)));
-        if let Some((front, back)) = backlog.front().zip(backlog.spans().back()) {
-            notice.covering(front.first, back.last);
-        }
-        self.runs.drop_waiting(&mut self.shelf);
+        self.take_stock(context);
+        self.drop_waiting(context);
         self.timeline.clear();
-        (self.backfills, self.announced, self.excused) = Default::default();
+        (self.announced, self.group, self.excused) = Default::default();
         self.take_on(Arc::new(Definition::bare(self.definition.id.clone())), context);
         self.life = Life { is_removed: true, kept: self.life.kept, ..Life::default() };
     }
 
-    pub fn pause(&mut self, context: &mut Context) {
+    pub fn join(&mut self, group: SmolStr) {
+        self.group = Some(group);
+    }
+
+    /// Takes in what has fallen due, and starts nothing.
+    pub fn take_stock(&mut self, context: &mut Context) {
         self.catch_up(context.now, Replace::Never, context);
+    }
+
+    pub fn pause(&mut self, context: &mut Context) {
+        self.take_stock(context);
         self.timeline.pause(context.now);
     }
 
@@ -119,6 +124,8 @@ impl Job {
     /// Brings back to `now` every time that a wrong clock left beyond it.
     pub fn rebase(&mut self, now: i64) {
         self.lift_setbacks(now);
+        self.timeline.added = self.timeline.added.min(now);
+        self.definition = self.definition.counted_from(self.timeline.added);
         self.timeline.rebase(&self.definition, now);
         self.runs.rebase(&self.definition, now, &mut self.shelf);
         self.sets.rebase(now, &mut self.shelf);

@@ -10,11 +10,12 @@
 //! | `shelf` | Which of the records of `runs`, `sets` and `recent` are loaded or changed |
 //!
 //! Over them, `editing` changes what the job is, `passing` applies time and policies, `starting` says what runs
-//! next, `asking` takes requests, and `storing` converts.
+//! next, `asking` takes requests, `dropping` cancels them, and `storing` converts.
 
 mod announced;
 mod asking;
 mod backlog;
+mod dropping;
 mod editing;
 mod passing;
 mod recent;
@@ -28,8 +29,11 @@ mod timeline;
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use announced::Announced;
-use backlog::Backlog;
+pub(super) use asking::Asked;
+use backlog::{Backlog, Span};
 pub(crate) use runs::Ending;
 use runs::Runs;
 use sets::Sets;
@@ -59,6 +63,7 @@ pub(super) struct Job {
     announced: Announced,
     shelf: Shelf,
     life: Life,
+    group: Option<SmolStr>,
     /// The latest stretch in which a backfill of its own kept its occurrences waiting.
     excused: Option<(i64, i64)>,
 }
@@ -79,14 +84,23 @@ impl Job {
     /// A job with no history, whose requests are numbered on from `requested`. It counts as removed until it is
     /// defined.
     pub fn blank(definition: Arc<Definition>, requested: u64, now: i64) -> Self {
-        let (backlog, backfills, sets, announced, shelf) = Default::default();
+        let (backlog, backfills, sets, announced, shelf, group, excused) = Default::default();
         let (timeline, runs) = (Timeline::new(now), Runs::after(requested));
         let life = Life { is_removed: true, ..Life::default() };
-        Self { definition, timeline, backlog, backfills, runs, sets, announced, shelf, life, excused: None }
+        Self { definition, timeline, backlog, backfills, runs, sets, announced, shelf, life, group, excused }
     }
 
     pub fn definition(&self) -> &Arc<Definition> {
         &self.definition
+    }
+
+    /// When it was first added, or added again after a removal.
+    pub fn added(&self) -> i64 {
+        self.timeline.added
+    }
+
+    pub fn group(&self) -> Option<&SmolStr> {
+        self.group.as_ref()
     }
 
     pub fn is_removed(&self) -> bool {
@@ -120,15 +134,22 @@ impl Job {
 
     /// How many requests, retries and redeliveries wait.
     pub fn waiting(&self) -> u64 {
-        let backfills = self
-            .backfills
-            .spans()
-            .iter()
-            .map(|span| span.numbers.end.saturating_sub(span.numbers.start).max(1));
+        let backfills = self.backfills.spans().iter().map(Span::requests);
         backfills.fold(
             (self.shelf.count(Kind::Request) + self.shelf.count(Kind::Resting)) as u64,
             u64::saturating_add,
         )
+    }
+
+    /// How many runs are due and have not started. Retries are left out, as most wait by design.
+    pub fn due(&self, now: i64) -> u64 {
+        if self.is_paused() {
+            return 0;
+        }
+        let since = |first: i64| self.definition.schedule.as_ref()?.count_in(first - 1, now).ok();
+        let unseen = self.timeline.next_time().filter(|&time| time <= now).map(since);
+        let owed = self.backlog.spans().iter().map(Span::count).chain(unseen).map(|count| count.unwrap_or(1));
+        owed.fold(self.waiting().saturating_sub(self.shelf.count(Kind::Retry) as u64), u64::saturating_add)
     }
 
     pub fn last(&self) -> Option<&Ended> {
@@ -150,11 +171,9 @@ impl Job {
         own.or_else(|| self.backlog.lack()).or_else(|| self.backfills.lack())
     }
 
-    /// Why its schedule cannot be read at present.
-    pub fn error(&self) -> Option<String> {
-        let setback =
-            self.timeline.error().or(self.backlog.setback.error()).or(self.backfills.setback.error());
-        self.lack().map(Error::to_string).or(setback.map(str::to_owned))
+    /// How its schedule has failed, if that has yet to pass.
+    pub fn error(&self) -> Option<&str> {
+        self.timeline.error().or(self.backlog.setback.error()).or(self.backfills.setback.error())
     }
 
     /// The latest time that a clock has shown it.

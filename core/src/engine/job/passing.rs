@@ -7,6 +7,7 @@ use super::runs::{Ending, current, tasks};
 use crate::Result;
 use crate::engine::context::Context;
 use crate::engine::definition::{Catchup, Occurrences, Overlap};
+use crate::engine::history::SkipReason;
 use crate::engine::ids::{Cause, RunKey, Ticket};
 use crate::engine::instants::length;
 use crate::engine::notices::NoticeKind;
@@ -106,17 +107,17 @@ impl Job {
         let (grace, catchup, overlap) = (policies.grace, policies.catchup, policies.overlap);
         if let Some(grace) = grace {
             let cutoff = self.grace_cutoff(length(grace, context.now), context)?;
-            self.drop_before(cutoff, NoticeKind::Grace, context)?;
+            self.drop_before(cutoff, SkipReason::Grace, context)?;
         }
         let Some(newest) = self.backlog.spans().back().map(|span| span.last) else { return Ok(()) };
         let earlier_waits = self.backlog.front().is_some_and(|span| span.first <= judged);
         if catchup == Catchup::Latest {
-            self.drop_before(newest, NoticeKind::Catchup, context)?;
+            self.drop_before(newest, SkipReason::Catchup, context)?;
         }
         match (overlap, overlapping.filter(|_| newest > judged)) {
             // An `after` run waits its turn: there is never a second behind it.
             (Overlap::Skip, Some(_)) if !earlier_waits && self.definition.schedule.is_some() => {
-                self.drop_before(i64::MAX, NoticeKind::Overlap, context)?;
+                self.drop_before(i64::MAX, SkipReason::Overlap, context)?;
             }
             (Overlap::Replace, Some(Replace::Allowed)) if !self.is_paused() => self.replace(context),
             _ => {}
@@ -150,9 +151,9 @@ impl Job {
         must_wait.then(|| self.running().find_map(backfill_start)).flatten()
     }
 
-    fn drop_before(&mut self, cutoff: i64, kind: NoticeKind, context: &mut Context) -> Result<()> {
+    fn drop_before(&mut self, cutoff: i64, reason: SkipReason, context: &mut Context) -> Result<()> {
         while let Some(dropped) = self.backlog.take_before(cutoff)? {
-            dropped.report(kind, &self.definition.id, context);
+            dropped.skip(reason, &self.definition, context);
             if dropped.schedule.is_none() {
                 self.restart_delay(context.now);
             }
@@ -201,7 +202,7 @@ impl Job {
         }
     }
 
-    fn end(&mut self, task: Task, ending: &Ending, end: i64, context: &mut Context) {
+    pub(super) fn end(&mut self, task: Task, ending: &Ending, end: i64, context: &mut Context) {
         if self.definition.policies().overlap != Overlap::Allow {
             self.excused = backfill_start(&task).map(|start| (start, end)).or(self.excused);
         }

@@ -5,6 +5,7 @@ use crate::Result;
 use crate::engine::context::{Abort, Context};
 use crate::engine::definition::Definition;
 use crate::engine::events::{Digest, Event};
+use crate::engine::history::{ERROR_BYTES, RunOutcome, RunRecord, head};
 use crate::engine::ids::{Cause, Outcome, RunKey, Ticket};
 use crate::engine::instants::{later, length};
 use crate::engine::notices::NoticeKind;
@@ -12,8 +13,6 @@ use crate::engine::stored::{Ended, Item, Kind, Main, Rest, State, Task, corrupt}
 
 /// The crash that ends a run, so that one which kills its process cannot do so for ever.
 const FATAL_CRASH: u32 = 5;
-/// How much of an error's text is stored.
-const ERROR_BYTES: usize = 2000;
 /// The kinds of record that say when a resting run may start.
 pub(super) const RESTARTS: [Kind; 4] = [Kind::Retry, Kind::Again, Kind::Alone, Kind::Spare];
 
@@ -25,6 +24,7 @@ pub(crate) enum Ending {
     TimedOut,
     /// A later occurrence takes its place.
     Replaced,
+    Cancelled,
     /// The host gave it back through no fault of the run.
     Released,
     /// Its start was stored, but no handler was called, so it was no attempt at all.
@@ -122,7 +122,7 @@ impl Runs {
         file(task, shelf);
     }
 
-    /// Takes a queued or resting run off the shelf, to start it.
+    /// Takes a run off the shelf, to start or end it.
     pub fn withdraw(&mut self, task: &Task, shelf: &mut Shelf) {
         unfile(task, shelf);
         self.queued = self.queued.filter(|_| shelf.count(Kind::Request) > 0);
@@ -151,14 +151,14 @@ impl Runs {
         context: &mut Context,
     ) -> bool {
         let (job, is_removed) = job;
-        unfile(&task, shelf);
+        self.withdraw(&task, shelf);
         let (ticket, was_running) = (task.ticket(&job.id), matches!(task.state, State::Running { .. }));
         let is_driven = context.presence.is_some();
         match ending {
             Ending::Failed(_) | Ending::TimedOut => task.failures = task.failures.saturating_add(1),
             Ending::Crashed => task.crashes = task.crashes.saturating_add(1),
             Ending::Unstarted => task.attempt = task.attempt.saturating_sub(1),
-            Ending::Succeeded | Ending::Replaced | Ending::Released => {}
+            Ending::Succeeded | Ending::Replaced | Ending::Cancelled | Ending::Released => {}
         }
         let retry = job.policies().retry;
         let retried = (task.failures < retry.attempts)
@@ -168,13 +168,14 @@ impl Runs {
             Ending::Succeeded => (Some(Outcome::Succeeded), None, None, None),
             Ending::Failed(error) => {
                 let notice = retried.is_none().then_some(NoticeKind::Failed);
-                (Some(Outcome::Failed), Some(shortened(error).to_owned()), retried, notice)
+                (Some(Outcome::Failed), Some(head(error, ERROR_BYTES).to_owned()), retried, notice)
             }
             // A driver tells of a timeout itself, since that happens whether or not it can be stored.
             Ending::TimedOut => {
                 (Some(Outcome::Timeout), None, retried, (!is_driven).then_some(NoticeKind::Timeout))
             }
             Ending::Replaced => (Some(Outcome::Replaced), None, None, Some(NoticeKind::Replaced)),
+            Ending::Cancelled => (Some(Outcome::Cancelled), None, None, None),
             Ending::Crashed if task.crashes >= FATAL_CRASH => {
                 (Some(Outcome::Failed), Some(crashed()), None, Some(NoticeKind::Failed))
             }
@@ -188,7 +189,13 @@ impl Runs {
         if let Some(reason @ (Outcome::Timeout | Outcome::Replaced)) = outcome.filter(|_| was_running) {
             context.aborts.push(Abort { ticket, reason });
         }
-        if let Some(outcome) = outcome {
+        // Any other ending comes from the attempt's own worker, which knows more of it.
+        if matches!(ending, Ending::Replaced | Ending::Cancelled | Ending::Crashed) {
+            let outcome = outcome.map_or(RunOutcome::Interrupted, RunOutcome::from);
+            let record = || RunRecord::ended(job, &task, inputs(shelf, &task), outcome, end);
+            context.record(|_| RunRecord { error: error.clone(), ..record() });
+        }
+        if let Some(outcome) = outcome.filter(|_| task.attempt > 0) {
             let Task { key, time, attempt, .. } = task;
             self.last =
                 Some(Box::new(Ended { key, time, attempt, outcome, end, error: error.map(Into::into) }));
@@ -202,15 +209,14 @@ impl Runs {
         rest.is_none()
     }
 
-    /// Drops every run that is not in progress, and returns how many there were.
-    pub fn drop_waiting(&mut self, shelf: &mut Shelf) -> usize {
+    /// Drops every run that is not in progress.
+    pub fn drop_waiting(&mut self, shelf: &mut Shelf) {
         let waiting: Vec<_> =
             tasks(shelf, Kind::Request).chain(tasks(shelf, Kind::Resting)).cloned().collect();
         for task in &waiting {
             self.withdraw(task, shelf);
             forget_inputs(task, shelf);
         }
-        waiting.len()
     }
 
     /// Brings back to `now` every time that a wrong clock left beyond it.
@@ -221,6 +227,8 @@ impl Runs {
         for old in all.cloned().collect::<Vec<_>>() {
             let mut task = old.clone();
             match &mut task.state {
+                // A time that was asked for did not come from the clock.
+                State::Queued { since } if *since != task.time => *since = now.min(*since),
                 State::Queued { since } => (*since, task.time) = (now.min(*since), task.time.min(now)),
                 State::Running { start, deadline, .. } => {
                     let ahead = (*start - now).max(0);
@@ -264,9 +272,4 @@ impl Runs {
             Err(corrupt("a record belongs to no run"))
         }
     }
-}
-
-fn shortened(text: &str) -> &str {
-    let end = (0..=ERROR_BYTES.min(text.len())).rfind(|&end| text.is_char_boundary(end));
-    &text[..end.unwrap_or(0)]
 }

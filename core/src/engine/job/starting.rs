@@ -149,6 +149,13 @@ impl Job {
         Wake { alarm: earliest(wake.alarm, self.timeline.next_search().or(to_judge).or(to_report)), ..wake }
     }
 
+    /// Since when it needs a worker, or will. A backfill may wait for as long as other runs come.
+    pub fn needed(&self, now: i64) -> Option<i64> {
+        let starts =
+            self.choices().filter(|choice| choice.lane() != Lane::Backfill).map(|choice| choice.start);
+        starts.chain(self.wake(now, false).alarm).min().filter(|_| !self.is_paused())
+    }
+
     /// Starts the oldest run of this lane that may start now, if its time is `time` or earlier.
     pub fn start(&mut self, lane: Lane, time: i64, context: &mut Context) -> Option<Run> {
         self.tick(context);

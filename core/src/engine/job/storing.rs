@@ -20,6 +20,7 @@ impl Job {
         let Life { is_removed: removed, has_ended: ended, retired, kept } = self.life;
         let mut main = Main {
             document: self.definition.to_json()?.to_owned(),
+            group: self.group.clone(),
             backlog: self.stretches(&self.backlog)?,
             backlog_stall: self.backlog.setback.0.clone(),
             backfills: self.stretches(&self.backfills)?,
@@ -59,6 +60,7 @@ impl Job {
     pub fn from_main(id: &str, mut main: Main, reader: &mut DefinitionReader) -> Result<(Self, bool)> {
         main.check()?;
         let definition = reader.stored_definition(std::mem::take(&mut main.document))?;
+        let definition = definition.counted_from(main.added.unwrap_or(main.defined));
         if definition.id != id {
             return Err(corrupt(format!("the record holds the job {:?}", definition.id)));
         }
@@ -84,6 +86,7 @@ impl Job {
                 retired: main.retired,
                 kept: main.kept,
             },
+            group: main.group,
             excused: main.excused,
             shelf: Shelf::stored(main.near, &main.far)?,
             definition: Arc::clone(&definition),
@@ -180,6 +183,7 @@ impl Job {
             announced: self.announced.clone(),
             shelf: Shelf::default(),
             life: self.life.clone(),
+            group: self.group.clone(),
             excused: self.excused,
         }
     }

@@ -7,6 +7,7 @@ use super::stall::Setback;
 use crate::Result;
 use crate::engine::context::Context;
 use crate::engine::definition::{Definition, Mark, Next, Occurrences};
+use crate::engine::history::SkipReason;
 use crate::engine::instants::length;
 use crate::engine::notices::NoticeKind;
 use crate::engine::stored::{Main, Point, Promise};
@@ -15,6 +16,8 @@ use crate::engine::stored::{Main, Point, Promise};
 pub(super) struct Timeline {
     /// Every occurrence up to and including this time has been owed or dropped.
     cursor: i64,
+    /// When the job was first added.
+    pub added: i64,
     /// When the schedule was last set.
     defined: i64,
     /// What lies beyond the cursor. For `after`, it is `Never` until the run before has ended.
@@ -38,6 +41,7 @@ impl Timeline {
         let (latest, previous, paused) = (None, None, None);
         Self {
             cursor: now,
+            added: now,
             defined: now,
             next: Next::Never,
             is_unsure: false,
@@ -124,7 +128,7 @@ impl Timeline {
             }
             let Some((_, to)) = gap.filter(|&(from, _)| from <= through) else { return Ok(()) };
             while let Some(span) = self.take_due(to, schedule)? {
-                span.report(NoticeKind::Paused, &job.id, context);
+                span.skip(SkipReason::Paused, job, context);
             }
             self.cursor = self.cursor.max(to);
             self.gaps.pop_front();
@@ -233,7 +237,7 @@ impl Timeline {
         if let Err(error) = self.look_again(schedule, backlog) {
             self.setback.record(&error, &job.id, context);
         } else {
-            if !context.presence.is_some_and(|presence| presence.is_stateless) {
+            if !context.presence.is_some_and(|presence| presence.is_stateless) && job.phase.is_none() {
                 self.owe_if_just_missed(job, schedule, backlog, now);
             }
             if let Some(old) = old_schedule {
@@ -271,7 +275,8 @@ impl Timeline {
         let find = |schedule: &Occurrences, before| schedule.last_before(before).unwrap_or(None);
         let Some(last) = find(new, self.cursor + 1).filter(|&last| last > since) else { return };
         let first = new.first_in(since, last).unwrap_or(None).unwrap_or(last);
-        Span::new(first, last, None, Some(new)).report(NoticeKind::Edited, &job.id, context);
+        let count = Span::new(first, last, None, Some(new)).count();
+        context.report(NoticeKind::Edited, &job.id).counting(count).covering(first, last);
         // The next run's interval must reach back over them.
         self.previous = self.previous.or_else(|| find(old, since + 1)).or_else(|| find(new, first));
     }
@@ -359,6 +364,7 @@ impl Timeline {
         (main.cursor, main.defined, main.previous, main.paused) =
             (self.cursor, self.defined, self.previous, self.paused);
         (main.latest, main.gaps) = (self.latest.map(point), self.gaps.iter().copied().collect());
+        main.added = Some(self.added).filter(|&added| added != self.defined);
         main.cursor_stall = self.setback.0.clone();
     }
 
@@ -372,6 +378,7 @@ impl Timeline {
         };
         let mut timeline = Self {
             cursor: main.cursor,
+            added: main.added.unwrap_or(main.defined),
             defined: main.defined,
             next: promised,
             is_unsure: job.schedule.is_some() && main.next.is_none(),

@@ -38,6 +38,9 @@ pub(in crate::engine) struct Task {
     /// What its idempotency key has beyond its id.
     #[serde(default, skip_serializing_if = "is_default")]
     pub token: Option<u64>,
+    /// JSON text that takes the place of the job's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub payload: Option<Box<str>>,
     /// How many [`Kind::Input`] records it has.
     #[serde(default, skip_serializing_if = "is_default")]
     pub events: u32,
@@ -101,6 +104,7 @@ impl Task {
             previous: None,
             origin: None,
             token: None,
+            payload: None,
             events: 0,
             attempt: 0,
             failures: 0,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use smol_str::SmolStr;
 
 use super::{HIGHEST_NUMBER, Item, Key, Kind, check_times, corrupt, is_default};
 use crate::engine::ids::{Outcome, RunKey};
@@ -16,10 +17,15 @@ pub(in crate::engine) struct Main {
     #[serde(default, skip_serializing_if = "is_default")]
     pub requested: u64,
     pub document: Box<RawValue>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<SmolStr>,
 
     pub cursor: i64,
     /// When its schedule was last set.
     pub defined: i64,
+    /// When it was first added, if that is not `defined`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added: Option<i64>,
     /// What came next when it was stored. It is absent if the schedule failed to say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<Promise>,
@@ -157,7 +163,7 @@ impl Main {
         let pairs = [Some((self.cursor, self.defined)), next, self.latest.map(Point::times), self.excused];
         check_times(pairs.into_iter().flatten().chain(self.gaps.iter().copied()).flat_map(pair))?;
         check_times([self.previous, self.paused, self.queued, self.opened])?;
-        check_times([self.announced, self.retired, self.kept])?;
+        check_times([self.added, self.announced, self.retired, self.kept])?;
         let stalls = [&self.cursor_stall, &self.backlog_stall, &self.backfill_stall];
         check_times(stalls.map(|stall| stall.as_ref().map(|stall| stall.until)))?;
         if let Some(last) = &self.last {

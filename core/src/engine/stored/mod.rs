@@ -127,7 +127,7 @@ pub(super) fn check_times(times: impl IntoIterator<Item = Option<i64>>) -> Resul
     }
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -149,7 +149,7 @@ fn nesting(json: &str) -> usize {
 }
 
 /// A date as `YYYY-MM-DD`.
-mod optional_date {
+pub(super) mod optional_date {
     use chrono::NaiveDate;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

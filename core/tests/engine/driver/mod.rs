@@ -1,8 +1,10 @@
 //! Seeded histories of the driver that every host runs, over an owned, a paged and a shared store.
 //!
 //! They mix commits that fail, hang or lose their answer, crashes between any two effects, runs that kill their
-//! process, lost leases, stops, steps of the clock, edits and backfills. The [`oracle`] checks the delivery promise.
+//! process, lost leases, stops, steps of the clock, edits, backfills, reruns and cancellations. The [`oracle`] checks
+//! the delivery promise, and the [`ledger`] that the history tells the truth.
 
+mod ledger;
 mod oracle;
 mod store;
 mod world;
@@ -10,7 +12,7 @@ mod world;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use kalends::driver::Storage;
+use kalends::driver::{Retention, Storage};
 use oracle::{Account, Fate};
 use world::{Errand, Luck, MINUTE, World};
 
@@ -55,6 +57,9 @@ impl History {
         let storage = [Storage::Owned, Storage::Paged, Storage::Shared][(seed % 3) as usize];
         let mut world = World::new(Rng::with_seed(seed), storage, millis("2027-03-14T06:30Z"), verbose);
         world.oracle.has_steady_clock = world.random.u8(..4) > 0;
+        if world.random.u8(..4) == 0 {
+            world.retention = Retention { keep: "50m".parse().unwrap(), count: 4 };
+        }
         world.processes = (0..=seed % 3).map(|_| world.spawn()).collect();
         let mut history = Self { world, halves: Default::default(), down_since: None };
         for id in JOBS.into_iter().chain([PAIRS]) {
@@ -100,13 +105,19 @@ impl History {
 
     fn call(&mut self, at: usize) {
         let (id, world) = (JOBS[self.world.random.usize(..3)], &mut self.world);
-        let errand = match world.random.u8(..20) {
+        let errand = match world.random.u8(..24) {
             0..3 => return self.edit(id, true),
             3..6 => world.failed.pop().unwrap_or(Errand::Get(id)),
             6 => Errand::Pause(id, true),
             7..10 => Errand::Pause(id, false),
             10..12 => Errand::Trigger(id),
-            12..14 => Errand::Backfill(id),
+            12..14 => Errand::Backfill(id, world.random.bool()),
+            kind @ 20.. => match world.random.choice(world.oracle.known_ids()) {
+                Some(run) if kind > 20 => Errand::Cancel(run),
+                // A second run of a pair would look like a repeat.
+                Some(run) if !run.starts_with(PAIRS) => Errand::Rerun(run),
+                _ => Errand::Get(id),
+            },
             _ => {
                 let (half, order) = (world.random.usize(..2), world.random.u8(..6));
                 self.halves[half].insert(order);
@@ -243,7 +254,25 @@ impl History {
         }
     }
 
+    fn check_history(&self) {
+        let World { store, oracle, processes, retention, now, .. } = &self.world;
+        assert!(processes[0].announced.is_empty(), "no end was told of {:?}", processes[0].announced);
+        self.world.check_history();
+        if store.storage != Storage::Owned {
+            store.ledger.check_against_handlers(oracle);
+            // A job is trimmed by a worker that has just run it, so one that died may leave some over.
+            let count = if oracle.met.contains("crash") { usize::MAX } else { retention.count };
+            store.ledger.check_retention(
+                count,
+                now.wall - retention.keep.millis().max(retention.keep.days() * 1440 * MINUTE) - MINUTE,
+            );
+        }
+    }
+
     fn check_pairs(&self) {
+        if self.world.oracle.cancelled.keys().any(|id| id.starts_with(PAIRS)) {
+            return;
+        }
         for order in self.halves[0].intersection(&self.halves[1]) {
             let has = |run: &&kalends::engine::Run| {
                 run.input.iter().filter(|event| event.id().ends_with(&format!("-{order}"))).count() == 2
@@ -266,6 +295,7 @@ fn history(seed: u64, verbose: bool) -> BTreeSet<&'static str> {
     (0..if seed.is_multiple_of(5) { 120 } else { 40 }).for_each(|_| history.act());
     history.wind_down();
     history.check_pairs();
+    history.check_history();
     let oracle = history.world.oracle;
     assert!(oracle.attempts.iter().all(|attempt| attempt.fate != Fate::Running));
     oracle.close();
@@ -276,15 +306,18 @@ fn history(seed: u64, verbose: bool) -> BTreeSet<&'static str> {
 fn every_history_keeps_the_delivery_promise() {
     let expected = [
         "alone",
+        "cancelled",
         "catchup",
         "clock",
         "doubt",
         "edited",
         "failed",
         "grace",
+        "interrupted",
         "overlap",
         "paused",
         "replaced",
+        "skipped",
         "store",
         "threw",
         "timeout",

@@ -16,6 +16,7 @@ pub enum Fate {
     /// It threw or timed out.
     Failed,
     Replaced,
+    Cancelled,
     /// It was given back.
     Released,
     Crashed,
@@ -56,6 +57,8 @@ pub struct Oracle {
     by_id: BTreeMap<String, Vec<usize>>,
     /// The stretches in which nothing could have run.
     pub downtime: Vec<RangeInclusive<i64>>,
+    /// The runs that a caller has tried to cancel, each with whether it was told that it had.
+    pub cancelled: BTreeMap<String, bool>,
     pub has_steady_clock: bool,
     pub met: BTreeSet<&'static str>,
 }
@@ -63,6 +66,13 @@ pub struct Oracle {
 impl Account {
     pub fn new(policies: Json) -> Self {
         Self { policies, ..Self::default() }
+    }
+
+    fn occurrences(&self) -> impl Iterator<Item = i64> {
+        self.schedules.iter().filter(|(_, stretch)| !stretch.is_empty()).flat_map(|(schedule, stretch)| {
+            let [start, end] = [*stretch.start(), stretch.end() + 1].map(Time::from_epoch_millis);
+            schedule.epochs(start, end).unwrap()
+        })
     }
 }
 
@@ -94,10 +104,31 @@ impl Oracle {
         }
     }
 
+    /// Its successor may start before its own worker has heard.
+    pub fn cancel(&mut self, id: &str) {
+        self.cancelled.entry(id.into()).or_default();
+        for &number in self.by_id.get(id).into_iter().flatten() {
+            self.attempts[number].may_be_lost = true;
+        }
+    }
+
+    /// The ids of the latest attempts, and of each job's requests.
+    pub fn known_ids(&self) -> Vec<String> {
+        let started = self.attempts.iter().rev().take(3).map(|attempt| attempt.run.ticket.id());
+        started.chain(self.accounts.values().filter_map(|account| account.promised.last().cloned())).collect()
+    }
+
+    /// Each job's occurrences, in the stretches in which it surely had a schedule.
+    pub fn occurrences(&self) -> impl Iterator<Item = (&String, i64)> {
+        self.accounts.iter().flat_map(|(job, account)| account.occurrences().map(move |time| (job, time)))
+    }
+
     /// Returns the attempt's index.
     pub fn start(&mut self, run: Run, process: usize, concurrency: usize) -> usize {
         let (id, account) = (run.ticket.id(), &self.accounts[run.ticket.job()]);
-        assert!(run.time <= run.start || run.ticket.attempt() > 1, "{id} started early");
+        let is_repeat = run.ticket.attempt() > 1 || run.cause == Cause::Rerun;
+        assert!(run.time <= run.start || is_repeat, "{id} started early");
+        assert_ne!(self.cancelled.get(&id), Some(&true), "{id} was cancelled");
         let was_dropped = account.dropped.iter().any(|span| span.contains(&run.time));
         assert!(
             !was_dropped || run.cause != Cause::Schedule || account.unheard > 0 || account.may_be_misreported,
@@ -129,13 +160,14 @@ impl Oracle {
             "{id} joined a run that should be alone"
         );
         self.met.extend(self.is_suspect(&run).then_some("alone"));
+        let may_be_lost = self.cancelled.contains_key(&id);
         self.by_id.entry(id).or_default().push(self.attempts.len());
         self.attempts.push(Attempt {
             run,
             process,
             fate: Fate::Running,
             end: i64::MAX,
-            may_be_lost: false,
+            may_be_lost,
             is_saved: false,
         });
         self.attempts.len() - 1
@@ -202,18 +234,16 @@ impl Oracle {
                 count(&[Fate::Succeeded]) > 0
                     || count(&[Fate::Failed]) >= tries
                     || account.ended.contains(id)
+                    || self.cancelled.contains_key(id)
                     || is_unheard
             };
             let started = self.by_id.keys().filter(|id| id.starts_with(job.as_str()));
             account.promised.iter().chain(started).for_each(|id| assert!(is_over(id), "{id} never ended"));
-            for (schedule, stretch) in account.schedules.iter().filter(|(_, stretch)| !stretch.is_empty()) {
-                let [start, end] = [*stretch.start(), stretch.end() + 1].map(Time::from_epoch_millis);
-                for time in schedule.epochs(start, end).unwrap() {
-                    let is_dropped =
-                        time <= account.unheard || account.dropped.iter().any(|span| span.contains(&time));
-                    let id = format!("{job}@{}", Time::from_epoch_millis(time));
-                    assert!(is_dropped || is_over(&id), "{id} was lost");
-                }
+            for time in account.occurrences() {
+                let is_dropped =
+                    time <= account.unheard || account.dropped.iter().any(|span| span.contains(&time));
+                let id = format!("{job}@{}", Time::from_epoch_millis(time));
+                assert!(is_dropped || is_over(&id), "{id} was lost");
             }
         }
     }

@@ -2,9 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use kalends::driver::{Claim, Extra, Found, Outlook, Reason, Reply, Request, Route, Storage, Want, Write};
+use kalends::driver::{
+    Claim, Extra, Found, Outlook, Reason, Reply, Request, Route, Storage, Survey, Surveyed, Want, Write,
+    Written,
+};
 use kalends::engine::Record;
 use kalends::{Error, ErrorCode, Result};
+
+use super::ledger::Ledger;
 
 #[derive(Default)]
 struct Row {
@@ -16,6 +21,7 @@ struct Row {
 pub struct Store {
     pub storage: Storage,
     pub records: BTreeMap<(String, String), String>,
+    pub ledger: Ledger,
     rows: BTreeMap<String, Row>,
     /// Job, shape and address.
     filters: BTreeSet<(String, String, String)>,
@@ -106,9 +112,12 @@ impl Store {
             Request::Lock(worker) => _ = self.beating.insert(process, worker),
             Request::Unlock => self.unlock(process),
             Request::Withdraw(worker) => _ = self.leases.remove(&worker),
-            Request::Shapes => {
-                return Ok(Reply::Shapes(self.filters.iter().map(|(_, shape, _)| shape.clone()).collect()));
+            Request::Survey(survey) => {
+                assert!(matches!(survey, Survey::Shapes), "no errand needs {survey:?}");
+                let names = self.filters.iter().map(|(_, shape, _)| shape.clone()).collect();
+                return Ok(Reply::Surveyed(Surveyed { names, others: 0 }));
             }
+            Request::Recall(query) => return Ok(Reply::Recalled(self.ledger.recall(&query))),
             Request::Choose(want) => return Ok(Reply::Found(self.choose(&want, process))),
             Request::Fetch(ranges) => {
                 let fetch = |range: kalends::driver::KeyRange| {
@@ -240,14 +249,15 @@ impl Store {
             self.basis = basis.to;
         }
         self.roll_back(process);
-        let Some(Claim { worker, .. }) = write.claim else { return Reply::Done };
+        let written = self.ledger.write(write.journal);
+        let Some(Claim { worker, .. }) = write.claim else { return Reply::Written(written) };
         for (job, holds) in write.refused {
             let row = self.rows.get_mut(&job).unwrap();
             row.route.held |= holds;
             row.refused.insert(worker.clone());
         }
         let has = |extra| self.lines(&worker, false).any(|(_, route)| route.extra == Some(extra));
-        Reply::Outlook(Outlook {
+        let outlook = Outlook {
             start: self
                 .lines(&worker, false)
                 .filter_map(|(job, route)| Some((route.start?, job.clone())))
@@ -256,6 +266,7 @@ impl Store {
             backfill: has(Extra::Backfill),
             alone: has(Extra::Alone),
             held: false,
-        })
+        };
+        Reply::Written(Written { outlook, ..written })
     }
 }

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use kalends::driver::{
-    Answer, Call, CallId, Cancellation, Config, Driver, Effect, Now, Reply, Request, Storage,
+    Answer, Call, CallId, Cancellation, Config, Driver, Effect, Now, Reply, Request, Retention, RunOutcome,
+    RunRecord, Storage,
 };
 use kalends::engine::{Engine, Options};
-use kalends::{Error, ErrorCode, Result, Schedule, Time};
+use kalends::{Error, ErrorCode, Result, Schedule, Time, Value};
 
 use super::oracle::{Fate, Oracle};
 use super::store::Store;
@@ -22,7 +23,10 @@ pub enum Errand {
     Emit(Json),
     Pause(&'static str, bool),
     Trigger(&'static str),
-    Backfill(&'static str),
+    /// With whether to take only what is missing.
+    Backfill(&'static str, bool),
+    Rerun(String),
+    Cancel(String),
     Get(&'static str),
     Start,
     RunDue,
@@ -49,6 +53,8 @@ pub struct Process {
     saving: Vec<usize>,
     /// The jobs of the commits that were stored unknown to it, since its last that was known to be.
     doubted: Vec<String>,
+    /// The attempts whose start it has been told of, and not yet their end, with their records' numbers.
+    pub announced: BTreeMap<(String, u32), u64>,
     pub errands: BTreeMap<CallId, Errand>,
     /// The steady time of its timer.
     pub timer: Option<i64>,
@@ -66,6 +72,7 @@ pub struct World {
     pub processes: Vec<Process>,
     pub failed: Vec<Errand>,
     pub concurrency: usize,
+    pub retention: Retention,
     pub is_down: bool,
     /// Processes die in this many of a thousand gaps between two effects.
     pub frailty: u32,
@@ -91,6 +98,7 @@ impl World {
             processes,
             failed,
             concurrency,
+            retention: Retention::default(),
             is_down,
             frailty,
             counts,
@@ -112,13 +120,15 @@ impl World {
             concurrency: self.concurrency,
             trusts_timers: true,
             poll,
+            history: Some(self.retention),
             ..Config::new(storage, format!("p{id}"))
         };
         let mut driver = Driver::new(Options::default(), config);
         // The rest of the handlers come later.
         driver.handle("early");
-        let (request, live, saving, doubted, errands, timer, is_disconnected) = Default::default();
-        Process { id, driver, request, live, saving, doubted, errands, timer, is_disconnected }
+        driver.listen();
+        let (request, live, saving, doubted, announced, errands, timer, is_disconnected) = Default::default();
+        Process { id, driver, request, live, saving, doubted, announced, errands, timer, is_disconnected }
     }
 
     pub fn ask(&mut self, at: usize, errand: Errand) {
@@ -132,10 +142,15 @@ impl World {
             Errand::Emit(event) => driver.call(Call::Emit(driver.read_event(value(event)).unwrap())),
             Errand::Pause(id, true) => driver.call(Call::Pause(id.to_string())),
             Errand::Pause(id, false) => driver.call(Call::Resume(id.to_string())),
-            Errand::Trigger(id) => driver.call(Call::Trigger(id.to_string())),
-            Errand::Backfill(id) => {
+            Errand::Trigger(id) => driver.call(Call::Trigger(id.to_string(), None, Value::Null)),
+            Errand::Backfill(id, is_missing) => {
                 let [start, end] = [wall - 25 * MINUTE, wall].map(Time::from_epoch_millis);
-                driver.call(Call::Backfill(id.to_string(), start, end))
+                driver.call(Call::Backfill(id.to_string(), start, end, *is_missing))
+            }
+            Errand::Rerun(id) => driver.call(Call::Rerun(id.clone().into())),
+            Errand::Cancel(id) => {
+                self.oracle.cancel(id);
+                driver.call(Call::Cancel(id.clone().into()))
             }
             Errand::Get(id) => driver.call(Call::Get(id.to_string())),
             Errand::Start => driver.start(),
@@ -193,7 +208,7 @@ impl World {
                 let is_poison = run.input.first().is_some_and(|event| event.id().starts_with("poison"));
                 let number = self.oracle.start(*run, id, self.concurrency);
                 // Its lease may have run out in the middle of the transaction.
-                self.oracle.attempts[number].may_be_lost = self.store.storage == Storage::Shared
+                self.oracle.attempts[number].may_be_lost |= self.store.storage == Storage::Shared
                     && !self.store.leases.keys().any(|worker| self.store.beating.get(&id) == Some(worker));
                 self.processes[at].live.insert(attempt, (number, false));
                 return is_poison;
@@ -205,6 +220,10 @@ impl World {
                 match why {
                     Cancellation::Timeout => (attempt.fate, attempt.end) = (Fate::Failed, wall),
                     Cancellation::Replaced => (attempt.fate, attempt.end) = (Fate::Replaced, wall),
+                    Cancellation::Cancelled => {
+                        assert!(attempt.may_be_lost, "nobody cancelled it");
+                        (attempt.fate, attempt.end) = (Fate::Cancelled, wall);
+                    }
                     Cancellation::Lost => assert!(attempt.may_be_lost, "a live worker lost its run"),
                     Cancellation::Stopped => {}
                 }
@@ -220,9 +239,27 @@ impl World {
                 let errand = self.processes[at].errands.remove(&call).expect("a call was answered twice");
                 self.answered(at, errand, answer);
             }
+            Effect::Record(record) => self.hear(at, &record),
             Effect::Report(..) | Effect::Forget(_) => {}
         }
         false
+    }
+
+    /// A process hears once of the start and the end of each of its attempts, and of others' only if they crashed.
+    fn hear(&mut self, at: usize, record: &RunRecord) {
+        let (announced, attempt) = (&mut self.processes[at].announced, (record.id.clone(), record.attempt));
+        self.oracle.met.insert(record.outcome.as_str());
+        match record.outcome {
+            _ if record.start.is_none() => {}
+            RunOutcome::Running => assert_eq!(announced.insert(attempt, record.number), None),
+            outcome => match announced.remove(&attempt) {
+                Some(number) => assert_eq!(number, record.number, "{attempt:?} changed its number"),
+                None => {
+                    assert!(matches!(outcome, RunOutcome::Interrupted | RunOutcome::Failed), "{record:?}")
+                }
+            },
+        }
+        assert!(record.number > 0, "{record:?} has no number");
     }
 
     fn answered(&mut self, at: usize, errand: Errand, answer: Result<Answer>) {
@@ -238,6 +275,7 @@ impl World {
             self.lose_what_is_unsaved(at, is_store_error);
         }
         match (answer, errand) {
+            (Ok(Answer::Flag(true)), Errand::Cancel(id)) => _ = self.oracle.cancelled.insert(id, true),
             (Ok(Answer::Id(id)), _) => self.oracle.promise(vec![id]),
             (Ok(Answer::Backfilled(ids)), _) => self.oracle.promise(ids.ids()),
             (Ok(Answer::Ids(ids)), _) => self.oracle.promise(ids),
@@ -284,7 +322,7 @@ impl World {
         (self.oracle.attempts[number].fate, self.oracle.attempts[number].end) = (fate, self.now.wall);
         self.processes[at].driver.ended(
             attempt,
-            throws.then(|| Error::new(ErrorCode::Invalid, "boom")),
+            throws.then(|| (Error::new(ErrorCode::Invalid, "boom"), String::new())),
             false,
             self.now,
         );
@@ -371,6 +409,7 @@ impl World {
 
     pub fn crash(&mut self, at: usize) {
         self.say(|| format!("p{} dies", self.processes[at].id));
+        self.oracle.met.insert("crash");
         self.lose_what_is_unsaved(at, true);
         let fresh = self.spawn();
         let dead = std::mem::replace(&mut self.processes[at], fresh);
@@ -383,6 +422,13 @@ impl World {
             dead.errands.into_values().filter(|errand| matches!(errand, Errand::Add(_) | Errand::Emit(_))),
         );
         self.store.crash(dead.id);
+        self.check_history();
+    }
+
+    pub fn check_history(&self) {
+        if self.store.storage != Storage::Owned {
+            self.store.ledger.check_against_state(self.store.records_of(""));
+        }
     }
 
     /// Ends the leases that are not being renewed, and that of this live process.
