@@ -8,6 +8,7 @@ import { root } from "./tools.js";
 
 const source = join(root, "npm/src");
 export const dist = join(root, "npm/dist");
+const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 const allEntries = readdirSync(join(source, "entries")).map((file) => basename(file, ".ts"));
 
@@ -42,7 +43,12 @@ function options({ glue }, loader, transform) {
     // Its paths are for type checking, and would override the aliases.
     tsconfig: false,
     platform: loader === "file" ? "node" : "neutral",
-    external: [/^node:/, "./kalends.wasm", ...(loader === "workerd" ? [/^cloudflare:/] : [])],
+    external: [
+      /^node:/,
+      "@opentelemetry/api",
+      "./kalends.wasm",
+      ...(loader === "workerd" ? [/^cloudflare:/] : []),
+    ],
     makeAbsoluteExternalsRelative: false,
     resolve: { alias },
     transform: { target: "es2022", ...transform },
@@ -71,7 +77,10 @@ export async function bundle(wasms) {
   for (const { name, wasm, loader, entries, indexFrom } of FOLDERS) {
     const built = wasms[wasm];
     const dir = join(dist, name);
-    const define = { BUILT_TZDB_VERSION: JSON.stringify(tzdbVersion) };
+    const define = {
+      BUILT_TZDB_VERSION: JSON.stringify(tzdbVersion),
+      BUILT_VERSION: JSON.stringify(version),
+    };
     if (loader === "inline") define.INLINE_WASM = JSON.stringify(inline(readFileSync(built.wasm)));
 
     for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {

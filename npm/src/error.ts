@@ -9,6 +9,7 @@ export type ErrorCode =
   | "unknown_zone"
   | "unknown_calendar"
   | "unknown_job"
+  | "unknown_run"
   | "calendar_failed"
   | "too_large"
   | "queue_full"
@@ -20,6 +21,7 @@ export type ErrorCode =
   | "store_version"
   | "timeout"
   | "replaced"
+  | "cancelled"
   | "stopped";
 
 /** A half-open range of string indices: `text.slice(...span)` is the part it points at. */

@@ -1,17 +1,12 @@
 // Runs each ```js block of the manual, and the examples that end by themselves, against the packed package.
 
 import assert from "node:assert/strict";
-import { globSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createProject, root } from "./project.js";
 
-const { folder, run } = createProject({ files: "examples" });
-
-/** What the manual imports besides Kalends. */
-for (const name of ["date-holidays"]) {
-  symlinkSync(join(root, "node_modules", name), join(folder, "node_modules", name));
-}
+const { folder, run } = createProject({ files: "examples", beside: ["date-holidays", "@opentelemetry"] });
 
 /** Each `// → text` comment is a line that the code must print, in order. */
 function check(file, code) {

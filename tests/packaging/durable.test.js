@@ -9,7 +9,7 @@ import { createProject, root } from "./project.js";
 import { bundleWorker, startWorker } from "./workerd.js";
 
 const worker = startWorker({
-  ...bundleWorker(createProject({ files: "tests/packaging/durable" })),
+  ...bundleWorker(createProject({ files: "tests/packaging/durable", beside: ["@opentelemetry"] })),
   compatibilityDate: "2026-06-01",
   durableObjects: { JOBS: { className: "Jobs", useSQLite: true } },
 });
@@ -49,6 +49,31 @@ test("every operation works", async () => {
     (await call("jobs")).map(({ id }) => id),
     ["unhandled"],
   );
+});
+
+test("sync, the history, rerun and cancel work", async () => {
+  const call = object("operating");
+  const jobs = [{ id: "a", handler: "log", schedule: "2020-01-01T00:00Z" }, { id: "unhandled" }];
+  assert.deepEqual(await call("sync", jobs), { added: ["a", "unhandled"], changed: [], removed: [] });
+  await call("trigger", "a", { time: "2020-01-01T00:00Z" });
+  await ran(call, 1);
+  assert.deepEqual(await call("backfill", "a", "2019-01-01", "2021-01-01", { missing: true }), []);
+  const again = await call("rerun", "a#1");
+  await ran(call, 2);
+  assert.equal(await call("cancel", await call("trigger", "unhandled")), true);
+  const ids = async (method, filter) => (await call(method, filter)).map(({ id }) => id);
+  assert.deepEqual(await ids("runs", { job: "a", outcome: "succeeded", since: 0 }), [again, "a#1"]);
+  assert.deepEqual(await ids("runs", { outcome: "cancelled" }), ["unhandled#1"]);
+  assert.deepEqual(await ids("jobs", { prefix: "un" }), ["unhandled"]);
+  assert.deepEqual((await call("sync", [])).removed, ["a", "unhandled"]);
+});
+
+test("an object that collects metrics gives its own backlog, and does not disturb the others", async () => {
+  const [busy, idle] = [object("busy"), object("idle")];
+  await idle("add", { id: "a", handler: "log" });
+  await busy("add", { id: "unhandled" });
+  await busy("trigger", "unhandled");
+  assert.deepEqual([await busy("backlog"), await idle("backlog"), await idle("notices")], [1, 0, []]);
 });
 
 test("after deleteAll, a job that is added runs", async () => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ANSWER, createProject, root, tool } from "./project.js";
@@ -25,6 +25,10 @@ test("the package has no dependencies, and every file that it exports", () => {
   const installed = join(folder, "node_modules/kalends");
   const { dependencies, exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   assert.equal(dependencies, undefined);
+  assert.deepEqual(
+    readdirSync(join(folder, "node_modules")).filter((name) => name[0] !== "."),
+    ["kalends"],
+  );
   const files = (target) => (typeof target === "string" ? [target] : Object.values(target).flatMap(files));
   for (const file of files(exports)) assert.ok(readFileSync(join(installed, file)).length > 0, file);
 });

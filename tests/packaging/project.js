@@ -1,9 +1,9 @@
 // A user's project, outside the checkout, with the package installed in it.
 
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 
@@ -15,8 +15,9 @@ export const tool = (name) => join(root, "node_modules/.bin", name);
 /**
  * @param files a folder of the repository to copy in.
  * @param from what to install; by default the tarball that `make dist-js` wrote.
+ * @param beside the repository's packages that the project has too.
  */
-export function createProject({ files = "tests/packaging/app", from, env } = {}) {
+export function createProject({ files = "tests/packaging/app", from, env, beside = [] } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "kalends-"));
   after(() => rmSync(folder, { recursive: true, force: true }));
 
@@ -39,6 +40,10 @@ export function createProject({ files = "tests/packaging/app", from, env } = {})
   writeFileSync(join(folder, "package.json"), '{ "private": true, "type": "module" }');
   cpSync(join(root, files), folder, { recursive: true });
   run("npm", ["install", "--no-audit", "--prefer-offline", from ?? join(root, "build/kalends.tgz")]);
+  for (const name of beside) {
+    mkdirSync(dirname(join(folder, "node_modules", name)), { recursive: true });
+    symlinkSync(join(root, "node_modules", name), join(folder, "node_modules", name));
+  }
   return { folder, run };
 }
 

@@ -28,17 +28,21 @@ async function startService(t) {
   return { child, printed, url: await printed(/http:\S+/) };
 }
 
-test("examples/node-service.js keeps a reminder through a kill, and stops cleanly", async (t) => {
+test("examples/node-service.js keeps a reminder through a kill, shows its history, and stops cleanly", async (t) => {
   const first = await startService(t);
-  const put = (body) => fetch(`${first.url}/reminders/tea`, { method: "PUT", body: JSON.stringify(body) });
+  const path = `/reminders/${encodeURIComponent("<b>tea")}`;
+  const put = (body) => fetch(first.url + path, { method: "PUT", body: JSON.stringify(body) });
   assert.equal((await put({ schedule: "61 * * * *", text: "Tea" })).status, 400);
   assert.equal((await put({ schedule: "* * * * * *", text: "Tea" })).status, 200);
   first.child.kill("SIGKILL");
   await once(first.child, "exit");
 
   const { child, printed, url } = await startService(t);
-  await printed(/^reminder-tea@\S+: Tea$/);
-  assert.equal((await fetch(`${url}/reminders/tea`, { method: "DELETE" })).status, 200);
+  await printed(/^reminder-<b>tea@\S+: Tea$/);
+  const history = await (await fetch(`${url}/history`)).text();
+  assert.match(history, /<td>reminder-&#60;b&#62;tea@.*<td>succeeded</);
+  assert.doesNotMatch(history, /<b>/);
+  assert.equal((await fetch(url + path, { method: "DELETE" })).status, 200);
   assert.deepEqual(await (await fetch(`${url}/reminders`)).json(), []);
   child.kill("SIGTERM");
   assert.deepEqual(await once(child, "exit"), [0, null]);
@@ -55,14 +59,16 @@ const PAGE = `<script type="module">
   }));
   await scheduler.start();
   const refused = await new Scheduler({ store: "jobs.db" }).start().catch((error) => error.code);
-  const textContent = [await aborted, refused].join();
+  const url = "postgresql://db.invalid/jobs";
+  const lacking = await Promise.resolve().then(() => new Scheduler({ store: url })).catch((error) => error.code);
+  const textContent = [await aborted, refused, lacking].join();
   document.body.append(Object.assign(document.createElement("output"), { textContent }));
 </script>`;
 
-test("in a browser it runs a job and times it out, and SQLite is refused", async () => {
+test("in a browser it runs a job and times it out, and SQLite and PostgreSQL are refused", async () => {
   writeFileSync(join(folder, "index.html"), PAGE);
   run(tool("vite"), ["build"]);
   const page = await (await launchBrowser()).newPage();
   await page.goto(await serve(join(folder, "dist")));
-  assert.equal(await page.textContent("output"), "timeout,unsupported");
+  assert.equal(await page.textContent("output"), "timeout,unsupported,unsupported");
 });

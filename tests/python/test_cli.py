@@ -63,6 +63,8 @@ def as_a_program(*arguments, **options):
 
 def test_the_manuals_transcripts(kalends):
     page = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
+    # hosts/test_store_commands.py has the rest.
+    page = page.partition("## Operating a store")[0]
     transcripts = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", page, re.MULTILINE)
     assert len(transcripts) > 5
     for command, shown in transcripts:

@@ -8,13 +8,20 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import holidays
-from kalends import Calendar, Schedule
+from kalends import Calendar, History, RunRecord, Schedule, Scheduler, Synced, load_jobs
 
 working = Calendar("weekdays") - holidays.country_holidays("US") - {date(2027, 1, 4)}
 daily = Schedule(times=[time(9)], timezone=ZoneInfo("UTC"), calendar=working, except_=["0 9 1 * *"])
 runs: list[datetime] = daily.take(3) + Schedule(timedelta(hours=1), limits={"results": 5}).take(1)
 day: date | None = working.add("2027-01-01", 2)
 
+heard: list[RunRecord] = []
+scheduler = Scheduler(history=History(keep=timedelta(days=7)), timezone=ZoneInfo("UTC"), on_run=heard.append)
+synced: Synced = scheduler.sync(load_jobs("[]"), group="files")
+older: list[RunRecord] = scheduler.runs(outcome="failed", before=heard[-1])
+
+scheduler.runs(outcome="broken")  # type: ignore[arg-type]
+Scheduler(history={"keep": "1 day", "rows": 5})  # type: ignore[arg-type]
 Schedule("@daily", time_zone="UTC")  # type: ignore[call-arg]
 daily.next(1800000000)  # type: ignore[arg-type]
 daily.next().year  # type: ignore[union-attr]

@@ -38,6 +38,8 @@ export type JobDocument = { readonly id: string } & Optional<{
   /** The name of the host's handler. Default: the id. */
   handler: string;
   schedule: ScheduleLike;
+  /** With `added`, an `every` schedule that has no `start` counts from when the job was first added. */
+  phase: Word<"added">;
   /** Run when added, then this long after each such run ends. Not beside `schedule`. */
   after: DurationLike;
   on: EventTrigger;

@@ -1,5 +1,6 @@
 export {
   type DurableContext,
+  type DurableRunRecord,
   DurableScheduler,
   type DurableSchedulerOptions,
   type DurableStatus,

@@ -8,13 +8,17 @@ export type Statement = [sql: string, parameters: (string | null)[]];
 export type Command =
   | [name: "load" | "lock" | "unlock" | "close"]
   | [name: "commit", fields: unknown[]]
-  | [name: "run", statements: string];
+  | [name: "run", statements: string]
+  | [name: "beat", statements: string, period: number];
+
+export type PostgresSettings = [schema: string | null, lease: number, poll: number];
 
 /** Takes the response to the last command, and gives the next. */
 export type Step = (response?: unknown) => Command | undefined;
 
 export interface Backend {
-  readonly kind: "memory" | "stateless" | "custom" | "sqlite" | "durable";
+  readonly kind: "memory" | "stateless" | "custom" | "sqlite" | "durable" | "postgres";
+  readonly postgres?: PostgresSettings;
   /** Carries out commands until there is none. If it fails, it has rolled back. */
   transact?(step: Step): void | Promise<void>;
   /** Breaks off a transaction that hangs. */
@@ -36,5 +40,7 @@ export function toResponse(rows: object[]): string {
 
 export function storeError(cause: unknown): KalendsError {
   if (cause instanceof KalendsError) return cause;
-  return new KalendsError("store_failed", `the store failed: ${messageOf(cause)}`, { cause });
+  // When none of a host's addresses answers, Node gives their errors and no message.
+  const reason = messageOf(cause) || (cause as Partial<AggregateError>).errors?.map(messageOf).join("; ");
+  return new KalendsError("store_failed", `the store failed: ${reason ?? ""}`, { cause });
 }

@@ -24,8 +24,9 @@ const {
 /** The timers and the monotonic time as they were before a test could fake them. @internal */
 export const realTime = {
   now: realPerformance.now.bind(realPerformance),
-  setTimer(callback: () => void, delay: number): () => void {
+  setTimer(callback: () => void, delay: number, { keepsAlive = true } = {}): () => void {
     const timer = setRealTimeout(callback, Math.min(delay, LONGEST_TIMER));
+    if (!keepsAlive) timer.unref?.();
     return () => clearRealTimeout(timer);
   },
 };

@@ -12,9 +12,12 @@ import { type ErrorCode, KalendsError } from "../error.js";
 import { wasm } from "../wasm.js";
 import { type Backend, type Command, storeError } from "./backend.js";
 import { type Clock, realTime, steadily, Timer } from "./clock.js";
+import { parseRunRecord, type RunListener, stackOf } from "./history.js";
 import { type Level, logNotice, type SchedulerNotice } from "./notices.js";
+import { type Observation, type ObservedAttempt, type Observer, shielded } from "./observer.js";
 import type { Handler, HandlerContext, HostOptions } from "./options.js";
-import { toConcurrency, toFunction, toHandlers } from "./values.js";
+import { newSeed } from "./seed.js";
+import { toConcurrency, toHandlers, toListener } from "./values.js";
 
 /** What sets one host apart. */
 export interface Platform<Context> {
@@ -26,6 +29,8 @@ export interface Platform<Context> {
   sleep?(delay: number): void;
   /** Hears every notice, beside the user's listener or the log, and says whether those should. */
   screen?(notice: SchedulerNotice): boolean;
+  /** Keeps the host alive until a listener has ended. */
+  keep?(listening: Promise<unknown>): void;
 }
 
 type Effect =
@@ -34,6 +39,7 @@ type Effect =
   | [name: "cancel", attempt: number, code: ErrorCode, fate: string]
   | [name: "abandon", attempt: number]
   | [name: "report", notice: Notice, level: Level, thrown: unknown]
+  | [name: "record", row: string, isAttempt: boolean]
   | [name: "answer" | "refuse", call: number, value: unknown]
   | [name: "forget", handler: string];
 
@@ -42,6 +48,12 @@ interface Caller {
   reject(error: unknown): void;
   /** Those of a `runDue`. */
   runs?: Run[];
+}
+
+interface LiveAttempt {
+  readonly id: string;
+  readonly controller: AbortController;
+  readonly observed: ObservedAttempt[];
 }
 
 /** Turns that follow one another by promises alone would starve the program's I/O. */
@@ -56,33 +68,44 @@ export class Loop<Context extends HandlerContext> {
   readonly #driver: Driver;
   readonly #platform: Platform<Context>;
   readonly #listener: (notice: SchedulerNotice, level: Level) => unknown;
+  readonly #onRun: RunListener | undefined;
+  readonly #observers = new Set<Observer>();
   readonly #steady: (wall: number) => number;
   readonly #timers: [clock: Timer, real: Timer];
   readonly #calls = new Map<number, Caller>();
-  readonly #attempts = new Map<number, { id: string; controller: AbortController }>();
+  readonly #attempts = new Map<number, LiveAttempt>();
   #turning: Promise<void> | undefined;
   #streak = { turns: 0, since: 0 };
 
   constructor(
     platform: Platform<Context>,
-    { handlers, concurrency, onNotice, calendars, limits }: HostOptions<Context>,
+    { handlers, concurrency, onNotice, onRun, history, timezone, calendars, limits }: HostOptions<Context>,
   ) {
     const { backend, clock } = platform;
     this.limits = limits && { ...limits };
     this.handlers = toHandlers(handlers);
     this.#platform = platform;
-    const listener = onNotice ?? undefined;
-    if (listener !== undefined) toFunction(listener, "onNotice");
+    const listener = toListener(onNotice, "onNotice");
+    this.#onRun = toListener(onRun, "onRun");
     this.#listener = listener ? (notice) => listener(notice) : logNotice;
     this.#steady = steadily(clock);
     this.#timers = [new Timer(clock, () => this.ring()), new Timer(realTime, () => this.ring())];
 
-    const seed = Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join("");
+    const seed = newSeed(backend.kind);
     const slots = Math.min(toConcurrency(concurrency), 2 ** 31);
-    const settings = JSON.stringify([backend.kind, seed, slots, !listener, Boolean(clock.follow)]);
+    const settings = JSON.stringify([
+      backend.kind,
+      seed,
+      slots,
+      !listener,
+      Boolean(clock.follow),
+      backend.postgres,
+    ]);
     const capture = new Capture(limits);
     const named = capture.of(toOptions(calendars, "{ calendars: { holidays } }"));
-    this.#driver = guard(() => new (wasm().Driver)(settings, named, capture.limits));
+    const [retention, zone] = [capture.of(history), capture.of(timezone)];
+    this.#driver = guard(() => new (wasm().Driver)(settings, named, capture.limits, retention, zone));
+    if (this.#onRun) this.#driver.listen();
     for (const name of this.handlers.keys()) this.#driver.handle(toText(name, "a handler's name"));
     clock.follow?.((retries) => {
       this.#timers[0].clear();
@@ -123,6 +146,19 @@ export class Loop<Context extends HandlerContext> {
     this.#streak.turns = 0;
     this.tell((driver) => driver.ring());
     await this.#turning;
+  }
+
+  observe(observer: Observer, isStarted: () => boolean): Observation {
+    this.#driver.listen();
+    this.#observers.add(observer);
+    return {
+      // A call would open the store of a scheduler that has stopped.
+      backlog: async () =>
+        isStarted()
+          ? this.ask<number>((driver) => driver.call("backlog", "", undefined, undefined, undefined))
+          : undefined,
+      end: () => void this.#observers.delete(observer),
+    };
   }
 
   /** The garbage collector does not see the wasm's memory, and so is in no hurry to free it. */
@@ -193,10 +229,13 @@ export class Loop<Context extends HandlerContext> {
         break;
       }
       case "abandon":
-        this.#attempts.delete(effect[1]);
+        this.#conclude(effect[1], this.#attempts.get(effect[1])?.controller.signal.reason);
         break;
       case "report":
-        void this.#report(effect[1], effect[2], effect[3]);
+        this.#report(effect[1], effect[2], effect[3]);
+        break;
+      case "record":
+        this.#record(effect[1], effect[2]);
         break;
       case "answer":
       case "refuse":
@@ -227,8 +266,12 @@ export class Loop<Context extends HandlerContext> {
 
   async #attempt(attempt: number, run: Run): Promise<void> {
     const [controller, handler] = [new AbortController(), this.handlers.get(run.handler)];
-    const call = () => handler?.(run, { ...this.#platform.context, signal: controller.signal } as Context);
-    this.#attempts.set(attempt, { id: run.id, controller });
+    const observed = [...this.#observers].flatMap((observer) => shielded(() => observer.start(run)) ?? []);
+    const call = observed.reduce<() => unknown>(
+      (inner, each) => () => each.around(inner),
+      () => handler?.(run, { ...this.#platform.context, signal: controller.signal } as Context),
+    );
+    this.#attempts.set(attempt, { id: run.id, controller, observed });
     let thrown: unknown;
     try {
       // No user code runs in the middle of a turn.
@@ -239,22 +282,42 @@ export class Loop<Context extends HandlerContext> {
     } catch (error) {
       thrown = error ?? new Error(`${error} was thrown`);
     }
-    if (this.#attempts.delete(attempt)) this.tell((driver) => driver.ended(attempt, thrown));
+    if (!this.#conclude(attempt, thrown)) return;
+    const stack = stackOf(thrown);
+    this.tell((driver) => driver.ended(attempt, thrown, stack));
   }
 
-  async #report(given: Notice, level: Level, thrown: unknown): Promise<void> {
+  /** False if the attempt was over already. */
+  #conclude(attempt: number, error: unknown): boolean {
+    for (const each of this.#attempts.get(attempt)?.observed ?? []) shielded(() => each.end(error));
+    return this.#attempts.delete(attempt);
+  }
+
+  #report(given: Notice, level: Level, thrown: unknown): void {
     const cause = given.kind === "store" ? ((thrown as Error).cause ?? thrown) : thrown;
     const notice = { ...given, error: cause ?? given.error };
+    const hear = () => (this.#platform.screen?.(notice) ?? true) && this.#listener(notice, level);
+    void this.#callBack("onNotice", hear);
+  }
+
+  #record(row: string, isAttempt: boolean): void {
+    const [record, onRun] = [parseRunRecord(row), this.#onRun];
+    for (const observer of this.#observers) shielded(() => observer.record(record));
+    if (onRun && isAttempt) void this.#callBack("onRun", () => onRun(record));
+  }
+
+  async #callBack(name: string, listener: () => unknown): Promise<void> {
     await undefined;
     const began = realTime.now();
     try {
-      const heard = (this.#platform.screen?.(notice) ?? true) && this.#listener(notice, level);
+      const heard = listener();
       // While it ran, no handler could. A simulated clock has stood still.
       if (this.#attempts.size > 0 && !this.#platform.clock.follow)
         this.#driver.excuse(realTime.now() - began);
+      if (heard instanceof Promise) this.#platform.keep?.(heard.catch(() => {}));
       await heard;
     } catch (error) {
-      console.error("kalends: onNotice threw", error);
+      console.error(`kalends: ${name} threw`, error);
     }
   }
 }

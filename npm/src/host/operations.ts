@@ -1,14 +1,43 @@
 /** The operations on jobs, which every host that keeps them has. */
 
-import { toText, toTime } from "../arguments.js";
+import { refuseUnknown, toOptions, toText, toTime } from "../arguments.js";
+import type { Captured } from "../capture.js";
 import type { TimeLike } from "../documents.js";
 import type { EventLike, JobDocument, Status } from "../engine/index.js";
 import { toStatus } from "../engine/results.js";
 import { captureData, captureEvent } from "../engine/values.js";
+import { KalendsError, kindOf } from "../error.js";
+import type { Optional } from "../shapes.js";
+import { parseRunRecords, type RunFilter, type RunRecord } from "./history.js";
 import type { Loop } from "./loop.js";
 import type { Handler, HandlerContext } from "./options.js";
 import { toHandler } from "./values.js";
 
+export type SyncOptions = Optional<{
+  /** The set of jobs that the list is to replace. Default: `default`. */
+  group: string;
+}>;
+
+/** The ids of the jobs that a `sync` did something to, each list in order. */
+export interface Synced {
+  readonly added: string[];
+  readonly changed: string[];
+  readonly removed: string[];
+}
+
+export type TriggerOptions = Optional<{
+  /** The run's nominal time. One with no offset is in the job's zone. Default: now. */
+  time: TimeLike;
+  /** Any JSON, in place of the job's payload. */
+  payload: unknown;
+}>;
+
+export type BackfillOptions = Optional<{
+  /** Leaves out the occurrences that are waiting, or that the history shows to have succeeded. */
+  missing: boolean;
+}>;
+
+/** @internal */
 export class Operations<Context extends HandlerContext> {
   readonly #loop: Loop<Context>;
 
@@ -27,6 +56,19 @@ export class Operations<Context extends HandlerContext> {
     return toStatus(status);
   }
 
+  async sync(jobs: Iterable<JobDocument>, options?: SyncOptions): Promise<Synced> {
+    const { group, ...unknown } = toOptions(options, '{ group: "reports" }');
+    refuseUnknown(unknown, "group");
+    // Taken for an empty list, anything else would remove the whole group.
+    if (typeof jobs !== "object" || typeof jobs?.[Symbol.iterator] !== "function") {
+      throw new KalendsError("invalid", `jobs must be a list of job documents, not ${kindOf(jobs)}`);
+    }
+    const documents = Array.from(jobs, (job, index) => this.#captureListed(job, index));
+    const json = await this.#call<string>("sync", toText(group ?? "default", "a group's name"), documents);
+    const [added, changed, removed] = JSON.parse(json) as [string[], string[], string[]];
+    return { added, changed, removed };
+  }
+
   remove(id: string): Promise<boolean> {
     return this.#call("remove", id);
   }
@@ -36,8 +78,9 @@ export class Operations<Context extends HandlerContext> {
     return status && toStatus(status);
   }
 
-  async jobs(after = "", limit?: number): Promise<Status[]> {
-    return (await this.#call<unknown[][]>("jobs", after, limit)).map(toStatus);
+  async jobs(prefix: unknown, after = "", limit?: number): Promise<Status[]> {
+    const start = toText(prefix ?? "", "a prefix");
+    return (await this.#call<unknown[][]>("jobs", after, limit, start)).map(toStatus);
   }
 
   async emit(event: EventLike): Promise<string[]> {
@@ -52,19 +95,66 @@ export class Operations<Context extends HandlerContext> {
     return toStatus(await this.#call("resume", id));
   }
 
-  trigger(id: string): Promise<string> {
-    return this.#call("trigger", id);
+  async trigger(id: string, options?: TriggerOptions): Promise<string> {
+    const { time = null, payload = null, ...unknown } = toOptions(options, "{ time: run.time }");
+    refuseUnknown(unknown, "time and payload");
+    const data = payload === null ? undefined : captureData(payload, this.#loop.limits);
+    return this.#call("trigger", id, time === null ? undefined : toTime(time), data);
   }
 
-  async backfill(id: string, start: TimeLike, end: TimeLike): Promise<string[]> {
-    return this.#call("backfill", id, toTime(start), toTime(end));
+  async backfill(id: string, start: TimeLike, end: TimeLike, options?: BackfillOptions): Promise<string[]> {
+    const { missing = null, ...unknown } = toOptions(options, "{ missing: true }");
+    refuseUnknown(unknown, "missing");
+    if (missing !== null && typeof missing !== "boolean") {
+      throw new KalendsError("invalid", `missing must be true or false, not ${kindOf(missing)}`);
+    }
+    return this.#call("backfill", id, toTime(start), toTime(end), missing === true);
+  }
+
+  async rerun(id: string): Promise<string> {
+    return this.#call("rerun", toText(id, "a run's id"));
+  }
+
+  async cancel(id: string): Promise<boolean> {
+    return this.#call("cancel", toText(id, "a run's id"));
+  }
+
+  async runs(filter?: RunFilter): Promise<RunRecord[]> {
+    const { job, outcome, since, limit, before, ...unknown } = toOptions(filter, '{ job: "report" }');
+    refuseUnknown(unknown, "job, outcome, since, limit and before");
+    const time = since === undefined || since === null ? undefined : toTime(since);
+    const plain = {
+      job,
+      outcome,
+      since: typeof time === "number" ? new Date(time) : time,
+      limit,
+      before: (typeof before === "object" && before?.number) || before,
+    };
+    return parseRunRecords(await this.#call("runs", "", captureData(plain, undefined)));
   }
 
   rebase(): Promise<string[]> {
     return this.#call("rebase", "");
   }
 
-  #call<Answer>(name: string, id: string, first?: unknown, second?: unknown): Promise<Answer> {
-    return this.#loop.ask((driver) => driver.call(name, toText(id, "a job's id"), first, second));
+  /** The limits hold for each job, and not for the list. */
+  #captureListed(job: JobDocument, index: number): Captured {
+    try {
+      return captureData(job, this.#loop.limits);
+    } catch (error) {
+      if (!(error instanceof KalendsError)) throw error;
+      const path = [`[${index}]`, error.path].filter(Boolean).join(".");
+      throw new KalendsError(error.code, error.message, { ...error, path });
+    }
+  }
+
+  #call<Answer>(
+    name: string,
+    id: string,
+    first?: unknown,
+    second?: unknown,
+    third?: unknown,
+  ): Promise<Answer> {
+    return this.#loop.ask((driver) => driver.call(name, toText(id, "a job's id"), first, second, third));
   }
 }

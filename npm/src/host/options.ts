@@ -1,4 +1,6 @@
+import { refuseUnknown } from "../arguments.js";
 import type { EngineOptions, Run } from "../engine/index.js";
+import type { HistoryOptions, RunListener } from "./history.js";
 import type { NoticeListener } from "./notices.js";
 
 declare global {
@@ -7,7 +9,7 @@ declare global {
 }
 
 export interface HandlerContext {
-  /** Aborts with a `KalendsError` whose code is `timeout`, `replaced` or `stopped`. */
+  /** Aborts with a `KalendsError` whose code is `timeout`, `replaced`, `cancelled` or `stopped`. */
   readonly signal: AbortSignal;
 }
 
@@ -23,4 +25,19 @@ export interface HostOptions<Context> extends Pick<EngineOptions, "calendars" | 
   readonly concurrency?: number | undefined;
   /** Is told of everything that was dropped or went wrong. Default: it goes to `console.error`. */
   readonly onNotice?: NoticeListener | undefined;
+  /** Gets an attempt's record when it starts, and again when it ends. */
+  readonly onRun?: RunListener | undefined;
+  /** How much `runs` can list. Default: 30 days and 1,000 records a job, but none in a Durable Object. */
+  readonly history?: boolean | HistoryOptions | undefined;
+  /** The zone of the jobs whose schedules name none: an IANA name, or `local`. Default: UTC. */
+  readonly timezone?: string | undefined;
+}
+
+const SHARED = ["handlers", "concurrency", "onNotice", "onRun", "history", "timezone", "calendars", "limits"];
+
+/** Refuses any option but these and every host's. @internal */
+export function refuseOthers(options: object, ...own: string[]): void {
+  const known = [...own, ...SHARED];
+  const unknown = Object.entries(options).filter(([key]) => !known.includes(key));
+  refuseUnknown(Object.fromEntries(unknown), `${known.slice(0, -1).join(", ")} and ${known.at(-1)}`);
 }

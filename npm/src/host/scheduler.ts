@@ -5,16 +5,26 @@ import { KalendsError } from "../error.js";
 import type { Optional } from "../shapes.js";
 import type { Backend } from "./backend.js";
 import { type Clock, systemClock } from "./clock.js";
+import type { RunFilter, RunRecord } from "./history.js";
 import { Loop } from "./loop.js";
-import { Operations } from "./operations.js";
-import type { Handler, HandlerContext, HostOptions } from "./options.js";
+import { OBSERVE, type Observation, type Observer } from "./observer.js";
+import {
+  type BackfillOptions,
+  Operations,
+  type Synced,
+  type SyncOptions,
+  type TriggerOptions,
+} from "./operations.js";
+import { type Handler, type HandlerContext, type HostOptions, refuseOthers } from "./options.js";
+import { isPostgresUrl, PostgresStore } from "./postgres.js";
+import { isPool } from "./postgres-clients.js";
 import { isPath, type Path, SqliteStore } from "./sqlite.js";
 import { customBackend, type Store } from "./store.js";
 import { toHandler, toMilliseconds, withMethods } from "./values.js";
 
 export interface SchedulerOptions extends HostOptions<HandlerContext> {
-  /** A store, or the path of a SQLite file. Default: jobs are kept in memory. */
-  readonly store?: Store | Path | undefined;
+  /** A store, the path of a SQLite file, or a `postgresql://` URL. Default: jobs are kept in memory. */
+  readonly store?: Store | PostgresStore | Path | undefined;
   readonly clock?: Clock | undefined;
 }
 
@@ -34,11 +44,12 @@ export class Scheduler {
   readonly #clock: Clock;
   readonly #loop: Loop<HandlerContext>;
   readonly #operations: Operations<HandlerContext>;
+  #isStarted = false;
 
   constructor(options?: SchedulerOptions) {
     const given = toOptions(options, '{ store: "jobs.db" }');
-    const { store, clock, handlers, concurrency, onNotice, calendars, limits, ...unknown } = given;
-    refuseUnknown(unknown, "store, clock, handlers, concurrency, onNotice, calendars and limits");
+    const { store, clock } = given;
+    refuseOthers(given, "store", "clock");
     this.#clock = withMethods(clock ?? systemClock(), "clock", "now", "setTimer");
     this.#loop = new Loop({ backend: toBackend(store), clock: this.#clock, context: {} }, given);
     this.#operations = new Operations(this.#loop);
@@ -56,6 +67,11 @@ export class Scheduler {
     this.#loop.handlers.set(name, handler);
   }
 
+  /** In one transaction, adds or changes these jobs, which join the group, and removes the group's others. */
+  sync(jobs: Iterable<JobDocument>, options?: SyncOptions): Promise<Synced> {
+    return this.#operations.sync(jobs, options);
+  }
+
   /** Drops what the job has waiting and lets its runs in progress end. False if there was no such job. */
   remove(id: string): Promise<boolean> {
     return this.#operations.remove(id);
@@ -65,9 +81,11 @@ export class Scheduler {
     return this.#operations.get(id);
   }
 
-  /** Every job's status, by id. */
-  jobs(): Promise<Status[]> {
-    return this.#operations.jobs();
+  /** The status of every job, or of those whose ids start with `prefix`, by id. */
+  async jobs(filter?: Optional<{ prefix: string }>): Promise<Status[]> {
+    const { prefix, ...unknown } = toOptions(filter, '{ prefix: "user-" }');
+    refuseUnknown(unknown, "prefix");
+    return this.#operations.jobs(prefix);
   }
 
   /** Takes a CloudEvent, or its JSON, and gives the ids of the runs that it queued. */
@@ -86,13 +104,28 @@ export class Scheduler {
   }
 
   /** Queues one run, and gives its id. */
-  trigger(id: string): Promise<string> {
-    return this.#operations.trigger(id);
+  trigger(id: string, options?: TriggerOptions): Promise<string> {
+    return this.#operations.trigger(id, options);
   }
 
   /** Queues a run for each past occurrence from `start` up to, not including, `end`, and gives their ids. */
-  backfill(id: string, start: TimeLike, end: TimeLike): Promise<string[]> {
-    return this.#operations.backfill(id, start, end);
+  backfill(id: string, start: TimeLike, end: TimeLike, options?: BackfillOptions): Promise<string[]> {
+    return this.#operations.backfill(id, start, end, options);
+  }
+
+  /** The history, newest first. */
+  runs(filter?: RunFilter): Promise<RunRecord[]> {
+    return this.#operations.runs(filter);
+  }
+
+  /** Queues a run with the times and input of one in the history, and gives the new run's id. */
+  rerun(runId: string): Promise<string> {
+    return this.#operations.rerun(runId);
+  }
+
+  /** Ends a run that is in progress or waiting, with no retry. False if there was none. */
+  cancel(runId: string): Promise<boolean> {
+    return this.#operations.cancel(runId);
   }
 
   /** After a `clock` notice, frees the jobs that a wrong clock left in the future, and gives their ids. */
@@ -102,7 +135,10 @@ export class Scheduler {
 
   /** Opens the store, and runs jobs as they fall due until `stop`. */
   async start(): Promise<void> {
-    await this.#unlessInHandler(this.#loop.ask((driver) => driver.start()));
+    this.#isStarted = true;
+    const started = this.#loop.ask((driver) => driver.start());
+    started.catch(() => (this.#isStarted = false));
+    await this.#unlessInHandler(started);
   }
 
   /**
@@ -128,7 +164,13 @@ export class Scheduler {
     refuseUnknown(unknown, "grace and timeout");
     const now = this.#clock.now();
     const waits = [toMilliseconds(grace ?? 0, now), toMilliseconds(timeout ?? 30_000, now)] as const;
+    this.#isStarted = false;
     await this.#unlessInHandler(this.#loop.ask((driver) => driver.stop(...waits)));
+  }
+
+  /** @internal */
+  [OBSERVE](observer: Observer): Observation {
+    return this.#loop.observe(observer, () => this.#isStarted);
   }
 
   /** A handler must not wait for what waits for it. A store that fails meanwhile has its notice. */
@@ -137,8 +179,11 @@ export class Scheduler {
   }
 }
 
-function toBackend(store: Store | Path | undefined): Backend {
+function toBackend(store: SchedulerOptions["store"]): Backend {
   if (store === undefined || store === null) return { kind: "memory" };
+  if (isPostgresUrl(store)) return new PostgresStore(store).backend();
+  if (store instanceof PostgresStore) return store.backend();
+  if (isPool(store)) throw new KalendsError("invalid", "a pool is no store: give new PostgresStore(pool)");
   if (isPath(store)) return new SqliteStore(store).backend();
   // A subclass has a `load` or `commit` of its own, which must be called.
   if (store instanceof SqliteStore && store.constructor === SqliteStore) return store.backend();

@@ -34,8 +34,8 @@ export class SqliteStore implements Store {
       );
     }
     if (typeof path === "string" ? /^[a-z][a-z\d+]+:\/\//i.test(path) : path.protocol !== "file:") {
-      throw new KalendsError("unsupported", "a store is the path of a SQLite file, not a URL", {
-        hint: "for a file: URL, give a URL object; for another database, an object with load and commit",
+      throw new KalendsError("unsupported", "a SQLite store is the path of a file, not a URL", {
+        hint: "for a file: URL, give a URL object; for another database, a postgresql:// URL or an object with load and commit",
       });
     }
     this.#path = path;

@@ -34,6 +34,10 @@ export function toFunction<Callable>(value: Callable, what: string): Callable {
   throw new KalendsError("invalid", `${what} must be a function, not ${kindOf(value)}`);
 }
 
+export function toListener<Callable>(value: Callable | undefined, what: string): Callable | undefined {
+  return value === undefined || value === null ? undefined : toFunction(value, what);
+}
+
 export function toHandler<Callable>(value: Callable, what: string): Callable {
   if (!Object.prototype.toString.call(value).endsWith("GeneratorFunction]")) return toFunction(value, what);
   throw new KalendsError("invalid", `${what} must not be a generator, as calling one runs none of its code`);

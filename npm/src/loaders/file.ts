@@ -8,5 +8,6 @@ const loader: Loader = {
     const fs = process.getBuiltinModule?.("node:fs") ?? createRequire(import.meta.url)("node:fs");
     return fs.readFileSync(new URL("./kalends.wasm", import.meta.url));
   },
+  require: (name) => createRequire(import.meta.url)(name),
 };
 export default loader;

@@ -3,4 +3,6 @@ export interface Loader {
   load(): BufferSource | WebAssembly.Module;
   /** Present where the wasm must be fetched before `load`. */
   fetch?(source?: string | object): Promise<void>;
+  /** Present where the build is not bundled, and so can find the packages that are installed beside it. */
+  require?(name: string): unknown;
 }

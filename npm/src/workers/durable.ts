@@ -3,9 +3,17 @@ import { refuseUnknown, toCount, toOptions } from "../arguments.js";
 import type { TimeLike } from "../documents.js";
 import type { EventLike, JobDocument, Run, Status } from "../engine/index.js";
 import { type Step, toResponse, toStatements } from "../host/backend.js";
+import type { RunFilter, RunRecord } from "../host/history.js";
 import { Loop } from "../host/loop.js";
-import { Operations } from "../host/operations.js";
-import type { HandlerContext, HostOptions } from "../host/options.js";
+import { OBSERVE, type Observation, type Observer } from "../host/observer.js";
+import {
+  type BackfillOptions,
+  Operations,
+  type Synced,
+  type SyncOptions,
+  type TriggerOptions,
+} from "../host/operations.js";
+import { type HandlerContext, type HostOptions, refuseOthers } from "../host/options.js";
 import type { Optional } from "../shapes.js";
 import { WORKER_LIMITS } from "./limits.js";
 
@@ -22,6 +30,11 @@ type Json = any;
 export interface DurableStatus extends Omit<Status, "document" | "running"> {
   readonly document: { readonly [Key in keyof JobDocument]: Json };
   readonly running: (Omit<Run<Json>, "input"> & { readonly input: Json[] })[];
+}
+
+/** A `RunRecord`, typed so that it can cross RPC. */
+export interface DurableRunRecord extends Omit<RunRecord, "input"> {
+  readonly input: Json[];
 }
 
 /** The parts of a `DurableObjectState` that the scheduler uses. */
@@ -59,8 +72,7 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
   constructor(ctx: DurableState, env: Env, options?: DurableSchedulerOptions<Env>) {
     super(ctx, env);
     const given = toOptions(options, "{ handlers }");
-    const { handlers, concurrency, onNotice, calendars, limits, ...unknown } = given;
-    refuseUnknown(unknown, "handlers, concurrency, onNotice, calendars and limits");
+    refuseOthers(given);
     this.#state = ctx;
     const watch = (work: Promise<unknown>, kind: string) => kind === "handler" && this.#started.push(work);
     this.#loop = new Loop<DurableContext<Env>>(
@@ -74,7 +86,7 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
           );
         },
       },
-      { ...given, limits: { ...WORKER_LIMITS, ...limits } },
+      { ...given, limits: { ...WORKER_LIMITS, ...given.limits } },
     );
     this.#operations = new Operations(this.#loop);
   }
@@ -82,6 +94,11 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
   /** Adds a job, or changes the one with its id. An equal one changes nothing. */
   add(job: JobDocument): Promise<DurableStatus> {
     return this.#operations.add(job);
+  }
+
+  /** In one transaction, adds or changes these jobs, which join the group, and removes the group's others. */
+  sync(jobs: Iterable<JobDocument>, options?: SyncOptions): Promise<Synced> {
+    return this.#operations.sync(jobs, options);
   }
 
   /** Drops what the job has waiting and lets its runs in progress end. False if there was no such job. */
@@ -93,11 +110,11 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     return this.#operations.get(id);
   }
 
-  /** The statuses of up to `limit` jobs (default: 100) whose ids come after `after`, by id. */
-  async jobs(page?: Optional<{ after: string; limit: number }>): Promise<DurableStatus[]> {
-    const { after, limit, ...unknown } = toOptions(page, "{ limit: 20 }");
-    refuseUnknown(unknown, "after and limit");
-    return this.#operations.jobs(String(after ?? ""), toCount(limit ?? 100));
+  /** The statuses of up to `limit` jobs (default: 100) whose ids start with `prefix` and come after `after`, by id. */
+  async jobs(page?: Optional<{ prefix: string; after: string; limit: number }>): Promise<DurableStatus[]> {
+    const { prefix, after, limit, ...unknown } = toOptions(page, "{ limit: 20 }");
+    refuseUnknown(unknown, "prefix, after and limit");
+    return this.#operations.jobs(prefix, String(after ?? ""), toCount(limit ?? 100));
   }
 
   /** Takes a CloudEvent, or its JSON, and gives the ids of the runs that it queued. */
@@ -116,13 +133,28 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
   }
 
   /** Queues one run, and gives its id. */
-  trigger(id: string): Promise<string> {
-    return this.#operations.trigger(id);
+  trigger(id: string, options?: TriggerOptions): Promise<string> {
+    return this.#operations.trigger(id, options);
   }
 
   /** Queues a run for each past occurrence from `start` up to, not including, `end`, and gives their ids. */
-  backfill(id: string, start: TimeLike, end: TimeLike): Promise<string[]> {
-    return this.#operations.backfill(id, start, end);
+  backfill(id: string, start: TimeLike, end: TimeLike, options?: BackfillOptions): Promise<string[]> {
+    return this.#operations.backfill(id, start, end, options);
+  }
+
+  /** The history, newest first. */
+  runs(filter?: RunFilter): Promise<DurableRunRecord[]> {
+    return this.#operations.runs(filter);
+  }
+
+  /** Queues a run with the times and input of one in the history, and gives the new run's id. */
+  rerun(runId: string): Promise<string> {
+    return this.#operations.rerun(runId);
+  }
+
+  /** Ends a run that is in progress or waiting, with no retry. False if there was none. */
+  cancel(runId: string): Promise<boolean> {
+    return this.#operations.cancel(runId);
   }
 
   /** Frees the jobs that a wrong clock left in the future, and gives their ids. */
@@ -141,6 +173,21 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
     let timer: ReturnType<typeof setTimeout> | undefined;
     await Promise.race([ended, new Promise((resolve) => (timer = setTimeout(resolve, ALARM_WAIT)))]);
     clearTimeout(timer);
+  }
+
+  /** @internal */
+  [OBSERVE](observer: Observer): Observation {
+    return this.#loop.observe(observer, () => this.#isCurrent());
+  }
+
+  /** Objects share their isolate's meters, and only the one that collects them may use its storage. */
+  #isCurrent(): boolean {
+    try {
+      this.#state.storage.sql.exec("SELECT 1").toArray();
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   #transact(step: Step): void {

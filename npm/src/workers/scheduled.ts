@@ -1,12 +1,12 @@
-import { refuseUnknown, toOptions } from "../arguments.js";
+import { toOptions } from "../arguments.js";
 import type { JobDocument } from "../engine/index.js";
 import { KalendsError, kindOf } from "../error.js";
 import { systemClock } from "../host/clock.js";
 import { Loop } from "../host/loop.js";
 import type { SchedulerNotice } from "../host/notices.js";
 import { Operations } from "../host/operations.js";
-import type { HandlerContext, HostOptions } from "../host/options.js";
-import { toConcurrency, toFunction, toHandlers } from "../host/values.js";
+import { type HandlerContext, type HostOptions, refuseOthers } from "../host/options.js";
+import { toConcurrency, toHandlers, toListener } from "../host/values.js";
 import { Schedule } from "../schedule.js";
 import { WORKER_LIMITS } from "./limits.js";
 
@@ -25,14 +25,14 @@ export interface ScheduledContext<Env> extends HandlerContext {
   readonly ctx: ExecutionContext;
 }
 
-export interface ScheduledOptions<Env> extends HostOptions<ScheduledContext<Env>> {
+export interface ScheduledOptions<Env> extends Omit<HostOptions<ScheduledContext<Env>>, "history"> {
   /** The jobs, or a function that gives those of one firing. */
   readonly jobs:
     | readonly JobDocument[]
     | ((env: Env, controller: Controller) => readonly JobDocument[] | Promise<readonly JobDocument[]>);
 }
 
-const NEED_STATE = ["after", "on", "retry", "jitter"] as const;
+const NEED_STATE = ["after", "on", "retry", "jitter", "phase"] as const;
 
 /**
  * Makes a Worker's `scheduled` handler, which runs the occurrences that fell since its cron trigger's previous
@@ -43,11 +43,18 @@ export function scheduled<Env = unknown>(
   options: ScheduledOptions<Env>,
 ): (controller: Controller, env: Env, ctx: ExecutionContext) => Promise<void> {
   const given = toOptions(options, "{ jobs, handlers }");
-  const { jobs, handlers: named, concurrency, onNotice, calendars, limits, ...unknown } = given;
-  refuseUnknown(unknown, "jobs, handlers, concurrency, onNotice, calendars and limits");
+  const { jobs, handlers: named, concurrency, onNotice, onRun, limits } = given;
+  refuseOthers(given, "jobs");
+  if (((given as HostOptions<never>).history ?? false) !== false) {
+    throw new KalendsError("unsupported", "a history needs stored state", {
+      path: "history",
+      hint: "use onRun, or DurableScheduler",
+    });
+  }
   const handlers = toHandlers(named);
   toConcurrency(concurrency);
-  if (onNotice !== undefined && onNotice !== null) toFunction(onNotice, "onNotice");
+  toListener(onNotice, "onNotice");
+  toListener(onRun, "onRun");
   const check = (job: JobDocument, ids: Set<string>) => checkStateless(job, ids, handlers);
   if (typeof jobs !== "function") {
     const ids = new Set<string>();
@@ -66,8 +73,9 @@ export function scheduled<Env = unknown>(
     };
     // The jobs are added as of the previous firing.
     const clock = { ...systemClock(), now: () => previous };
+    const keep = (listening: Promise<unknown>) => ctx?.waitUntil?.(listening);
     const loop = new Loop<ScheduledContext<Env>>(
-      { backend: { kind: "stateless" }, clock, context: { env, ctx }, screen },
+      { backend: { kind: "stateless" }, clock, context: { env, ctx }, screen, keep },
       { ...given, limits: { ...WORKER_LIMITS, ...limits } },
     );
     const [operations, ids] = [new Operations(loop), new Set<string>()];

@@ -3,11 +3,13 @@
 import io
 import json
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kalends._cli.arguments import parse
-from kalends._cli.report import Problem, Report, printable
+from kalends._cli.report import Problem, Report, printable, without_passwords
 from kalends._errors import KalendsError
 
 
@@ -18,13 +20,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         report: Report = options.run(options)
     except KalendsError as error:
         problem = Problem.of(error)
-        report = Report({"error": problem.to_json()}, remarks=problem.lines(), failed=True)
+        problem = replace(problem, message=without_passwords(problem.message))
+        report = Report({"error": problem.to_json()}, remarks=problem.lines(), status=options.error_status)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
     try:
         _show(report, as_json=options.json)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return int(report.failed)
+    return report.status
 
 
 def _show(report: Report, *, as_json: bool) -> None:

@@ -2,11 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 from kalends import DIALECTS, TZDB_VERSION, __version__
 from kalends._cli import queries
 from kalends._cli.check import check
-from kalends._cli.report import Report
+from kalends._cli.report import Report, printable, without_passwords
+from kalends._cli.store_arguments import add_store_commands
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The message may quote an argument."""
+        super().error(printable(without_passwords(message)))
 
 
 def parse(argv: Sequence[str] | None) -> Namespace:
@@ -21,13 +29,16 @@ def parse(argv: Sequence[str] | None) -> Namespace:
 
 
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="kalends", description="Preview, explain, convert and check schedules.")
+    parser = _Parser(
+        prog="kalends",
+        description="Preview, explain, convert and check schedules, and operate a running scheduler.",
+    )
     parser.add_argument("--version", action="version", version=f"kalends {__version__} (tzdb {TZDB_VERSION})")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: Callable[[Namespace], Report], summary: str) -> ArgumentParser:
         added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        added.set_defaults(run=run)
+        added.set_defaults(run=run, error_status=1)
         added.add_argument("--json", action="store_true", help="print the answer or the error as JSON")
         return added
 
@@ -73,4 +84,6 @@ def _parser() -> ArgumentParser:
 
     for warns in explain, files:
         warns.add_argument("--now", metavar="TIME", help="the time that warnings look ahead from")
+
+    add_store_commands(command)
     return parser

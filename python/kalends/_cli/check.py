@@ -40,7 +40,7 @@ def check(options: Namespace) -> Report:
         f"{_counted(errors, 'error')}, {_counted(warnings, 'warning')}"
     )
     lines = [line for file in files for problem in file.problems for line in problem.lines(file.name)]
-    return Report({"ok": not failed, "files": rows}, [*lines, summary], failed=failed)
+    return Report({"ok": not failed, "files": rows}, [*lines, summary], status=int(failed))
 
 
 def _check_file(name: str, zone: str, options: Namespace) -> Checked:

@@ -1,6 +1,8 @@
-"""Reading a file or standard input."""
+"""Reading a file, standard input or JSON text."""
 
+import json
 import sys
+from typing import Any
 
 from kalends import KalendsError
 
@@ -19,3 +21,13 @@ def read(name: str) -> str:
         raise KalendsError(f"cannot read the file: {error.strerror}", code="unreadable") from error
     except UnicodeDecodeError as error:
         raise KalendsError("the text is not UTF-8", code="unreadable", hint="save it as UTF-8") from error
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        span = error.pos, min(error.pos + 1, len(text))
+        raise KalendsError(f"invalid JSON: {error.msg}", code="syntax", text=text, span=span) from error
+    except (RecursionError, ValueError) as error:
+        raise KalendsError("the JSON nests too deeply or has too long a number", code="too_large") from error

@@ -1,12 +1,10 @@
 """The commands that ask about one schedule: `next`, `explain` and `convert`."""
 
-import json
 from argparse import Namespace
 from dataclasses import asdict
-from typing import Any
 
-from kalends import KalendsError, Schedule, local_time
-from kalends._cli.files import read
+from kalends import Schedule, local_time
+from kalends._cli.files import parse_json, read
 from kalends._cli.report import Problem, Report
 
 
@@ -64,17 +62,7 @@ def _lines(problems: list[Problem]) -> list[str]:
 
 def _schedule(options: Namespace) -> Schedule:
     text = read("-") if options.schedule == "-" else options.schedule
-    source = _document(text) if text.lstrip().startswith("{") else text
+    source = parse_json(text) if text.lstrip().startswith("{") else text
     return Schedule(
         source, timezone=options.tz, dialect=options.dialect, seed=options.seed, start=options.start
     )
-
-
-def _document(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        span = error.pos, min(error.pos + 1, len(text))
-        raise KalendsError(f"invalid JSON: {error.msg}", code="syntax", text=text, span=span) from error
-    except (RecursionError, ValueError) as error:
-        raise KalendsError("the JSON nests too deeply or has too long a number", code="too_large") from error

@@ -1,5 +1,6 @@
 """What a command has to say, as lines of text and as JSON."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -16,7 +17,8 @@ class Report:
     """For standard output."""
     remarks: Sequence[str] = ()
     """For standard error."""
-    failed: bool = False
+    status: int = 0
+    """The exit code."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,12 @@ class Problem:
                 self.text, self.span, {"job": self.job, "at": self.path, "hint": self.hint, "try": self.fix}
             ),
         ]
+
+
+def without_passwords(text: str) -> str:
+    """For a message that quotes an argument, which may be a URL or a connection string."""
+    text = re.sub(r"(://[^:/]*:).*@", r"\1***@", text, flags=re.DOTALL)
+    return re.sub(r"(password\s*=\s*)('(\\.|[^'])*'|[^\s&]+)", r"\1***", text, flags=re.IGNORECASE)
 
 
 def printable(line: str) -> str:

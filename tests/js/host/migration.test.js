@@ -10,6 +10,8 @@ import { Engine, MemoryStore, Scheduler, SqliteStore } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
 import { DurableScheduler } from "kalends/workers";
 import { Storage } from "./durable-storage.js";
+import { postgres, query } from "./postgres-server.js";
+import { label, summary, worded } from "./scenario-answers.js";
 import { settled, temporaryFile } from "./support.js";
 
 const VERSIONS = [1, 2];
@@ -39,6 +41,12 @@ function storageOf(fixture) {
   return storage;
 }
 
+async function databaseOf(fixture, url) {
+  url ??= await postgres().newUrl();
+  await query(url, read(`fixtures/${fixture}.sql`));
+  return url;
+}
+
 function contents(database) {
   const entries = database.prepare("SELECT type, name, sql FROM sqlite_schema ORDER BY name").all();
   return entries.map(({ type, name, sql }) => [
@@ -63,25 +71,29 @@ async function check(expected, open) {
   const [scheduler, runDue] = open({
     handlers: Object.fromEntries(expected.handlers.map((name) => [name, (run) => runs.push(run)])),
     calendars: expected.calendars,
+    history: true,
     onNotice: ({ kind }) => kinds.add(kind),
   });
   for (const method of CALLS) for (const value of expected[method]) await scheduler[method](value);
   await runDue();
   compare(runs, await scheduler.jobs(), expected);
+  // The attempts of before the crash began with no record, so only the new ones need have one.
+  const records = (await scheduler.runs()).filter(({ outcome }) => !["interrupted", "skipped"].includes(outcome));
+  assert.deepEqual(records.map(summary).sort(), runs.map((run) => `${label(run)} succeeded`).sort());
   assert.ok(!kinds.has("error") && !kinds.has("store"), [...kinds].join());
   await scheduler.stop?.();
 }
 
-function checkStore(store, expected) {
-  return check(expected, (options) => {
-    const scheduler = new Scheduler({ store, clock: new ManualClock(expected.now), ...options });
+function opensStore(store, now) {
+  return (options) => {
+    const scheduler = new Scheduler({ store, clock: new ManualClock(now), ...options });
     return [scheduler, () => scheduler.runDue()];
-  });
+  };
 }
 
-function checkObject(t, storage, expected) {
-  t.mock.timers.enable({ apis: ["Date"], now: Date.parse(expected.now) });
-  return check(expected, (options) => {
+function opensObject(t, storage, now) {
+  t.mock.timers.enable({ apis: ["Date"], now: Date.parse(now) });
+  return (options) => {
     const object = new DurableScheduler({ storage, waitUntil() {} }, {}, options);
     const runDue = async () => {
       for (let alarms = 0; storage.alarm !== null && storage.alarm <= Date.now(); alarms++) {
@@ -92,8 +104,11 @@ function checkObject(t, storage, expected) {
       }
     };
     return [object, runDue];
-  });
+  };
 }
+
+const checkStore = (store, expected) => check(expected, opensStore(store, expected.now));
+const checkObject = (t, storage, expected) => check(expected, opensObject(t, storage, expected.now));
 
 /** Fails each statement in turn, until `open` has none left to fail. The tables must stay as they were. */
 async function failEachStatement(t, open, look) {
@@ -144,8 +159,52 @@ for (const version of VERSIONS) {
     return checkStore(store, expected);
   });
 
+  test(`a PostgreSQL database of version ${version} opens whole`, async () =>
+    checkStore(await databaseOf(`postgres-full-v${version}`), expected));
+
   test(`a Durable Object of version ${version} opens whole`, (t) =>
     checkObject(t, storageOf(`durable-v${version}`), expected));
+}
+
+const FIRST_VERSION = {
+  "a SQLite file": async (t, now) => opensStore(fileOf(t, "store-full-v1"), now),
+  "a PostgreSQL database": async (_, now) => opensStore(await databaseOf("postgres-full-v1"), now),
+  "a Durable Object": async (t, now) => opensObject(t, storageOf("durable-v1"), now),
+};
+
+for (const [name, prepare] of Object.entries(FIRST_VERSION)) {
+  test(`${name} of version 1 keeps its pause, and then has history and groups`, async (t) => {
+    const { now, calendars } = caseOf(1);
+    const open = await prepare(t, now);
+    const options = { handlers: { work() {} }, calendars, history: true, onNotice() {} };
+    const [first, runDue] = open(options);
+    assert.deepEqual(await first.runs({ job: "paused" }), []);
+    assert.deepEqual((await first.sync([])).removed, []);
+    assert.equal(await first.cancel("paused#4"), true);
+    await runDue();
+    await first.stop?.();
+
+    const [second] = open(options);
+    const { paused, waiting } = await second.get("paused");
+    assert.deepEqual([paused, waiting], [true, 4]);
+    assert.deepEqual((await second.runs({ job: "paused" })).map(summary), ["paused#4/0 cancelled"]);
+    assert.match(await second.rerun("retry@2027-01-04T06:00:00Z"), /^retry#\d+$/);
+    assert.deepEqual((await second.sync([(await second.get("after")).document])).added, []);
+    assert.deepEqual((await second.sync([])).removed, ["after"]);
+    await second.stop?.();
+  });
+}
+
+for (const name of ["a SQLite file", "a PostgreSQL database"]) {
+  test(`${name} with history, a group, a phase and a request opens whole`, async (t) => {
+    const { now, steps } = JSON.parse(read("cases/stored/operated-v2.json"));
+    const store = name === "a SQLite file" ? fileOf(t, "store-operated-v2") : await postgres().newUrl();
+    if (name !== "a SQLite file") await listJobs(store).then(() => databaseOf("postgres-operated-v2", store));
+    const [scheduler] = opensStore(store, now)({ handlers: { work() {} }, onNotice() {} });
+    for (const { call, with: values = [], options, gives } of steps)
+      assert.deepEqual(worded(await scheduler[call](...values, options), gives), gives);
+    await scheduler.stop();
+  });
 }
 
 test("an engine's snapshot of version 2 opens whole", () => {

@@ -1,8 +1,9 @@
 // Each JavaScript host on each of its stores, with its commits led through a process that can fail them.
 
-import { MemoryStore, Scheduler, SqliteStore } from "kalends/scheduler";
+import { MemoryStore, PostgresStore, Scheduler, SqliteStore } from "kalends/scheduler";
 import { DurableScheduler } from "kalends/workers";
 import { Storage } from "./durable-storage.js";
+import { query, postgres as server } from "./postgres-server.js";
 import { settled, temporaryFile } from "./support.js";
 
 /** Every change to a job rewrites its main record, which has its document. */
@@ -10,12 +11,13 @@ const changesJob = (sent) => JSON.stringify(sent).includes("document");
 
 function memory(_, clock) {
   let scheduler;
-  return ({ options }) => (scheduler ??= new Scheduler({ clock, ...options }));
+  const open = ({ options }) => (scheduler ??= new Scheduler({ clock, ...options }));
+  return { open, another: (options) => new Scheduler(options) };
 }
 
 function custom(_, clock) {
   const records = new MemoryStore();
-  return (process) => {
+  const open = (process) => {
     const commit = async (changes) => {
       process.reach();
       const fault = process.nextFault();
@@ -25,20 +27,32 @@ function custom(_, clock) {
     };
     return new Scheduler({ clock, store: { load: () => records.load(), commit }, ...process.options });
   };
+  return { open, another: (options) => new Scheduler({ store: records, ...options }) };
 }
 
 function sqlite(t, clock) {
   const path = temporaryFile(t);
-  return (process) => {
-    const store = new SqliteStore(path);
+  return shared(clock, () => new SqliteStore(path));
+}
+
+async function postgres(_, clock) {
+  const url = await server().newUrl();
+  const endLeases = () => query(url, "UPDATE kalends_leases SET seen = seen - 2 * lease");
+  return shared(clock, () => new PostgresStore(url, { poll: "1h" }), endLeases);
+}
+
+function shared(clock, newStore, afterDeath) {
+  const open = (process) => {
+    const store = newStore();
     const backend = store.backend();
     const transact = backend.transact.bind(backend);
     backend.transact = (step) => transactWithFaults(process, transact, step);
     store.backend = () => backend;
     const closing = [["unlock"], ["close"]];
-    process.release = () => transact(() => closing.shift());
+    process.release = () => transact(() => closing.shift()).then(afterDeath);
     return new Scheduler({ clock, store, ...process.options });
   };
+  return { open, another: (options) => new Scheduler({ store: newStore(), ...options }) };
 }
 
 /** The write is a transaction's last command, so its response can be held back from outside. */
@@ -81,7 +95,7 @@ function durable(t, clock) {
     if (time !== null) cancel = clock.setTimer(ring, time - clock.now());
   };
 
-  return (process) => {
+  const open = (process) => {
     let [hasChanged, isCommitting] = [false, false];
     const exec = (sql, ...values) => {
       hasChanged ||= changesJob(values);
@@ -115,7 +129,8 @@ function durable(t, clock) {
     };
     return Object.assign(made, { start, stop: () => process.die() });
   };
+  return { open, another: (options) => new DurableScheduler({ storage, waitUntil() {} }, {}, options) };
 }
 
-/** Each makes an empty store, and gives a function that makes a process's scheduler on it. */
-export const HOSTS = { memory, custom, sqlite, durable };
+/** Each makes an empty store. `open` makes a process's scheduler on it, and `another` one that meets no fault. */
+export const HOSTS = { memory, custom, sqlite, postgres, durable };

@@ -1,7 +1,15 @@
 // Checked as ESM, as CommonJS and for a bundler. It is never run.
 
 import { Calendar, KalendsError, type Preview, Schedule, type ScheduleDocument, zones } from "kalends";
-import { Schedule as FullSchedule, type Run, Scheduler } from "kalends/scheduler";
+import {
+  Schedule as FullSchedule,
+  PostgresStore,
+  type Run,
+  type RunOutcome,
+  type RunRecord,
+  Scheduler,
+  type Synced,
+} from "kalends/scheduler";
 import { init } from "kalends/slim";
 import { ManualClock } from "kalends/testing";
 
@@ -24,10 +32,20 @@ export const span = (error: unknown) => error instanceof KalendsError && error.s
 export const scheduler = new Scheduler({
   clock: new ManualClock(),
   handlers: { remind: (run: Run<{ text: string }>) => run.payload.text },
+  store: new PostgresStore("postgresql://db.invalid/jobs", { lease: "1m" }),
+  history: { keep: "7 days" },
+  timezone: "local",
+  onRun: ({ outcome }): RunOutcome => outcome,
 });
+export const synced: Promise<Synced> = scheduler.sync([
+  { id: "a", schedule: { every: "1h" }, phase: "added" },
+]);
+export const older = (page: RunRecord[]) => scheduler.runs({ outcome: "failed", before: page.at(-1) });
 
 // @ts-expect-error The key is `timezone`.
 new Schedule("@daily", { timeZone: "UTC" });
+// @ts-expect-error The outcome is `succeeded`.
+scheduler.runs({ outcome: "success" });
 // @ts-expect-error There may be no next occurrence.
 schedule.next().getTime();
 // @ts-expect-error A calendar's dates are text.

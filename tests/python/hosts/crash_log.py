@@ -54,6 +54,9 @@ class Log:
         return {
             "interrupted": sum(start.pid in self.deaths for start in self.unfinished()),
             "delivered again": sum(attempt > 1 for _, attempt in counts),
+            "taken over by the other language": sum(
+                len({start.language for start in attempts}) > 1 for attempts in by_run.values()
+            ),
             "attempts started twice": sum(count > 1 for count in counts.values()),
             "taken from a live worker": sum(
                 earlier.attempt < start.attempt and start.time < self.deaths.get(earlier.pid, math.inf)

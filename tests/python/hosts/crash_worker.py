@@ -18,7 +18,7 @@ def write(what, **fields):
 
 
 def work(run):
-    write("start", job=run.job, run=run.id, attempt=run.attempt, time=run.start.timestamp())
+    write("start", job=run.job, run=run.id, attempt=run.attempt, time=run.start.timestamp(), language="python")
     time.sleep(random.uniform(0, 0.06))
     write("end", run=run.id, attempt=run.attempt, time=time.time())
 
@@ -31,7 +31,8 @@ def hear(notice):
 if store.startswith("postgresql://"):
     store = PostgresStore(store, lease=float(lease), poll=0.1)
 parent = os.getppid()
-with Scheduler(store, handlers={"work": work}, on_notice=hear) as scheduler:
+handlers = {"work": work, "python": work}
+with Scheduler(store, handlers=handlers, on_notice=hear, history={"count": 10**9}) as scheduler:
     while os.getppid() == parent:
         with suppress(KalendsError):
             write("promise", run=scheduler.trigger("work"))

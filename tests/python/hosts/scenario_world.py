@@ -1,7 +1,6 @@
 """Schedulers that follow one another on a store whose commits can be made to fail, wait or crash."""
 
 import asyncio
-import re
 import threading
 from contextlib import suppress
 
@@ -11,6 +10,7 @@ from kalends import KalendsError, MemoryStore, PostgresStore, Scheduler
 from kalends._host.clock import seconds
 from kalends._host.loop import Activity
 from kalends.testing import ManualClock
+from scenario_answers import Numbers, label, summary
 from support import PATIENCE
 
 DROPS = ("overlap", "catchup", "grace")
@@ -31,7 +31,10 @@ class Process:
         store = world.store
         if isinstance(store, MemoryStore):
             store = _FaultyStore(store, self)
-        self.scheduler = Scheduler(store, handlers={"work": self._work}, clock=self, on_notice=self._hear)
+        on_run = (lambda record: self.see("heard", summary(record))) if world.hears else None
+        self.scheduler = Scheduler(
+            store, handlers={"work": self._work}, clock=self, on_notice=self._hear, on_run=on_run, **world.options
+        )
         self._backend = self._loop._backend
         if hasattr(self._backend, "run"):
             self._intercept(self._backend.run)
@@ -120,6 +123,7 @@ class Process:
         name, loop, woken = label(run), asyncio.get_running_loop(), asyncio.Event()
         script = self.world.handlers.get(name, {})
         self.see("runs", name)
+        self.world.handed[name] = run
         if "takes" in script:
             self.set_timer(
                 seconds("takes", script["takes"]),
@@ -128,8 +132,8 @@ class Process:
             self._asleep[name] = run
             self.stirred.set()
             await woken.wait()
-        if script.get("throws"):
-            raise RuntimeError("the handler failed")
+        if throws := script.get("throws"):
+            raise RuntimeError("the handler failed" if throws is True else throws * script["repeats"])
 
 
 class _FaultyStore:
@@ -138,14 +142,12 @@ class _FaultyStore:
         self.commit = lambda changes: process.commit(lambda: records.commit(changes))
 
 
-def label(run):
-    return re.sub(r"\d{4}-.*T(.*):00Z", r"\1", run.id) + f"/{run.attempt}"
-
-
 class World:
-    def __init__(self, store, start, handlers):
-        self.store, self.clock, self.handlers = store, ManualClock(start), handlers
-        self.seen = {"runs": [], "answers": [], "notices": [], "cancels": []}
+    def __init__(self, store, start, row):
+        self.store, self.clock, self.handlers = store, ManualClock(start), row.get("handlers", {})
+        self.options, self.hears = {"history": True, **row.get("options", {})}, row.get("hears")
+        self.seen = {"runs": [], "answers": [], "notices": [], "cancels": [], "heard": []}
+        self.handed, self.page, self._numbers = {}, [], Numbers()
         self.faults = []
         """One for each of the next commits that change a job. None is a commit that goes well."""
         self.is_down = False
@@ -195,6 +197,23 @@ class World:
         self._calls.append(asking := asyncio.create_task(ask()))
         while not (await asyncio.wait([asking], timeout=0.005))[0] and not process.store_is_asleep.is_set():
             pass
+
+    async def ask(self, name, values, options, by=None):
+        if by is None:
+            return await getattr(self.process.scheduler.aio, name)(*values, **options)
+        other = Scheduler(self.store, clock=ManualClock(self.clock.now()), **by)
+        try:
+            return await getattr(other.aio, name)(*values, **options)
+        finally:
+            await other.aio.stop()
+
+    async def history(self, where, by):
+        if "before" in where:
+            last = self.page[-1]
+            where = where | {"before": {"record": last, "number": last.number}[where["before"]]}
+        self.page = await self.ask("runs", [], where, by)
+        self._numbers.check(self.page, is_whole=not where)
+        return self.page
 
     async def advance(self, duration):
         await self.clock.advance_async(duration, patience=PATIENCE)

@@ -33,6 +33,6 @@ def test_sqlite_loses_no_run(tmp_path):
     assert faults(figures) == [], figures
 
 
-def test_three_postgres_workers_lose_no_run_through_a_restart(server, tmp_path):
+def test_node_and_python_workers_on_postgres_lose_no_run_through_a_restart(server, tmp_path):
     figures = on_postgres(server, tmp_path, kills=4)
     assert faults(figures) == [], figures

@@ -138,3 +138,18 @@ os.wait()
         assert (parent.stdout.readline(), len(query(url, sessions))) == ("forked\n", 1)
         parent.kill()
         eventually(lambda: not query(url, sessions))
+
+
+def test_a_childs_records_name_the_child():
+    program = """
+scheduler.add({"id": "work"}, lambda run: None)
+
+def work():
+    scheduler.trigger("work")
+    scheduler.run_due()
+    say(scheduler.runs()[0].worker.split(":")[1] == str(os.getpid()))
+
+work()
+join(fork(work))
+"""
+    assert run_python(PRELUDE + program, "").stdout.splitlines() == ["True", "True"]

@@ -8,6 +8,7 @@ import sys
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
+from kalends import Scheduler
 from support import PATIENCE, ROOT, eventually
 
 EXAMPLES = ROOT / "examples/python"
@@ -28,13 +29,11 @@ def reminders(folder):
 
         def request(method, path, **body):
             connection = HTTPConnection(*listener.getsockname(), timeout=PATIENCE)
-            connection.request(
-                method, f"/reminders{path}", json.dumps(body), {"content-type": "application/json"}
-            )
+            connection.request(method, path, json.dumps(body), {"content-type": "application/json"})
             response = connection.getresponse()
-            answer = response.status, json.loads(response.read() or "null")
+            text = response.read().decode()
             connection.close()
-            return answer
+            return response.status, text if path == "/history" else json.loads(text or "null")
 
         command = [sys.executable, "-m", "uvicorn", "reminders:app", "--app-dir", EXAMPLES]
         command += ["--fd", str(listener.fileno())]
@@ -48,11 +47,22 @@ def reminders(folder):
 
 def test_the_service_keeps_a_reminder_across_a_restart(tmp_path):
     with reminders(tmp_path) as request:
-        answer = request("PUT", "/tea", schedule="2999-01-01T16:00", timezone="Asia/Tokyo", text="Tea")
+        answer = request(
+            "PUT", "/reminders/tea", schedule="2999-01-01T16:00", timezone="Asia/Tokyo", text="Tea"
+        )
         assert answer == (200, {"id": "tea", "next": "2999-01-01T16:00:00+09:00", "last": None})
-        status, error = request("PUT", "/spam", schedule="* * * * * *", text="Spam")
+        status, error = request("PUT", "/reminders/spam", schedule="* * * * * *", text="Spam")
         assert (status, error["code"]) == (422, "too_large")
+    deployed = Scheduler(tmp_path / "reminders.db")
+    assert deployed.sync([{"id": "service/retired"}]).removed == ["service/digest"]
     with reminders(tmp_path) as request:
-        assert request("POST", "/tea/send") == (202, {"run": "tea#1"})
-        eventually(lambda: request("GET", "")[1][0]["last"] == "succeeded")
-        assert [request("DELETE", "/tea")[0] for _ in range(2)] == [204, 404]
+        assert request("POST", "/reminders/tea/send") == (202, {"run": "tea#1"})
+        eventually(lambda: request("GET", "/reminders")[1][0]["last"] == "succeeded")
+        assert [request("DELETE", "/reminders/tea")[0] for _ in range(2)] == [204, 404]
+        request("PUT", "/reminders/%3Cb%3E", schedule="@yearly", text="Bold")
+        request("POST", "/reminders/%3Cb%3E/send")
+        eventually(lambda: request("GET", "/history")[1].count("<td>succeeded</td>") >= 2)
+        page = request("GET", "/history")[1]
+        assert ("<td>tea#1</td>" in page, "<td>&lt;b&gt;#" in page, "<b>" in page) == (True, True, False)
+    assert [job.id for job in deployed.jobs()] == ["<b>", "service/digest"]
+    deployed.stop()

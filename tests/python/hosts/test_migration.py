@@ -16,6 +16,7 @@ from kalends import Engine, KalendsError, MemoryStore, Scheduler, SqliteStore
 from kalends._host import sqlite
 from kalends._host.postgres import PostgresBackend
 from kalends.testing import ManualClock
+from scenario_answers import worded
 from support import PATIENCE, ROOT, Calls, Notices
 
 VERSIONS = [1, 2]
@@ -80,10 +81,14 @@ def check(store, expected):
             for value in expected[method]:
                 getattr(scheduler, method)(value)
         runs = scheduler.run_due()
-        jobs = scheduler.jobs()
+        jobs, records = scheduler.jobs(), scheduler.runs()
     finally:
         scheduler.stop()
 
+    # The attempts of before the crash began with no record, so only the new ones need have one.
+    succeeded = [(record.id, record.attempt) for record in records if record.outcome == "succeeded"]
+    assert sorted(succeeded) == sorted(calls.attempts)
+    assert {record.outcome for record in records} <= {"succeeded", "interrupted", "skipped"}
     compare(runs, jobs, expected)
     assert sorted(calls.attempts) == sorted((run.id, run.attempt) for run in runs)
     assert {"error", "store"}.isdisjoint(notices.kinds)
@@ -173,6 +178,35 @@ def test_version_1_delivers_its_unfinished_run_again_and_keeps_a_payload(durable
         ("report@2027-01-05T09:00:00Z", 1, None),
         ("user-7@2027-01-05T12:00:00Z", 1, {"user": 7}),
     ]
+
+
+def test_version_1_keeps_its_pause_and_then_has_history_and_groups(durable, make, calls):
+    case = case_of(1)
+    options = {"handlers": {"work": calls}, "calendars": case["calendars"], "clock": ManualClock(case["now"])}
+    first = make(fill(durable, "full-v1"), **options)
+    assert first.runs() == []
+    assert first.sync([]).removed == []
+    assert first.cancel("paused#4")
+    first.run_due()
+    first.stop()
+
+    second = make(durable, **options)
+    assert (second.get("paused").paused, second.get("paused").waiting) == (True, 4)
+    assert [(record.id, record.outcome) for record in second.runs("paused")] == [("paused#4", "cancelled")]
+    assert second.rerun("retry@2027-01-04T06:00:00Z") == second.run_due()[0].id
+    assert second.sync([second.get("after").document]).added == []
+    assert second.sync([]).removed == ["after"]
+
+
+def test_a_store_with_history_a_group_a_phase_and_a_request_opens_whole(durable, make, calls):
+    case = json.loads((ROOT / "tests/cases/stored/operated-v2.json").read_text(encoding="utf-8"))
+    if is_url(durable):
+        list_jobs(durable)
+    scheduler = make(fill(durable, "operated-v2"), handlers={"work": calls}, clock=ManualClock(case["now"]))
+    for step in case["steps"]:
+        method = scheduler.run_due if step["call"] == "runDue" else getattr(scheduler, step["call"])
+        answer = method(*step.get("with", []), **step.get("options", {}))
+        assert worded(answer, step["gives"]) == step["gives"]
 
 
 def top_level(script):
