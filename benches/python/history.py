@@ -13,10 +13,10 @@ from time import perf_counter, sleep
 from typing import Any
 
 import psycopg
-from stores import Store, handler, postgres
 
 from kalends import PostgresStore, Run, Scheduler
 from kalends.testing import ManualClock
+from stores import Store, handler, postgres
 
 START = datetime(2027, 1, 1, tzinfo=timezone.utc)
 MINUTE = timedelta(minutes=1)
@@ -117,7 +117,9 @@ def lateness(database: Database, history: object) -> None:
     sleep(5)
     scheduler.stop()
     pruned = before + len(late) - database.sql("SELECT count(*) FROM kalends_runs")
-    print(f"  late by {median(late) * 1e3:.1f} ms, at most {max(late) * 1e3:.1f}, while {pruned:,} were pruned")
+    print(
+        f"  late by {median(late) * 1e3:.1f} ms, at most {max(late) * 1e3:.1f}, while {pruned:,} were pruned"
+    )
 
 
 def growth(database: Database) -> None:
@@ -138,7 +140,9 @@ def deployment(new: Callable[[], Database]) -> None:
     each = sum(timed(partial(singly.add, job)) for job in jobs[:5000]) / 5000 * SYNCED
     together.stop()
     singly.stop()
-    print(f"  sync of {SYNCED:,}: {first:.1f} s, {again:.1f} s unchanged; add {each:.0f} s, {each / first:.1f}x")
+    print(
+        f"  sync of {SYNCED:,}: {first:.1f} s, {again:.1f} s unchanged; add {each:.0f} s, {each / first:.1f}x"
+    )
 
 
 def timed(action: Callable[[], object]) -> float:

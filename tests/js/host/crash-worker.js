@@ -6,7 +6,8 @@ import { KalendsError, PostgresStore, Scheduler } from "kalends/scheduler";
 
 const [url, log, lease] = process.argv.slice(2);
 const output = openSync(log, "a");
-const write = (what, fields) => writeSync(output, `${JSON.stringify({ what, pid: process.pid, ...fields })}\n`);
+const write = (what, fields) =>
+  writeSync(output, `${JSON.stringify({ what, pid: process.pid, ...fields })}\n`);
 
 async function work({ job, id, attempt, start }) {
   write("start", { job, run: id, attempt, time: start / 1000, language: "node" });

@@ -78,7 +78,9 @@ async function check(expected, open) {
   await runDue();
   compare(runs, await scheduler.jobs(), expected);
   // The attempts of before the crash began with no record, so only the new ones need have one.
-  const records = (await scheduler.runs()).filter(({ outcome }) => !["interrupted", "skipped"].includes(outcome));
+  const records = (await scheduler.runs()).filter(
+    ({ outcome }) => !["interrupted", "skipped"].includes(outcome),
+  );
   assert.deepEqual(records.map(summary).sort(), runs.map((run) => `${label(run)} succeeded`).sort());
   assert.ok(!kinds.has("error") && !kinds.has("store"), [...kinds].join());
   await scheduler.stop?.();

@@ -26,7 +26,10 @@ export class Numbers {
 
   check(records, { isWhole }) {
     const numbers = records.map(({ number }) => number);
-    assert.deepEqual(numbers, [...new Set(numbers)].sort((first, second) => second - first));
+    assert.deepEqual(
+      numbers,
+      [...new Set(numbers)].sort((first, second) => second - first),
+    );
     const highest = Math.max(0, ...this.#known.keys());
     for (const { number, id, attempt, start } of isWhole ? records : []) {
       if (this.#known.has(number)) assert.deepEqual([id, attempt, start], this.#known.get(number));

@@ -8,7 +8,9 @@ import { label, Numbers, summary, worded } from "./scenario-answers.js";
 import { HOSTS } from "./scenario-hosts.js";
 import { event, settled } from "./support.js";
 
-const [TABLE, OPERATING] = ["scenarios", "operating"].map((name) => JSON.parse(readFileSync(new URL(`../../cases/hosts/${name}.json`, import.meta.url), "utf8")));
+const [TABLE, OPERATING] = ["scenarios", "operating"].map((name) =>
+  JSON.parse(readFileSync(new URL(`../../cases/hosts/${name}.json`, import.meta.url), "utf8")),
+);
 const DROPS = ["overlap", "catchup", "grace"];
 
 /** A store may sleep on it, as a handler does. */
@@ -134,7 +136,9 @@ class World {
   }
 
   async ask(name, values, options, by) {
-    const scheduler = by ? this.host.another({ clock: new ManualClock(this.clock.now()), ...by }) : this.scheduler;
+    const scheduler = by
+      ? this.host.another({ clock: new ManualClock(this.clock.now()), ...by })
+      : this.scheduler;
     try {
       return await scheduler[name](...values, options);
     } finally {
@@ -207,7 +211,10 @@ function checkHistory(records, runs, why) {
   assert.equal(new Set(records.map(label)).size, records.length, why);
   assert.deepEqual(begun.map(label).sort(), runs.toSorted(), why);
   assert.deepEqual(ids(succeeded.map(label)), [...new Set(ids(runs))], why);
-  assert.ok(records.every(({ outcome }) => outcome !== "running"), why);
+  assert.ok(
+    records.every(({ outcome }) => outcome !== "running"),
+    why,
+  );
 }
 
 /** Says whether the history had that many commits. */

@@ -40,13 +40,17 @@ def disagreements(records, jobs, log, skipped):
             attempt for attempt in ends - succeeded if starts[attempt].pid not in log.deaths
         ],
         "delivered again, but not interrupted": [
-            (run, attempt) for run, attempt in outcomes if attempt > 1 and outcomes.get((run, attempt - 1)) != "interrupted"
+            (run, attempt)
+            for run, attempt in outcomes
+            if attempt > 1 and outcomes.get((run, attempt - 1)) != "interrupted"
         ],
         "dropped with no record": skipped - dropped,
         "both skipped and run": dropped & ran,
         "a worker in two processes": _repeated(worker for worker, _ in processes),
         "a last attempt that history denies": [
-            job.id for job in jobs if job.last and outcomes.get((job.last.id, job.last.attempt)) != job.last.outcome
+            job.id
+            for job in jobs
+            if job.last and outcomes.get((job.last.id, job.last.attempt)) != job.last.outcome
         ],
     }
     return {kind: sorted(examples)[:5] for kind, examples in found.items() if examples}

@@ -18,7 +18,9 @@ def write(what, **fields):
 
 
 def work(run):
-    write("start", job=run.job, run=run.id, attempt=run.attempt, time=run.start.timestamp(), language="python")
+    write(
+        "start", job=run.job, run=run.id, attempt=run.attempt, time=run.start.timestamp(), language="python"
+    )
     time.sleep(random.uniform(0, 0.06))
     write("end", run=run.id, attempt=run.attempt, time=time.time())
 

@@ -158,7 +158,13 @@ def on_postgres(server, folder, kills):
 
 def faults(figures):
     """What is wrong with the product, or with a test that interrupted nothing."""
-    wrong = "lost", "attempts started twice", "taken from a live worker", "history disagrees", "ran no shared job"
+    wrong = (
+        "lost",
+        "attempts started twice",
+        "taken from a live worker",
+        "history disagrees",
+        "ran no shared job",
+    )
     found = [name for name in wrong if figures[name]]
     return found + [f"none {name}" for name in ("interrupted", "delivered again") if not figures[name]]
 

@@ -33,7 +33,12 @@ class Process:
             store = _FaultyStore(store, self)
         on_run = (lambda record: self.see("heard", summary(record))) if world.hears else None
         self.scheduler = Scheduler(
-            store, handlers={"work": self._work}, clock=self, on_notice=self._hear, on_run=on_run, **world.options
+            store,
+            handlers={"work": self._work},
+            clock=self,
+            on_notice=self._hear,
+            on_run=on_run,
+            **world.options,
         )
         self._backend = self._loop._backend
         if hasattr(self._backend, "run"):

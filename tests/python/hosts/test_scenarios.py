@@ -11,7 +11,10 @@ from scenario_answers import label, worded
 from scenario_world import World
 from support import ROOT, code_of, event
 
-TABLE, OPERATING = (json.loads((ROOT / f"tests/cases/hosts/{name}.json").read_text(encoding="utf-8")) for name in ("scenarios", "operating"))
+TABLE, OPERATING = (
+    json.loads((ROOT / f"tests/cases/hosts/{name}.json").read_text(encoding="utf-8"))
+    for name in ("scenarios", "operating")
+)
 
 
 def on_every_store(rows):
@@ -56,7 +59,9 @@ async def play(world, step):
         case {"advance": duration}:
             await world.advance(duration)
         case {"call": name}:
-            await check_call(world.ask(name, step.get("with", []), step.get("options", {}), step.get("by")), step)
+            await check_call(
+                world.ask(name, step.get("with", []), step.get("options", {}), step.get("by")), step
+            )
         case {"history": expected}:
             assert worded(await world.history(step.get("where", {}), step.get("by")), expected) == expected
         case {"handed": expected}:
@@ -107,8 +112,12 @@ async def check_history(world, runs):
     records = await world.history({}, None)
     labels = [label(record) for record in records]
     assert len(set(labels)) == len(labels)
-    assert set(runs) == {label(record) for record in records if label(record) in runs or record.outcome != "interrupted"}
-    assert sorted(label(record).split("/")[0] for record in records if record.outcome == "succeeded") == sorted({run.split("/")[0] for run in runs})
+    assert set(runs) == {
+        label(record) for record in records if label(record) in runs or record.outcome != "interrupted"
+    }
+    assert sorted(
+        label(record).split("/")[0] for record in records if record.outcome == "succeeded"
+    ) == sorted({run.split("/")[0] for run in runs})
     assert "running" not in {record.outcome for record in records}
 
 
