@@ -1,6 +1,7 @@
 .PHONY: postgres test-airflow crash-python
 
-test-python: postgres
+# The crash tests run Node workers beside their own on PostgreSQL.
+test-python crash-python: postgres js
 
 postgres:
 	bash scripts/postgres.sh
@@ -20,5 +21,5 @@ test-airflow: build/airflow/installed build/python/wheel
 KILLS ?= 50
 
 # The long form of the kill -9 tests, whose figures are in docs/architecture.md.
-crash-python: python-wheel .venv/installed postgres
+crash-python: python-wheel .venv/installed
 	$(VENV)/bin/python tests/python/hosts/crashes.py $(KILLS)

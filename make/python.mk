@@ -62,3 +62,4 @@ bench-python: python-wheel .venv/installed postgres
 	$(VENV)/bin/python benches/python/scaling.py
 	$(VENV)/bin/python benches/python/engine.py
 	$(VENV)/bin/python benches/python/stores.py
+	$(VENV)/bin/python benches/python/history.py

@@ -27,8 +27,8 @@ ROUNDS = 5
 FOR_EVER = {"keep": "100 years", "count": 2**31 - 1}
 # Doubles the table. The copies are as old as the originals, so `since` finds them in the same place.
 COPY = """INSERT INTO kalends_runs (job, id, attempt, time, outcome, value)
-    SELECT job, id || '/' || number, attempt, (SELECT max(time) FROM kalends_runs), outcome, value FROM kalends_runs
-    ORDER BY number LIMIT {}"""
+    SELECT job, id || '/' || number, attempt, (SELECT max(time) FROM kalends_runs), outcome, value
+    FROM kalends_runs ORDER BY number LIMIT {}"""
 
 
 @dataclass

@@ -307,7 +307,7 @@ impl Driver {
     /// not wait for the back-off either.
     pub fn nudge(&mut self, retries: bool) {
         if let Some(session) = &mut self.session {
-            (session.is_stale, session.must_sweep) = (true, true);
+            (session.is_stale, session.must_sweep, session.must_watch) = (true, true, true);
         }
         self.outage.iter_mut().for_each(|outage| outage.is_nudged |= retries);
     }

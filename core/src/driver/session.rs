@@ -45,6 +45,8 @@ pub(super) struct Session {
     pub is_stale: bool,
     /// The next pass looks for dead workers and orphans.
     pub must_sweep: bool,
+    /// The next pass looks for attempts that another process has cancelled.
+    pub must_watch: bool,
     /// The next pass looks for jobs that are ahead of the clock.
     pub must_check_clock: bool,
     /// The real time at which to look for what other processes have changed.

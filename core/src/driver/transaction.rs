@@ -275,8 +275,10 @@ impl Driver {
         }
         self.handlers.changed.clear();
         let refresh = self.refresh.after.clone().filter(|_| is_ticking).map(|after| (after, page));
+        // A commit that seemed to fail may have cancelled one too.
+        let is_watching = std::mem::take(&mut session.must_watch) || is_polled || self.outage.is_some();
         let watched =
-            self.attempts.tickets().filter(|_| is_polled).map(|(_, ticket, _)| ticket.job().to_owned());
+            self.attempts.tickets().filter(|_| is_watching).map(|(_, ticket, _)| ticket.job().to_owned());
         Some(Work {
             claim,
             room: is_ticking.then_some(room),

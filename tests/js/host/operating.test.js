@@ -121,7 +121,7 @@ test("whatever a handler throws makes a record", async (t) => {
   for (const _ of [...thrown]) await scheduler.trigger("a");
   await scheduler.runDue();
   const errors = (await scheduler.runs({ outcome: "failed" })).map(({ error }) => error.split("\n")[0]);
-  assert.deepEqual(errors, ["shy", "again", "undefined was thrown", "text"]);
+  assert.deepEqual(errors, ["shy", "Error: again", "Error: undefined was thrown", "text"]);
 });
 
 test("onRun may throw, reject, hang or call the scheduler", async (t) => {

@@ -25,7 +25,11 @@ function telemetry(t) {
     tracerProvider: new TracerProvider({ spanProcessors: [new SimpleSpanProcessor({ exporter: spans })] }),
     meterProvider: new MeterProvider({ readers: [reader] }),
   };
-  t.after(() => reader.shutdown());
+  t.after(() => {
+    // The exporter waits on a timer.
+    t.mock.timers.reset();
+    return reader.shutdown();
+  });
   return {
     providers,
     tracer: providers.tracerProvider.getTracer("test"),

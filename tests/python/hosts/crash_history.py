@@ -12,7 +12,7 @@ def whole_history(scheduler):
 
 
 def disagreements(records, jobs, log, skipped):
-    """Examples of each kind, for a store at rest. `skipped` has the job and time of each dropped occurrence."""
+    """Examples of each kind, for a store at rest. `skipped` has each dropped occurrence's job and time."""
     made = [record for record in records if record.start]
     outcomes = {(record.id, record.attempt): record.outcome for record in made}
     starts = {(line.run, line.attempt): line for line in log.lines("start")}

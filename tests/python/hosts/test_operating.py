@@ -91,7 +91,7 @@ def test_an_on_run_that_hangs_holds_up_no_run(make, calls, held):
     [
         ({"on_run": "alert"}, "invalid"),
         ({"on_run": fail_async}, "invalid"),
-        ({"history": {"rows": 5}}, "invalid"),
+        ({"history": {"rows": 5}}, "unknown_key"),
         ({"history": "yes"}, "invalid"),
         ({"timezone": "Mars/Olympus"}, "unknown_zone"),
     ],

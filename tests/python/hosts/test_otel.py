@@ -8,7 +8,7 @@ import pytest
 from opentelemetry import trace
 from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
-from opentelemetry.sdk.trace import SpanProcessor, TracerProvider
+from opentelemetry.sdk.trace import Span, TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
@@ -180,9 +180,9 @@ def test_undoing_and_instrumenting_again(make, clock, calls, telemetry):
         assert (len(telemetry.spans), telemetry.outcomes, telemetry.backlog) == (1, {"succeeded": 1}, [0])
 
 
-@pytest.mark.parametrize("hook", ["on_start", "on_end"])
-def test_a_processor_that_raises_costs_no_run(make, clock, calls, telemetry, caplog, hook):
-    telemetry.tracers.add_span_processor(type("Broken", (SpanProcessor,), {hook: lambda *_, **__: 1 / 0})())
+@pytest.mark.parametrize("hook", ["start", "end"])
+def test_a_span_that_raises_costs_no_run(make, clock, calls, telemetry, caplog, monkeypatch, hook):
+    monkeypatch.setattr(Span, hook, lambda *_, **__: 1 / 0)
     with make() as scheduler:
         telemetry.instrument(scheduler)
         scheduler.add(HOURLY, calls)

@@ -53,8 +53,11 @@ async def play(world, step):
             world.faults.append(TABLE["faults"][name])
         case {"jump": duration}:
             world.clock.jump(duration)
+        case {"do": "start", "options": options}:
+            world.options |= options
+            world.process.is_dead = True
+            await world.start()
         case {"do": action}:
-            world.options |= step.get("options", {})
             await getattr(world, action)()
         case {"advance": duration}:
             await world.advance(duration)
@@ -106,7 +109,7 @@ def test_row(new_world, row):
 
 
 async def check_history(world, runs):
-    """Each attempt has one record, which has ended. One that a crash kept from its handler may have one too."""
+    """Each attempt has one record, which has ended. So may one that a crash kept from its handler."""
     if isinstance(world.store, MemoryStore):
         return
     records = await world.history({}, None)

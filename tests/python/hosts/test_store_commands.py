@@ -62,7 +62,7 @@ def ask(kalends):
     """Gives the JSON of a command that succeeds, or the code of its error."""
 
     def run(line, *more):
-        code, out, err = kalends(line, "--json", *more)
+        code, out, err = kalends(line, *more, "--json")
         answer = json.loads(out)
         assert (code, err) == (2 if "error" in answer else 0, "")
         return answer["error"]["code"] if code else answer
