@@ -300,7 +300,7 @@ test("bad options and jobs are refused, and change nothing", async (t) => {
     [{ handlers: new Map() }, "invalid"],
     [{ store: {} }, "invalid"],
     [{ store: "" }, "invalid"],
-    [{ store: "postgresql://localhost/jobs" }, "unsupported"],
+    [{ store: "redis://localhost/jobs" }, "invalid"],
     [{ clock: Date }, "invalid"],
     [{ onNotice: true }, "invalid"],
   ]) {

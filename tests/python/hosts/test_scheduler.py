@@ -157,8 +157,9 @@ def test_concurrency_is_bounded(make, store, clock, held):
 def test_fifty_thousand_jobs_drain_without_a_flood(make):
     threads = set()
     scheduler = make(handlers={"work": lambda run: threads.add(threading.current_thread())}, concurrency=100)
-    for number in range(50_000):
-        scheduler.add({"id": f"job-{number}", "handler": "work", "schedule": "@daily"})
+    scheduler.sync(
+        {"id": f"job-{number}", "handler": "work", "schedule": "@daily"} for number in range(50_000)
+    )
     assert len({run.job for run in scheduler.run_due("2027-01-05")}) == 50_000
     assert len(threads) <= 100
 
