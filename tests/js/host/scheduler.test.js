@@ -300,7 +300,7 @@ test("bad options and jobs are refused, and change nothing", async (t) => {
     [{ handlers: new Map() }, "invalid"],
     [{ store: {} }, "invalid"],
     [{ store: "" }, "invalid"],
-    [{ store: "redis://localhost/jobs" }, "invalid"],
+    [{ store: "redis://localhost/jobs" }, "unsupported"],
     [{ clock: Date }, "invalid"],
     [{ onNotice: true }, "invalid"],
   ]) {
