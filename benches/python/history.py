@@ -109,12 +109,13 @@ def lateness(database: Database, history: object) -> None:
     def note(run: Run) -> None:
         late.append((datetime.now(timezone.utc) - run.time).total_seconds())
 
-    scheduler = Scheduler(database.store, handlers={"note": note}, history=history)
+    scheduler = Scheduler(database.store, handlers={"note": note}, history=history, on_notice=lambda _: None)
     scheduler.sync([])
     scheduler.start()
     scheduler.add({"id": "note", "schedule": {"every": "100ms"}, "overlap": "queue"})
     before = database.sql("SELECT count(*) FROM kalends_runs")
     sleep(5)
+    scheduler.remove("note")
     scheduler.stop()
     pruned = before + len(late) - database.sql("SELECT count(*) FROM kalends_runs")
     print(

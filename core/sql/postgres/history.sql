@@ -58,10 +58,16 @@ WITH given AS (SELECT $1::jsonb AS it), gone AS (
     DELETE FROM kalends_runs WHERE number = ANY (ARRAY(
         SELECT number FROM kalends_runs WHERE number = ANY (ARRAY(
             SELECT old.number FROM given, jsonb_array_elements_text(it -> 'jobs') trimmed, LATERAL (
-                SELECT number FROM (
-                    SELECT number FROM kalends_runs WHERE job = trimmed AND outcome <> 'running'
-                    ORDER BY number + 0 DESC OFFSET (it ->> 'count')::int
-                ) surplus ORDER BY number LIMIT (it ->> 'most')::int
+                SELECT run.number
+                FROM unnest('{succeeded,failed,timeout,replaced,cancelled,interrupted,skipped}'::text[]) ended, LATERAL (
+                    SELECT number FROM kalends_runs WHERE job = ANY (ARRAY[trimmed]) AND outcome = ended
+                    ORDER BY job, outcome, number LIMIT (it ->> 'most')::int
+                ) run ORDER BY number LIMIT (
+                    SELECT count(*) FROM (
+                        SELECT FROM kalends_runs WHERE job = ANY (ARRAY[trimmed]) AND outcome <> 'running'
+                        ORDER BY job, outcome, number OFFSET (it ->> 'count')::int LIMIT (it ->> 'most')::int
+                    ) surplus
+                )
             ) old
         )) FOR UPDATE SKIP LOCKED
     )) RETURNING job

@@ -54,8 +54,11 @@ DELETE FROM kalends_runs WHERE number IN (
     SELECT number FROM kalends_runs INDEXED BY kalends_runs_job WHERE job = ?1
         AND outcome IN ('succeeded', 'failed', 'timeout', 'replaced', 'cancelled', 'interrupted', 'skipped')
     ORDER BY number LIMIT (
-        SELECT max(0, min(?3 + 0, count(*) - ?2)) FROM kalends_runs INDEXED BY kalends_runs_job
-        WHERE job = ?1 AND outcome <> 'running'
+        SELECT count(*) FROM (
+            SELECT 1 FROM kalends_runs INDEXED BY kalends_runs_job WHERE job = ?1
+                AND outcome IN ('succeeded', 'failed', 'timeout', 'replaced', 'cancelled', 'interrupted', 'skipped')
+            LIMIT ?3 OFFSET ?2
+        )
     )
 )
 

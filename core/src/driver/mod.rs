@@ -52,6 +52,8 @@ use crate::{Error, Limits, Result, Value};
 
 /// Timers miss a suspend and a step of the clock, so a worker looks at the time this often.
 const LONGEST_SLEEP: i64 = 30 * SECOND;
+/// About the longest that a batch of pruning takes, in milliseconds. None begins this close to a run.
+const PRUNING_TIME: i64 = 60;
 
 /// How a host differs from the others.
 #[derive(Clone, Debug)]
@@ -380,7 +382,10 @@ impl Driver {
         let room = session.room(self.config.concurrency, &self.attempts, now);
         let jobs =
             session.time_to_work(room, &self.attempts, now).filter(|&wait| wait > 0 || !session.is_contended);
-        earliest(jobs, self.history.time_to_prune(now.wall).filter(|_| !session.is_ending()))
+        // An attempt's end brings a pass, as does each poll, so pruning needs none of its own meanwhile.
+        let is_idle =
+            self.attempts.is_empty() && !session.is_ending() && jobs.is_none_or(|wait| wait > PRUNING_TIME);
+        earliest(jobs, self.history.time_to_prune(now.wall).filter(|_| is_idle))
     }
 
     fn wants_transaction(&self, now: Now) -> bool {

@@ -60,8 +60,11 @@ impl Postgres {
         // A read may take several statements, which must agree with each other.
         let mode = if is_read_only { "REPEATABLE READ READ ONLY" } else { "READ COMMITTED" };
         let freeze = self.lease.clamp(SHORTEST_FREEZE, i32::MAX.into());
-        let begin =
-            format!("BEGIN ISOLATION LEVEL {mode}; SET LOCAL idle_in_transaction_session_timeout = {freeze}");
+        // On a large history the planner would compile statements that touch a few rows.
+        let begin = format!(
+            "BEGIN ISOLATION LEVEL {mode}; SET LOCAL idle_in_transaction_session_timeout = {freeze}; \
+             SET LOCAL jit = off"
+        );
         let schema = self.schema.clone().map(|schema| statement("schema", Some(schema)));
         [Statement::plain(begin)].into_iter().chain(schema).collect()
     }
