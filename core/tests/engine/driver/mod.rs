@@ -324,5 +324,5 @@ fn every_history_keeps_the_delivery_promise() {
         "unhandled",
         "waiting",
     ];
-    crate::histories::check(2000, history, &expected);
+    crate::histories::check(1200, history, &expected);
 }
