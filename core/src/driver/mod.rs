@@ -385,7 +385,7 @@ impl Driver {
         // An attempt's end brings a pass, as does each poll, so pruning needs none of its own meanwhile.
         let is_idle =
             self.attempts.is_empty() && !session.is_ending() && jobs.is_none_or(|wait| wait > PRUNING_TIME);
-        earliest(jobs, self.history.time_to_prune(now.wall).filter(|_| is_idle))
+        earliest(jobs, self.history.time_to_prune(self.config.is_alarmed, now.wall).filter(|_| is_idle))
     }
 
     fn wants_transaction(&self, now: Now) -> bool {

@@ -244,11 +244,13 @@ class Loop:
             self._callbacks.call("instrumentation", attempt.run.id, partial(trace.end, error, time.time_ns()))
 
     def _cancel(self, number: int, code: str, fate: str) -> None:
-        attempt = self._attempts[number]
-        attempt.cancel(KalendsError(f"{attempt.run.id} {fate}", code=code))
+        # Its handler may have ended since the driver decided this.
+        if attempt := self._attempts.get(number):
+            attempt.cancel(KalendsError(f"{attempt.run.id} {fate}", code=code))
 
     def _abandon(self, number: int) -> None:
-        attempt = self._attempts.pop(number)
+        if not (attempt := self._attempts.pop(number, None)):
+            return
         self._end_traces(attempt, attempt.reason)
         if not attempt.is_async:
             self._report(*self.driver.stuck(attempt.run, self._time.read()))

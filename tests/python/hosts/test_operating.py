@@ -6,11 +6,12 @@ import socket
 import threading
 from dataclasses import FrozenInstanceError
 from datetime import datetime, timedelta, timezone
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from kalends import KalendsError, RunRecord, Schedule, Scheduler, Synced, load_jobs
+from kalends import KalendsError, MemoryStore, RunRecord, Schedule, Scheduler, Synced, load_jobs
 from support import HOURLY, PATIENCE, code_of, eventually
 
 
@@ -198,3 +199,31 @@ def test_aio_has_every_addition(make, clock):
             assert raised.value.code == "unknown_run"
 
     asyncio.run(asyncio.wait_for(main(), PATIENCE))
+
+
+def test_a_handler_may_end_between_a_cancels_commit_and_its_signal(make, caplog):
+    began, released, is_queued = threading.Event(), threading.Event(), threading.Event()
+    records = MemoryStore()
+
+    def commit(changes):
+        records.commit(changes)
+        if began.is_set() and not released.is_set():
+            # The loop then finds the commit's answer and the handler's end waiting together.
+            loop.tell(lambda: is_queued.wait(PATIENCE))
+            loop._store_thread.post(released.set)
+
+    def work(run):
+        began.set()
+        assert released.wait(PATIENCE)
+
+    scheduler = make(SimpleNamespace(load=records.load, commit=commit), clock=None)
+    loop = scheduler._operations.loop
+    ended = loop._ended
+    loop._ended = lambda *given: (ended(*given), is_queued.set())
+    with scheduler:
+        scheduler.add({"id": "work"}, work)
+        id = scheduler.trigger("work")
+        assert began.wait(PATIENCE)
+        assert scheduler.cancel(id)
+        assert [record.outcome for record in scheduler.runs()] == ["cancelled"]
+    assert caplog.messages == []

@@ -158,8 +158,8 @@ impl History {
     }
 
     /// How long until a store needs pruning.
-    pub fn time_to_prune(&self, now: i64) -> Option<i64> {
-        self.pruner.time_to_work(now)
+    pub fn time_to_prune(&self, is_sole_writer: bool, now: i64) -> Option<i64> {
+        self.pruner.time_to_work(is_sole_writer, now)
     }
 
     /// Tells of a pass's ends. A live worker hears of its own attempts from [`Attempts`](super::Attempts), so that

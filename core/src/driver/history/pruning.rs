@@ -31,8 +31,10 @@ pub(super) struct Pruner {
     turn: SmolStr,
     /// How many have joined them since a pass last had a share.
     credit: usize,
-    /// When to delete expired records. It is at once in a new process, and `Some(None)` if there are none.
-    expiry: Option<Option<i64>>,
+    /// When to delete expired records. It is at once in a new process.
+    expiry: Option<i64>,
+    /// The store has no record that has ended, unless another process has added one.
+    is_empty: bool,
     /// What the transaction under way prunes.
     pub planned: Option<Pruning>,
 }
@@ -54,9 +56,7 @@ impl Pruner {
                 self.credit += 1;
             }
         }
-        if added > 0 && self.expiry == Some(None) {
-            self.expiry = Some(Some(later(now, now - retention.cutoff(now))));
-        }
+        self.is_empty &= added == 0;
         let share = if is_busy { self.credit / BUSY_SHARE } else { JOBS };
         self.credit = self.credit.saturating_sub(share.min(JOBS) * BUSY_SHARE);
         let (from, through) = (Bound::Excluded(&self.turn), Bound::Included(&self.turn));
@@ -65,7 +65,7 @@ impl Pruner {
         let jobs: Vec<_> = in_turn.take(share.min(JOBS).min(page)).map(ToString::to_string).collect();
 
         let most = if is_busy { BUSY_EXPIRED + 2 * added } else { page.max(PER_JOB) };
-        let is_due = self.expiry.is_none_or(|expiry| expiry.is_some_and(|time| time <= now));
+        let is_due = self.expiry.is_none_or(|time| time <= now);
         let expired = is_due.then(|| (retention.cutoff(now), most));
         let pruning = Pruning { jobs, count: retention.count, per_job: PER_JOB, expired };
         self.planned = Some(pruning).filter(|pruning| !pruning.jobs.is_empty() || is_due);
@@ -84,12 +84,14 @@ impl Pruner {
         if let Some((cutoff, _)) = expired {
             let keep = now - retention.cutoff(now);
             let rested = |oldest: i64| later(oldest, keep).max(now + REST.min(keep / 64 + 1));
-            self.expiry =
-                Some(written.oldest.map(|oldest| if oldest <= cutoff { now } else { rested(oldest) }));
+            let oldest = written.oldest.unwrap_or(now);
+            self.expiry = Some(if oldest <= cutoff { now } else { rested(oldest) });
+            self.is_empty = written.oldest.is_none();
         }
     }
 
-    pub fn time_to_work(&self, now: i64) -> Option<i64> {
-        if self.untrimmed.is_empty() { self.expiry.flatten().map(|time| time - now) } else { Some(0) }
+    pub fn time_to_work(&self, is_sole_writer: bool, now: i64) -> Option<i64> {
+        let expiry = self.expiry.filter(|_| !(self.is_empty && is_sole_writer));
+        if self.untrimmed.is_empty() { expiry.map(|time| time - now) } else { Some(0) }
     }
 }

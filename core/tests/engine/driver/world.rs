@@ -213,7 +213,11 @@ impl World {
                 self.processes[at].live.insert(attempt, (number, false));
                 return is_poison;
             }
+            // A transaction found the lease gone, and the handler ended before the next poll.
+            Effect::Cancel(attempt, Cancellation::Lost) | Effect::Abandon(attempt)
+                if !self.processes[at].live.contains_key(&attempt) => {}
             Effect::Cancel(attempt, why) => {
+                self.say(|| format!("p{id} cancels attempt {attempt}: {why:?}"));
                 let (number, is_signalled) = self.processes[at].live.get_mut(&attempt).unwrap();
                 let (attempt, wall) = (&mut self.oracle.attempts[*number], self.now.wall);
                 *is_signalled = true;
