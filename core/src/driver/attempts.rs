@@ -27,8 +27,8 @@ type News = (Notice, Option<Error>);
 struct Live {
     ticket: Ticket,
     worker: SmolStr,
-    /// Its nominal time, and the wall and steady times at which it began.
-    times: (i64, i64, i64),
+    /// The steady time at which it began.
+    began: i64,
     /// The steady time of its timeout.
     expires: Option<i64>,
     record: RunRecord,
@@ -68,7 +68,7 @@ impl Attempts {
 
     /// The steady time at which the oldest began.
     pub fn oldest(&self) -> Option<i64> {
-        self.live.values().next().map(|live| live.times.2)
+        self.live.values().next().map(|live| live.began)
     }
 
     pub fn tickets(&self) -> impl Iterator<Item = (AttemptId, &Ticket, &SmolStr)> {
@@ -99,7 +99,7 @@ impl Attempts {
         let live = Live {
             ticket: run.ticket.clone(),
             worker: worker.clone(),
-            times: (run.time, run.start, now.steady),
+            began: now.steady,
             expires,
             record,
             is_alone: run.alone,
@@ -171,8 +171,8 @@ impl Attempts {
     fn time_out(&mut self, live: Live, now: Now, is_frozen: bool) {
         let late =
             live.expires.filter(|_| !is_frozen).map_or(0, |expires| now.steady - self.excused - expires);
-        let (time, notice) =
-            ((now.wall - late).max(live.times.1.min(now.wall)), live.notice(NoticeKind::Timeout, now.wall));
+        let time = (now.wall - late).max(live.record.began().min(now.wall));
+        let notice = live.notice(NoticeKind::Timeout, now.wall);
         self.record(live, Ending::TimedOut, time, Some((notice, None)));
     }
 
@@ -230,7 +230,7 @@ impl Attempts {
 impl Live {
     fn notice(&self, kind: NoticeKind, time: i64) -> Notice {
         let mut notice = Notice::new(kind, Some(self.ticket.job()), time);
-        notice.about(self.ticket.clone(), self.times.0);
+        notice.about(self.ticket.clone(), self.record.time);
         notice
     }
 }

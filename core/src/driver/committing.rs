@@ -291,7 +291,7 @@ impl Driver {
     fn doubt(&mut self, transaction: &mut Transaction, pass: &Pass) {
         let Some(decision) = transaction.decision.take() else { return };
         if pass.is_paged() {
-            let worker = pass.work.as_ref().map(|work| SmolStr::from(&work.claim.worker)).unwrap_or_default();
+            let worker = pass.worker();
             decision.runs.iter().for_each(|run| self.attempts.unstart(run, &worker));
             let mut by_job: BTreeMap<_, Vec<_>> = BTreeMap::new();
             for notice in decision.notices {

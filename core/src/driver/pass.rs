@@ -102,6 +102,11 @@ impl Pass {
         matches!(self.storage, Storage::Paged | Storage::Shared)
     }
 
+    /// Empty if it only makes calls.
+    pub fn worker(&self) -> SmolStr {
+        self.work.as_ref().map(|work| SmolStr::from(&work.claim.worker)).unwrap_or_default()
+    }
+
     pub fn decide(&self, engine: &mut Engine, found: &Found, now: i64) -> Decision {
         let mut entries = self.store_ends(engine);
         if let Some(Work { claim, .. }) = self.work.as_ref().filter(|work| work.claim.sweep) {
@@ -120,7 +125,7 @@ impl Pass {
             });
         }
         let unreadable = if self.is_paged() { engine.unreadable_jobs(now) } else { Vec::new() };
-        let worker = self.work.as_ref().map(|work| SmolStr::from(&work.claim.worker)).unwrap_or_default();
+        let worker = self.worker();
         entries.started = runs.iter().map(|run| RunRecord::started(run, &worker)).collect();
         entries.decided = engine.take_records();
         Decision { answers, runs, entries, notices, unreadable, expired: engine.take_expired() }

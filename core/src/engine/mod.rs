@@ -151,12 +151,6 @@ impl Engine {
         if self.durable {
             definition.to_json()?;
         }
-        if definition.phase.is_some() && self.presence.as_ref().is_some_and(|presence| presence.is_stateless)
-        {
-            let error =
-                Error::new(ErrorCode::Unsupported, "with no state, it is not known when a job was added");
-            return Err(error.with_hint("give the schedule a \"start\"").under_key("phase"));
-        }
         Ok(Prepared(Arc::new(definition)))
     }
 

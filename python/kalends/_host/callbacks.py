@@ -28,7 +28,7 @@ class Callbacks:
         return range(self._taken, self._given)
 
     def report(self, notice: Notice, level: str) -> None:
-        self._post(lambda: self._report(notice, level))
+        self.call("on_notice", notice.message, partial(self._report, notice, level))
 
     def record(self, record: RunRecord) -> None:
         if self._on_run is not None:
@@ -62,12 +62,9 @@ class Callbacks:
         self.worker.post(perform)
 
     def _report(self, notice: Notice, level: str) -> None:
-        try:
-            if self._on_notice is not None:
-                self._on_notice(notice)
-            else:
-                logger.log(
-                    _LEVELS[level], "%s", notice.message, exc_info=notice.exception, extra={"notice": notice}
-                )
-        except BaseException:
-            logger.exception("on_notice raised for: %s", notice.message)
+        if self._on_notice is not None:
+            self._on_notice(notice)
+        else:
+            logger.log(
+                _LEVELS[level], "%s", notice.message, exc_info=notice.exception, extra={"notice": notice}
+            )

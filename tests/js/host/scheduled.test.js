@@ -71,7 +71,14 @@ test("a long gap in a schedule fails no firing, and the runs after it happen", a
 });
 
 test("what needs state, or could never run, is refused when the Worker starts", async () => {
-  for (const more of [{ retry: { attempts: 2 } }, { jitter: "1m" }, { after: "1h" }, { on: { any: [] } }]) {
+  const phased = { schedule: "1h", phase: "added" };
+  for (const more of [
+    { retry: { attempts: 2 } },
+    { jitter: "1m" },
+    { after: "1h" },
+    { on: { any: [] } },
+    phased,
+  ]) {
     assert.match(refusal(() => setUp([hourly(more)]), "unsupported").hint, /DurableScheduler/);
   }
   refusal(() => setUp([hourly({ handler: "missing" })]), "invalid");
