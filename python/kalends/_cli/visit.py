@@ -13,7 +13,7 @@ from kalends._host.backend import Backend
 from kalends._host.loop import Loop
 from kalends._host.operations import Operations
 from kalends._host.options import Options
-from kalends._host.sqlite import SqliteBackend
+from kalends._host.sqlite import SqliteBackend, set_up
 from kalends._host.stores import PostgresStore, backend_of, postgres_url
 
 _TABLE = "kalends_version"
@@ -91,10 +91,4 @@ class _ExistingFile(SqliteBackend):
     """It leaves the journal mode as it is, so that looking into a backup does not change it."""
 
     def _connect(self) -> sqlite3.Connection:
-        database = connect(Path(self._path), "mode=rw", timeout=0)
-        try:
-            database.execute("PRAGMA synchronous = FULL")
-        except BaseException:
-            database.close()
-            raise
-        return database
+        return set_up(connect(Path(self._path), "mode=rw", timeout=0), "PRAGMA synchronous = FULL")

@@ -179,7 +179,11 @@ class SqliteBackend(Backend):
 
 def _connect(path: str, script: str) -> sqlite3.Connection:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    database = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+    return set_up(sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False), script)
+
+
+def set_up(database: sqlite3.Connection, script: str) -> sqlite3.Connection:
+    """Runs a new connection's script, and closes it if that fails."""
     try:
         database.executescript(script)
     except BaseException:
