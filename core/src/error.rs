@@ -31,6 +31,8 @@ pub enum ErrorCode {
     UnknownRun,
     /// A code calendar failed; [`std::error::Error::source`] gives its error.
     CalendarFailed,
+    /// A query needs a date outside a calendar's `covers`.
+    NotCovered,
     /// Input or an answer past one of the [`Limits`](crate::Limits).
     TooLarge,
     /// A job has too many requests waiting.
@@ -59,6 +61,7 @@ impl ErrorCode {
             Self::UnknownJob => "unknown_job",
             Self::UnknownRun => "unknown_run",
             Self::CalendarFailed => "calendar_failed",
+            Self::NotCovered => "not_covered",
             Self::TooLarge => "too_large",
             Self::QueueFull => "queue_full",
             Self::SearchLimit => "search_limit",
@@ -150,6 +153,13 @@ impl Error {
         self
     }
 
+    /// Puts words in front of the message.
+    #[cold]
+    pub(crate) fn prefixed(mut self, words: &str) -> Self {
+        self.0.message.insert_str(0, words);
+        self
+    }
+
     /// Points at `part`, a slice of `text`. A span that already points into `part` is kept.
     #[cold]
     #[inline(never)]
@@ -235,6 +245,14 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+/// `None` in place of an answer that needs a date outside a calendar's `covers`.
+pub(crate) fn if_covered<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.code() == ErrorCode::NotCovered => Ok(None),
+        outcome => outcome.map(Some),
     }
 }
 

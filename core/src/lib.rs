@@ -1,7 +1,8 @@
 //! Cron, RRULE, intervals, calendar algebra and DST from one scheduling engine.
 //!
-//! A [`Schedule`] answers "when does this run?", and a [`Calendar`] is a set of dates. Nothing here reads
-//! a clock or does I/O: the time is always an argument, and zone data is bundled.
+//! A [`Schedule`] answers "when does this run?", a [`Calendar`] is a set of dates, and [`Hours`] are when
+//! something is open. Nothing here reads a clock or does I/O: the time is always an argument, and zone
+//! data is bundled.
 //!
 //! ```
 //! use kalends::{Schedule, Time};
@@ -17,6 +18,8 @@
 #![warn(missing_docs)]
 
 mod calendar;
+#[doc(hidden)]
+pub mod column;
 mod cron;
 mod document;
 #[cfg(feature = "engine")]
@@ -26,6 +29,7 @@ pub mod driver;
 pub mod engine;
 mod error;
 mod explain;
+mod hours;
 #[cfg(feature = "engine")]
 pub mod import;
 mod interop;
@@ -45,6 +49,7 @@ pub use error::{Error, ErrorCode, Result};
 pub use explain::{
     Conversion, DIALECTS, Explanation, HourCycle, InspectedField, Inspection, Warning, inspect,
 };
+pub use hours::{Hours, HoursBuilder};
 pub use limits::Limits;
 pub use schedule::{Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};

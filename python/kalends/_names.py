@@ -54,6 +54,7 @@ NoticeKind: TypeAlias = Literal[
     "unhandled",
     "edited",
     "ended",
+    "calendar_ending",
     "waiting",
     "threw",
     "stuck",

@@ -17,9 +17,10 @@ impl Dates {
     /// The points whose date in `zone` is one of these. For wall times the zone is UTC.
     pub(crate) fn filter(&self, points: Set, zone: Zone) -> Set {
         let throughout = |dates: Dates| Zoned::of(Arc::new(Throughout(dates)), zone, Policy::LITERAL);
-        let open = self.clone().cached();
-        let (recent, shut) = (RecentMonths::new(open.clone()), throughout(open.clone().complement()));
-        Gated::of(points, Box::new(OnDates { recent, shut, open: throughout(open), zone }))
+        let dates = self.clone().cached();
+        let (open, shut) = (throughout(dates.possibly()), throughout(dates.surely().complement()));
+        let partial = dates.is_partial().then(|| dates.clone());
+        Gated::of(points, Box::new(OnDates { recent: RecentMonths::new(dates), open, shut, partial, zone }))
     }
 }
 
@@ -47,9 +48,21 @@ impl Points for Throughout {
 
 struct OnDates {
     recent: RecentMonths,
+    /// Unknown days are in both.
     open: Set,
     shut: Set,
+    partial: Option<Dates>,
     zone: Zone,
+}
+
+impl OnDates {
+    /// Gives `found` back, unless it lets a point pass on an unknown day.
+    fn if_known(&self, point: i64, found: Option<i64>, budget: &mut Budget) -> Result<Option<i64>> {
+        if let Some(dates) = self.partial.as_ref().filter(|_| found == Some(point)) {
+            dates.contains(day_of(self.zone.wall(point)), budget)?;
+        }
+        Ok(found)
+    }
 }
 
 impl Gate for OnDates {
@@ -58,12 +71,12 @@ impl Gate for OnDates {
         if self.recent.has_all(day, day, budget)? {
             Ok(Some(point))
         } else {
-            self.open.first(point, to, budget)
+            self.if_known(point, self.open.first(point, to, budget)?, budget)
         }
     }
 
     fn last_open(&self, point: i64, from: i64, budget: &mut Budget) -> Result<Option<i64>> {
-        self.open.last(from, point + 1, budget)
+        self.if_known(point, self.open.last(from, point + 1, budget)?, budget)
     }
 
     fn shuts(&self, point: i64, to: i64, budget: &mut Budget) -> Result<i64> {
@@ -79,9 +92,10 @@ impl Gate for OnDates {
 }
 
 impl Mover {
-    /// The wall times, with those on skipped dates moved.
-    pub(crate) fn apply(&self, walls: Set) -> Set {
-        let source = Dates::of_walls(walls.clone()).cached();
+    /// The wall times, with those on skipped dates moved. `are_partial` if they depend on a partial calendar.
+    pub(crate) fn apply(&self, walls: Set, are_partial: bool) -> Set {
+        let of_walls = if are_partial { Dates::of_partial_walls } else { Dates::of_walls };
+        let source = of_walls(walls.clone()).cached();
         Arc::new(Moved {
             landings: self.landings(source.clone()),
             clear: RecentMonths::new(self.clear.clone()),
@@ -159,6 +173,7 @@ impl Points for Moved {
         let (mut day, end) = days_of(from, to);
         // A roll lands beside a skipped date, so where there is none nothing has moved.
         if self.mover.rolls()
+            && !self.source.is_partial()
             && let Some(wall) = self.walls.first(from, to.min(from + 31 * DAY), budget)?
             && self.clear.has_all(day - 1, day_of(wall) + 1, budget)?
         {
@@ -218,6 +233,6 @@ impl Points for Moved {
             }
             Ok(())
         })?;
-        Ok(Trace { origin: shift.filter(|by| *by != 0).map(|by| day_of(wall - by)), dst: None })
+        Ok(Trace { origin: shift.filter(|by| *by != 0).map(|by| day_of(wall - by)), ..Trace::default() })
     }
 }

@@ -8,12 +8,12 @@ use crate::time::civil::{Day, Month, day_of, start_of};
 
 impl Dates {
     /// Monday is bit 0.
-    pub(super) fn weekdays(weekdays: u8) -> Self {
+    pub(crate) fn weekdays(weekdays: u8) -> Self {
         Self::new(Weekdays(weekdays), Self::ALL_TIME)
     }
 
     /// From half-open spans of days.
-    pub(super) fn listed(spans: Vec<(i64, i64)>) -> Self {
+    pub(crate) fn listed(spans: Vec<(i64, i64)>) -> Self {
         let spans = Spans::new(spans);
         let all = spans.ending_after(i64::MIN);
         let extent =
@@ -28,6 +28,13 @@ impl Dates {
     /// The dates on which there is a wall time.
     pub(super) fn of_walls(walls: Set) -> Self {
         Self::new(OfWalls(walls), Self::ALL_TIME)
+    }
+
+    /// As [`of_walls`](Self::of_walls), for wall times that depend on a partial calendar.
+    pub(super) fn of_partial_walls(walls: Set) -> Self {
+        Self::by_day(Self::of_walls(walls.clone()), move |day, budget| {
+            Ok(walls.first(start_of(day), start_of(day + 1), budget)?.is_some())
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cache::Cached;
+use super::covers::Doubt;
 use crate::error::Result;
 use crate::points::Budget;
 use crate::time::YearSet;
@@ -82,25 +83,43 @@ pub(crate) struct Dates {
     source: Arc<dyn YearSource>,
     /// A half-open span that holds every date, so that searches can stop early.
     pub(super) extent: (Day, Day),
+    /// Where some days are unknown, the other fields are about the dates that it surely has.
+    pub(super) doubt: Option<Arc<Doubt>>,
 }
 
 impl Dates {
     pub(super) const ALL_TIME: (Day, Day) = (FIRST_DAY, END_DAY);
 
     pub(super) fn new(source: impl YearSource + 'static, extent: (Day, Day)) -> Self {
-        Self { source: Arc::new(source), extent: (extent.0.max(FIRST_DAY), extent.1.min(END_DAY)) }
+        let extent = (extent.0.max(FIRST_DAY), extent.1.min(END_DAY));
+        Self { source: Arc::new(source), extent, doubt: None }
+    }
+
+    /// The dates that it is known to have.
+    pub(crate) fn surely(&self) -> Self {
+        Self { doubt: None, ..self.clone() }
+    }
+
+    /// The same source, with this doubt about it.
+    pub(super) fn doubted(self, doubt: Doubt) -> Self {
+        Self { doubt: Some(Arc::new(doubt)), ..self }
     }
 
     /// Only the dates from `from` up to, not including, `to`.
     pub(super) fn bounded(self, from: Day, to: Day) -> Self {
-        Self { extent: (self.extent.0.max(from), self.extent.1.min(to)), ..self }
+        let doubt = self.doubt.as_ref().map(|doubt| Arc::new(doubt.bounded(from, to)));
+        Self { extent: self.clip(from, to), doubt, ..self }
     }
 
     /// The same dates, with their years kept for whoever asks next.
-    pub(super) fn cached(self) -> Self {
-        if self.source.is_quick() { self } else { Self::new(Cached::derived(self.source), self.extent) }
+    pub(crate) fn cached(self) -> Self {
+        if self.source.is_quick() {
+            return self;
+        }
+        Self { source: Arc::new(Cached::derived(self.source)), ..self }
     }
 
+    /// The dates of a year that it is known to have.
     #[inline]
     pub(super) fn year(&self, year: Year, budget: &mut Budget) -> Result<YearSet> {
         budget.spend(1)?;
@@ -137,6 +156,9 @@ impl Dates {
     /// The first date from `from` up to, not including, `to`.
     #[inline]
     pub(crate) fn first(&self, from: Day, to: Day, budget: &mut Budget) -> Result<Option<Day>> {
+        if let Some(doubt) = &self.doubt {
+            return doubt.nth(from, to, 1, budget);
+        }
         let (mut from, to) = self.clip(from, to);
         let origin = from;
         while from < to && !self.can_stop(origin, from, to, budget)? {
@@ -159,6 +181,9 @@ impl Dates {
 
     /// The nth date of a half-open span, from 1; counted from its end if `nth` is negative.
     pub(super) fn nth(&self, from: Day, to: Day, nth: i64, budget: &mut Budget) -> Result<Option<Day>> {
+        if let Some(doubt) = &self.doubt {
+            return doubt.nth(from, to, nth, budget);
+        }
         let (mut from, mut to) = self.clip(from, to);
         let mut wanted = nth.unsigned_abs();
         let (origin, goal) = if nth > 0 { (from, to) } else { (to, from) };
@@ -177,7 +202,7 @@ impl Dates {
     }
 
     /// The nth date after `day`, or before it if `nth` is negative. For 0, `day` itself or else the next.
-    pub(super) fn step(&self, day: Day, nth: i64, budget: &mut Budget) -> Result<Option<Day>> {
+    pub(crate) fn step(&self, day: Day, nth: i64, budget: &mut Budget) -> Result<Option<Day>> {
         match nth {
             0 | 1 => self.first(day + nth as Day, END_DAY, budget),
             2.. => self.nth(day + 1, END_DAY, nth, budget),
@@ -193,6 +218,9 @@ impl Dates {
         budget: &mut Budget,
         visit: &mut dyn FnMut(Year, YearSet),
     ) -> Result<()> {
+        if let Some(doubt) = &self.doubt {
+            doubt.check(from, to, 1, budget)?;
+        }
         let (mut from, to) = self.clip(from, to);
         let origin = from;
         while from < to && !self.can_stop(origin, from, to, budget)? {
@@ -203,7 +231,7 @@ impl Dates {
         Ok(())
     }
 
-    pub(super) fn count(&self, from: Day, to: Day, budget: &mut Budget) -> Result<u64> {
+    pub(crate) fn count(&self, from: Day, to: Day, budget: &mut Budget) -> Result<u64> {
         let mut count = 0;
         self.each_year(from, to, budget, &mut |_, days| count += u64::from(days.len()))?;
         Ok(count)

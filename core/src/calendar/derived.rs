@@ -1,13 +1,14 @@
-//! Calendars made from others: set algebra, offsets along a calendar, and the nth date of each period.
+//! Calendars made from others: set algebra, and offsets along a calendar.
 
+use super::covers::LONGEST_CLOSURE;
 use super::dates::{Dates, Edge, Year, YearSource};
-use crate::error::Result;
+use crate::error::{ErrorCode, Result};
 use crate::points::Budget;
 use crate::time::YearSet;
-use crate::time::civil::{Day, END_DAY, FIRST_DAY, Month, weekday};
+use crate::time::civil::{Day, END_DAY, FIRST_DAY};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operator {
+pub(crate) enum Operator {
     Union,
     Intersection,
     Difference,
@@ -22,15 +23,12 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Per {
-    Week,
-    Months(i32),
-}
-
 impl Dates {
     /// Folds the members from the left.
-    pub(super) fn combined(operator: Operator, members: Vec<Self>) -> Self {
+    pub(crate) fn combined(operator: Operator, members: Vec<Self>) -> Self {
+        if members.iter().any(Self::is_partial) {
+            return Self::combined_in_doubt(operator, members);
+        }
         let extent = members.iter().map(|member| member.extent).reduce(|all, member| match operator {
             Operator::Union | Operator::Xor => (all.0.min(member.0), all.1.max(member.1)),
             Operator::Intersection => (all.0.max(member.0), all.1.min(member.1)),
@@ -44,13 +42,13 @@ impl Dates {
     }
 
     pub(super) fn offset(self, nth: i64, along: Self) -> Self {
+        if self.is_partial() || along.is_partial() {
+            let rough = self.possibly().offset(nth, along.possibly());
+            let offset = Offset { source: self.cached(), nth, along: along.cached() };
+            return Self::by_day(rough, move |day, budget| offset.lands_on(day, budget));
+        }
         let extent = if nth >= 0 { (self.extent.0, END_DAY) } else { (FIRST_DAY, self.extent.1) };
         Self::new(Offset { source: self.cached(), nth, along: along.cached() }, extent).cached()
-    }
-
-    pub(super) fn nth_per(self, nth: i64, per: Per) -> Self {
-        let extent = self.extent;
-        Self::new(Nth { source: self.cached(), nth, per }, extent).cached()
     }
 }
 
@@ -107,6 +105,28 @@ impl Offset {
                 .zip(Some(back(last, self.nth)?.map_or(END_DAY, |day| day + 1))),
         })
     }
+
+    /// Whether anything lands on `day`, where either calendar may be partial.
+    fn lands_on(&self, day: Day, budget: &mut Budget) -> Result<bool> {
+        let hopeful = Self { source: self.source.possibly(), nth: self.nth, along: self.along.possibly() };
+        if !hopeful.along.contains(day, budget)? {
+            return Ok(false);
+        }
+        match self.origins(day, day, budget) {
+            Ok(None) => Ok(false),
+            Ok(Some((from, to))) => Ok((self.source.surely().first(from, to, budget)?.is_some()
+                || self.source.first(from, to, budget)?.is_some())
+                && self.along.contains(day, budget)?),
+            Err(error) if error.code() == ErrorCode::NotCovered => {
+                // Unknown days can only put the origins further off.
+                let Some((from, to)) = hopeful.origins(day, day, budget)? else { return Ok(false) };
+                let (from, to) =
+                    if self.nth >= 0 { (from - LONGEST_CLOSURE, to) } else { (from, to + LONGEST_CLOSURE) };
+                if hopeful.source.first(from, to, budget)?.is_some() { Err(error) } else { Ok(false) }
+            }
+            Err(error) => Err(error),
+        }
+    }
 }
 
 impl YearSource for Offset {
@@ -141,37 +161,5 @@ impl YearSource for Offset {
         let (from, to) = edge.behind();
         Ok(self.source.ends_by(edge.earlier(), budget)?
             && self.along.count(from, to, budget)? > self.nth.unsigned_abs())
-    }
-}
-
-struct Nth {
-    source: Dates,
-    nth: i64,
-    per: Per,
-}
-
-impl YearSource for Nth {
-    fn year(&self, year: Year, budget: &mut Budget) -> Result<YearSet> {
-        let mut dates = YearSet::EMPTY;
-        if self.source.year(year, budget)?.is_empty() {
-            return Ok(dates);
-        }
-        let mut start =
-            if self.per == Per::Week { year.first - weekday(year.first) as Day } else { year.first };
-        while start < year.end {
-            let end = match self.per {
-                Per::Week => start + 7,
-                Per::Months(months) => Month::from_index(Month::of(start).index() + months).first,
-            };
-            if let Some(day) = self.source.nth(start, end, self.nth, budget)? {
-                dates.insert(day - year.first);
-            }
-            start = end;
-        }
-        Ok(dates & year.all())
-    }
-
-    fn ends_by(&self, edge: Edge, budget: &mut Budget) -> Result<bool> {
-        self.source.ends_by(edge, budget)
     }
 }

@@ -4,12 +4,19 @@ mod apply;
 mod basic;
 mod cache;
 mod code;
+mod covers;
 mod dates;
 mod derived;
+mod fiscal;
 mod ics;
+mod lists;
 mod moves;
+mod periods;
+mod ranks;
 mod read;
 mod recent;
+mod scope;
+mod tree;
 mod write;
 
 use std::fmt;
@@ -20,16 +27,23 @@ use chrono::NaiveDate;
 
 pub use code::CodeCalendar;
 pub(crate) use dates::Dates;
-use derived::Operator;
+pub(crate) use derived::Operator;
+pub(crate) use fiscal::Fiscal;
+pub(crate) use lists::{Reach, Reaches};
 pub(crate) use moves::{By, Mover};
-use read::Compiled;
-pub(crate) use read::{Scope, read_weekday};
+pub(crate) use periods::{Per, Period};
+pub(crate) use ranks::Ranks;
+pub(crate) use read::{half_open, read_weekday};
+pub(crate) use scope::{Scope, built_in};
+pub(crate) use tree::{Bounds, Form, Reschedule, Tree};
 pub(crate) use write::{canonical, replace_code, unnamed_code};
 
+use crate::column::Shelf;
 use crate::error::{Result, error};
 use crate::points::Budget;
 use crate::time::civil::{Day, END_DAY, FIRST_DAY, to_date};
-use crate::{Limits, Time, Value};
+use crate::time::write_days;
+use crate::{Limits, Value};
 
 /// A set of dates with no zone. Clones are cheap, and share the cached years.
 ///
@@ -44,15 +58,16 @@ use crate::{Limits, Time, Value};
 ///
 /// # Errors
 /// Every query fails with `OutOfRange` for a date outside years 1 to 9999, `CalendarFailed` if a code
-/// calendar does, and `SearchLimit` if the work budget runs out.
+/// calendar does, `NotCovered` if it needs a date outside `covers`, and `SearchLimit` if the work budget runs out.
 #[derive(Clone)]
 pub struct Calendar(Arc<Inner>);
 
 struct Inner {
     written: Written,
-    compiled: Compiled,
+    tree: Tree,
     document_size: usize,
     limits: Limits,
+    ranks: Shelf<Ranks>,
 }
 
 enum Written {
@@ -80,7 +95,7 @@ impl Calendar {
     fn read(document: Value, limits: Limits) -> Result<Self> {
         let mut document_size = 0;
         document.measure(&limits, 0, &mut document_size)?;
-        let compiled = Scope::root(&limits).calendar(&document, 0)?;
+        let tree = Scope::root(&limits).calendar(&document, 0)?.cached();
         let written = match document {
             Value::Calendar(calendar) => match &calendar.0.written {
                 Written::Document(document) => Written::Document(document.clone()),
@@ -88,8 +103,11 @@ impl Calendar {
             },
             document => Written::Document(document),
         };
-        let compiled = Compiled { dates: compiled.dates.cached(), ..compiled };
-        Ok(Self(Arc::new(Inner { written, compiled, document_size, limits })))
+        Ok(Self::of(written, tree, document_size, limits))
+    }
+
+    fn of(written: Written, tree: Tree, document_size: usize, limits: Limits) -> Self {
+        Self(Arc::new(Inner { written, tree, document_size, limits, ranks: Shelf::default() }))
     }
 
     /// A calendar whose dates come from code. It may stand wherever a calendar does.
@@ -103,20 +121,14 @@ impl Calendar {
     /// ```
     pub fn from_code(code: impl CodeCalendar) -> Self {
         let code: Arc<dyn CodeCalendar> = Arc::new(code);
-        let compiled = Compiled { dates: Dates::from_code(code.clone()), height: 1 };
-        Self(Arc::new(Inner {
-            written: Written::Code(code),
-            compiled,
-            document_size: 1,
-            limits: Limits::DEFAULT,
-        }))
+        let tree = Tree::new(Form::Code, Dates::from_code(code.clone()), Bounds::default());
+        Self::of(Written::Code(code), tree, 1, Limits::DEFAULT)
     }
 
     /// The same dates, searched as quickly, in a calendar that is stored and compared as `code`.
     #[cfg(feature = "engine")]
     pub(crate) fn written_as_code(&self, code: impl CodeCalendar) -> Self {
-        let (written, compiled) = (Written::Code(Arc::new(code)), self.0.compiled.clone());
-        Self(Arc::new(Inner { written, compiled, document_size: 1, limits: self.0.limits }))
+        Self::of(Written::Code(Arc::new(code)), self.0.tree.clone(), 1, self.0.limits)
     }
 
     /// The code behind a calendar made by [`from_code`](Self::from_code).
@@ -145,6 +157,30 @@ impl Calendar {
     /// How many dates there are from `start` up to, not including, `end`.
     pub fn count(&self, start: NaiveDate, end: NaiveDate) -> Result<u64> {
         self.dates().count(day(start)?, day(end)?, &mut self.budget())
+    }
+
+    /// [`count`](Self::count) from `start` to `end`, or minus the count from `end` to `start` if that is earlier.
+    pub fn distance(&self, start: NaiveDate, end: NaiveDate) -> Result<i64> {
+        let count = self.count(start.min(end), start.max(end))? as i64;
+        Ok(if end < start { -count } else { count })
+    }
+
+    /// `date` if it is one of its dates, and otherwise where `by` moves it: a convention such as `following`
+    /// or a number of days, as in `reschedule`.
+    ///
+    /// ```
+    /// use kalends::{Calendar, parse_date};
+    ///
+    /// let rolled = Calendar::new("weekdays")?.roll(parse_date("2027-01-31")?, "modified-following")?;
+    /// assert_eq!(rolled, Some(parse_date("2027-01-29")?));
+    /// # Ok::<(), kalends::Error>(())
+    /// ```
+    pub fn roll(&self, date: NaiveDate, by: impl Into<Value>) -> Result<Option<NaiveDate>> {
+        self.rolled(date, By::from_value(&by.into())?)
+    }
+
+    pub(crate) fn rolled(&self, date: NaiveDate, by: By) -> Result<Option<NaiveDate>> {
+        Ok(by.roll(day(date)?, self.dates(), &mut self.budget())?.map(to_date))
     }
 
     /// The first date strictly after `date`.
@@ -186,13 +222,26 @@ impl Calendar {
     /// A plain list of the dates from `start` up to, not including, `end`, which can be stored even if
     /// they came from code.
     pub fn freeze(&self, start: NaiveDate, end: NaiveDate) -> Result<Self> {
-        let text = |day: Day| Time::from(to_date(day)).to_string();
+        Self::read(Value::map([("dates", self.listed(start, end)?)]), self.0.limits)
+    }
+
+    /// As [`freeze`](Self::freeze), with `covers` set, so that a query beyond those dates fails.
+    ///
+    /// # Errors
+    /// `Invalid` unless `end` is after `start`.
+    pub fn freeze_strict(&self, start: NaiveDate, end: NaiveDate) -> Result<Self> {
+        let covers = (day(start)?, day(end)? - 1);
+        if covers.0 > covers.1 {
+            return Err(error!(Invalid, "the calendar would cover no dates: the end is not after the start"));
+        }
+        let keys = [("dates", self.listed(start, end)?), ("covers", write_days(covers).into())];
+        Self::read(Value::map(keys), self.0.limits)
+    }
+
+    fn listed(&self, start: NaiveDate, end: NaiveDate) -> Result<Value> {
         let days = self.days(start, end)?;
-        let runs = days.chunk_by(|day, next| day + 1 == *next).map(|run| match run {
-            [first, .., last] => format!("{}/{}", text(*first), text(*last)),
-            _ => text(run[0]),
-        });
-        Self::read(Value::map([("dates", Value::list(runs))]), self.0.limits)
+        let runs = days.chunk_by(|day, next| day + 1 == *next);
+        Ok(Value::list(runs.map(|run| write_days((run[0], run[run.len() - 1])))))
     }
 
     /// The document, which rebuilds an equal calendar.
@@ -217,15 +266,19 @@ impl Calendar {
         self.0.document_size
     }
 
-    fn compiled(&self) -> &Compiled {
-        &self.0.compiled
+    fn tree(&self) -> &Tree {
+        &self.0.tree
     }
 
-    fn dates(&self) -> &Dates {
-        &self.0.compiled.dates
+    pub(crate) fn ranks(&self) -> &Shelf<Ranks> {
+        &self.0.ranks
     }
 
-    fn budget(&self) -> Budget {
+    pub(crate) fn dates(&self) -> &Dates {
+        &self.0.tree.dates
+    }
+
+    pub(crate) fn budget(&self) -> Budget {
         Budget::new(self.0.limits.steps)
     }
 
@@ -254,15 +307,18 @@ impl Calendar {
     }
 }
 
-/// Whether a member brings its compiled form, and so its cached years, with it.
+/// Whether a member brings its tree, and so its cached years, with it.
 fn is_built(member: &Value) -> bool {
     matches!(member, Value::Calendar(_))
 }
 
 fn day(date: NaiveDate) -> Result<Day> {
-    Some(date.to_epoch_days())
-        .filter(|day| (FIRST_DAY..=END_DAY).contains(day))
-        .ok_or_else(|| error!(OutOfRange, "the date is outside years 1 to 9999"))
+    Some(date.to_epoch_days()).filter(|day| (FIRST_DAY..=END_DAY).contains(day)).ok_or_else(outside_years)
+}
+
+#[cold]
+pub(crate) fn outside_years() -> crate::Error {
+    error!(OutOfRange, "the date is outside years 1 to 9999")
 }
 
 /// Calendars are equal if their documents are. Code calendars compare by identity.

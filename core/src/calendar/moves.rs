@@ -3,9 +3,11 @@
 //! Everything is worked out backwards, from a landing date to the dates that move onto it. That needs only
 //! the run of skipped dates beside it, so a move with nowhere to land costs nothing.
 
+use super::covers::LONGEST_CLOSURE;
 use super::dates::{Dates, Edge, Year, YearSource};
+use super::derived::Operator;
 use crate::document::Value;
-use crate::error::{Result, error};
+use crate::error::{Error, ErrorCode, Result, error};
 use crate::points::Budget;
 use crate::time::YearSet;
 use crate::time::civil::{Day, END_DAY, FIRST_DAY, Month};
@@ -40,6 +42,44 @@ impl By {
             },
         }
     }
+
+    /// Where `day` lands among the `clear` dates: itself if it is one.
+    pub(crate) fn roll(self, day: Day, clear: &Dates, budget: &mut Budget) -> Result<Option<Day>> {
+        // An unknown day matters only if it would be the answer, were it clear.
+        let possibly = clear.possibly();
+        let after = |budget: &mut Budget| possibly.first(day, END_DAY, budget);
+        let before = |budget: &mut Budget| possibly.last(FIRST_DAY, day + 1, budget);
+        let landing = match self {
+            Self::Following | Self::Days(1) => after(budget)?,
+            Self::Preceding | Self::Days(-1) => before(budget)?,
+            Self::ModifiedFollowing | Self::ModifiedPreceding | Self::Nearest => {
+                self.choose(day, before(budget)?, after(budget)?)
+            }
+            Self::Days(days) => {
+                let mut landing = Some(day);
+                while let Some(day) = landing
+                    && !possibly.contains(day, budget)?
+                {
+                    landing = Some(day + days).filter(|day| (FIRST_DAY..END_DAY).contains(day));
+                }
+                landing
+            }
+        };
+        if let Some(landing) = landing.filter(|_| clear.is_partial()) {
+            clear.contains(landing, budget)?;
+        }
+        Ok(landing)
+    }
+
+    /// Which of the clear dates on either side a convention that may go both ways takes.
+    #[inline]
+    pub(super) fn choose(self, day: Day, previous: Option<Day>, next: Option<Day>) -> Option<Day> {
+        match self {
+            Self::ModifiedFollowing => next.filter(|next| *next < Month::of(day).end()).or(previous),
+            Self::ModifiedPreceding => previous.filter(|previous| *previous >= Month::of(day).first).or(next),
+            _ => previous.filter(|previous| next.is_none_or(|next| day - previous < next - day)).or(next),
+        }
+    }
 }
 
 /// Every `step`th day from `from` up to, not including, `to`.
@@ -54,6 +94,25 @@ impl Origins {
     const NONE: Self = Self { from: 0, to: 0, step: 1 };
 }
 
+/// Visits the dates of `source` among `origins` for as long as `visit` says to. Returns whether it still does.
+fn each_among(
+    origins: [Origins; 2],
+    source: &Dates,
+    budget: &mut Budget,
+    visit: &mut dyn FnMut(Day, &mut Budget) -> Result<bool>,
+) -> Result<bool> {
+    for Origins { mut from, to, step } in origins {
+        while let Some(day) = source.first(from, to, budget)? {
+            let past_step = (day - from) % step;
+            if past_step == 0 && !visit(day, budget)? {
+                return Ok(false);
+            }
+            from = day - past_step + step;
+        }
+    }
+    Ok(true)
+}
+
 #[derive(Clone)]
 pub(crate) struct Mover {
     pub skip: Dates,
@@ -62,13 +121,18 @@ pub(crate) struct Mover {
 }
 
 impl Mover {
-    pub(super) fn new(skip: Dates, by: By) -> Self {
+    pub(crate) fn new(skip: Dates, by: By) -> Self {
         let skip = skip.cached();
         Self { clear: skip.clone().complement().cached(), skip, by }
     }
 
     /// The dates of `source` after the move.
-    pub(super) fn landings(&self, source: Dates) -> Dates {
+    pub(crate) fn landings(&self, source: Dates) -> Dates {
+        if source.is_partial() || self.skip.is_partial() {
+            let rough = Self::new(self.skip.surely(), self.by).landings(source.possibly());
+            let (mover, source) = (self.clone(), source.cached());
+            return Dates::by_day(rough, move |day, budget| mover.lands_on(&source, day, budget));
+        }
         let extent = match self.roll() {
             By::Following | By::Days(1..) => (source.extent.0, END_DAY),
             By::Preceding | By::Days(_) => (FIRST_DAY, source.extent.1),
@@ -98,16 +162,54 @@ impl Mover {
         budget: &mut Budget,
         visit: &mut dyn FnMut(Day, &mut Budget) -> Result<bool>,
     ) -> Result<()> {
-        for Origins { mut from, to, step } in self.origins(landing, budget)? {
-            while let Some(day) = source.first(from, to, budget)? {
-                let past_step = (day - from) % step;
-                if past_step == 0 && !visit(day, budget)? {
-                    return Ok(());
-                }
-                from = day - past_step + step;
+        match self.origins(landing, budget) {
+            Err(error) if error.code() == ErrorCode::NotCovered => {
+                self.each_origin_in_doubt(source, landing, error, budget, visit)
             }
+            origins => each_among(origins?, source, budget, visit).map(drop),
         }
-        Ok(())
+    }
+
+    /// Visits the dates that move onto `landing` whatever the unknown days are. Fails with `doubt` if more are
+    /// wanted, and those days could bring more.
+    #[cold]
+    fn each_origin_in_doubt(
+        &self,
+        source: &Dates,
+        landing: Day,
+        doubt: Error,
+        budget: &mut Budget,
+        visit: &mut dyn FnMut(Day, &mut Budget) -> Result<bool>,
+    ) -> Result<()> {
+        let origins_if = |skip: Dates, budget: &mut Budget| {
+            Self { clear: skip.clone().complement(), skip, by: self.by }.origins(landing, budget)
+        };
+        let sure = origins_if(self.skip.surely(), budget)?;
+        if !each_among(sure, source, budget, visit)? {
+            return Ok(());
+        }
+        let reach =
+            if let By::Days(days) = self.by { days.abs().max(LONGEST_CLOSURE) } else { LONGEST_CLOSURE };
+        let near = self.skip.possibly().bounded(landing - reach, landing + reach + 1);
+        let possible = origins_if(Dates::combined(Operator::Union, vec![self.skip.surely(), near]), budget)?;
+        let is_sure = |day: Day| sure.iter().any(|origins| (origins.from..origins.to).contains(&day));
+        let are_all_sure = each_among(possible, &source.possibly(), budget, &mut |day, _| Ok(is_sure(day)))?;
+        if are_all_sure { Ok(()) } else { Err(doubt) }
+    }
+
+    /// Whether a date of `source` ends up on `day`, where either calendar may be partial.
+    fn lands_on(&self, source: &Dates, day: Day, budget: &mut Budget) -> Result<bool> {
+        if self.skip.surely().contains(day, budget)? {
+            return Ok(false);
+        }
+        let mut arrives = source.surely().contains(day, budget)?;
+        if !arrives {
+            self.each_origin(source, day, budget, &mut |_, _| {
+                arrives = true;
+                Ok(false)
+            })?;
+        }
+        Ok((arrives || source.contains(day, budget)?) && self.clear.contains(day, budget)?)
     }
 
     /// The skipped dates before and after `landing` that move onto it.

@@ -1,8 +1,10 @@
 //! The tree that documents are made of, and reading it with errors that give the path.
 
 mod fields;
+mod keys;
 #[cfg(feature = "engine")]
 mod long_integers;
+mod named_code;
 #[cfg(feature = "engine")]
 mod padding;
 #[cfg(feature = "serde")]
@@ -12,6 +14,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 pub(crate) use fields::Fields;
+pub(crate) use keys::{merge, resolve_local_zone};
+pub(crate) use named_code::{identity, named_code, without_code};
 #[cfg(feature = "engine")]
 pub(crate) use {
     long_integers::LongIntegers,
@@ -20,7 +24,10 @@ pub(crate) use {
 
 use crate::error::{Error, Result, error};
 use crate::text::{quoted, trim};
-use crate::{Calendar, Duration, Limits, Schedule, Time, Zone};
+use crate::{Calendar, Duration, Hours, Limits, Schedule, Time, Zone};
+
+/// The keys of a schedule under which other schedules or hours stand.
+const NESTING: [&str; 5] = ["union", "except", "opens", "closes", "during"];
 
 /// A document, or part of one: JSON's values, and the objects that may stand inside it.
 ///
@@ -55,6 +62,8 @@ pub enum Value {
     Schedule(Schedule),
     /// A calendar, wherever its document may stand.
     Calendar(Calendar),
+    /// Hours, wherever their document may stand.
+    Hours(Hours),
 }
 
 impl Value {
@@ -81,6 +90,7 @@ impl Value {
             Self::Time(_) => "a time",
             Self::Schedule(_) => "a schedule",
             Self::Calendar(_) => "a calendar",
+            Self::Hours(_) => "hours",
         };
         error!(Invalid, "expected {what}, found {found}")
     }
@@ -137,6 +147,7 @@ impl Value {
             Self::Text(text) => text.len(),
             Self::Schedule(schedule) => schedule.document_size(),
             Self::Calendar(calendar) => calendar.document_size(),
+            Self::Hours(hours) => hours.document_size(),
             _ => 1,
         });
         match self {
@@ -184,6 +195,7 @@ impl Hash for Value {
             Self::Time(time) => time.hash(state),
             Self::Schedule(schedule) => schedule.hash(state),
             Self::Calendar(calendar) => calendar.hash(state),
+            Self::Hours(hours) => hours.hash(state),
         }
     }
 }
@@ -213,6 +225,7 @@ value_from! {
     Zone => |zone: Zone| Value::Text(zone.to_string()),
     Schedule => Value::Schedule,
     Calendar => Value::Calendar,
+    Hours => Value::Hours,
 }
 
 impl<Tz: chrono::TimeZone> From<chrono::DateTime<Tz>> for Value {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use crate::{Calendar, Schedule, Value};
+use crate::{Calendar, Hours, Schedule, Value};
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -20,6 +20,7 @@ impl Serialize for Value {
             Self::Time(time) => serializer.collect_str(time),
             Self::Schedule(schedule) => schedule.serialize(serializer),
             Self::Calendar(calendar) => calendar.serialize(serializer),
+            Self::Hours(hours) => hours.serialize(serializer),
         }
     }
 }
@@ -46,7 +47,7 @@ macro_rules! as_its_document {
     )+};
 }
 
-as_its_document!(Schedule, Calendar);
+as_its_document!(Schedule, Calendar, Hours);
 
 struct ValueVisitor;
 

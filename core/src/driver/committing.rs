@@ -349,7 +349,8 @@ impl Driver {
 
     fn tell(&mut self, notices: impl IntoIterator<Item = Notice>, now: Now) {
         for notice in notices {
-            if notice.kind != NoticeKind::Unhandled || self.log.is_news(&notice) {
+            let is_standing = matches!(notice.kind, NoticeKind::Unhandled | NoticeKind::CalendarEnding);
+            if !is_standing || self.log.is_news(&notice) {
                 self.log.tell(notice, None, now.steady, &mut self.effects);
             }
         }

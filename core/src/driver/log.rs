@@ -24,7 +24,7 @@ pub(super) struct Log {
     /// The user has no callback, so notices become lines of a log.
     pub merges: bool,
     windows: BTreeMap<NoticeKind, Window>,
-    /// The jobs that are known to be unhandled or unreadable.
+    /// The jobs that are known to be unhandled, unreadable or running out of calendar.
     told: HashSet<(NoticeKind, String)>,
 }
 

@@ -90,6 +90,8 @@ pub struct Engine {
     handlers: Option<HashSet<SmolStr>>,
     /// For each missing handler, the jobs reported as waiting for it.
     unhandled: HashMap<SmolStr, HashSet<SmolStr>>,
+    /// The jobs reported as having a calendar that runs out.
+    lapsing: HashSet<SmolStr>,
     /// The horizon that the clock was reported to be behind.
     behind: Option<i64>,
     notices: Notices,
@@ -180,6 +182,8 @@ impl Engine {
         let has_changed = job.is_removed() || *job.definition() != definition;
         if has_changed {
             self.change(slot, now, |job, context| job.define(definition, context));
+        } else {
+            self.report_lapse(slot, now);
         }
         (slot, has_changed)
     }
@@ -261,7 +265,22 @@ impl Engine {
         if self.handlers.is_some() && self.presence.is_none() {
             self.aborts.extend(aborts);
         }
+        self.report_lapse(slot, now);
         result
+    }
+
+    fn report_lapse(&mut self, slot: Slot, now: i64) {
+        let definition = self.table.job(slot).definition();
+        let is_visitor = self.presence.as_ref().is_some_and(|presence| presence.is_visitor);
+        match definition.schedule.as_ref().filter(|_| !is_visitor).and_then(|schedule| schedule.lapse(now)) {
+            Some(lapse) if self.lapsing.insert(definition.id.clone()) => {
+                let mut notice = Notice::new(NoticeKind::CalendarEnding, Some(&definition.id), now);
+                notice.because(lapse.message());
+                self.report(notice);
+            }
+            None if !self.lapsing.is_empty() => drop(self.lapsing.remove(&definition.id)),
+            _ => {}
+        }
     }
 
     fn report(&mut self, notice: Notice) {

@@ -41,6 +41,8 @@ pub enum NoticeKind {
     Edited,
     /// The job's schedule has no more occurrences.
     Ended,
+    /// A calendar of the job's runs out within 90 days, or has run out.
+    CalendarEnding,
     /// A run has waited over a minute for a scheduler's slot.
     Waiting,
     /// A scheduler's handler failed.
@@ -91,6 +93,7 @@ impl NoticeKind {
         Self::Unhandled,
         Self::Edited,
         Self::Ended,
+        Self::CalendarEnding,
         Self::Waiting,
         Self::Threw,
         Self::Stuck,
@@ -120,6 +123,7 @@ impl NoticeKind {
             Self::Unhandled => ("unhandled", "job", "waiting for a handler"),
             Self::Edited => ("edited", "occurrence", "put in the past by an edit"),
             Self::Ended => ("ended", "job", "out of occurrences"),
+            Self::CalendarEnding => ("calendar_ending", "job", "running out of calendar"),
             Self::Waiting => ("waiting", "job", "kept waiting over a minute for a free slot"),
             Self::Threw => ("threw", "attempt", "threw"),
             Self::Stuck => ("stuck", "attempt", "was cancelled, but its thread may still be running"),

@@ -113,6 +113,7 @@ impl Engine {
         self.unload(None);
         (self.notices, self.aborts, self.expired, self.records, self.unhandled, self.floor) =
             Default::default();
+        self.lapsing.clear();
     }
 
     /// Takes a job from its main record alone, and says how many more it has. `None` if it can be judged only

@@ -153,7 +153,7 @@ impl Engine {
         for id in std::mem::take(&mut self.unhandled).into_values().flatten() {
             self.table.find(&id).inspect(|&slot| self.table.park(slot, false, now));
         }
-        (self.notices, self.aborts, self.expired, self.records) = Default::default();
+        (self.notices, self.aborts, self.expired, self.records, self.lapsing) = Default::default();
     }
 
     /// Deletes a job whose record has been kept long enough.

@@ -6,6 +6,7 @@ mod convert;
 mod describe;
 mod inspect;
 mod lint;
+mod mismatch;
 mod pattern;
 mod reason;
 mod words;

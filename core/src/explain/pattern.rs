@@ -231,7 +231,7 @@ impl Pattern {
 pub(super) fn rule_start(spec: &Spec, recurrence: &Recurrence) -> (Option<i64>, bool) {
     match recurrence.start {
         Some(start) => (Some(start.wall), start.is_date),
-        None => (spec.start.map(|start| start.wall_millis(&spec.zone)), false),
+        None => (spec.origin().map(|start| start.wall_millis(&spec.zone)), false),
     }
 }
 

@@ -1,17 +1,17 @@
 //! Why a schedule runs at a time, or which of its stages keeps it from running.
 
-use super::describe::{self, HourCycle, calendars::calendar, calendars::key};
+use super::describe::{self, HourCycle, calendars::calendar, hours::hours};
 use super::lint::clock_change;
-use super::pattern::{ALL_WEEKDAYS, Pattern, running_zone};
+use super::mismatch::unmatched_field;
+use super::pattern::{Pattern, running_zone};
 use super::words::{Words, iso_date, join, number, say, time_of_day};
-use crate::calendar::canonical;
-use crate::cron::Unit;
-use crate::points::{Budget, Gated, List, Set, Sourced, Windows};
+use crate::error::if_covered;
+use crate::points::{Budget, List, Set, Sourced};
 use crate::rrule::Recurrence;
 use crate::schedule::{Source, Spec};
-use crate::time::civil::{MONTH_NAMES, Month, WEEKDAY_NAMES, day_of, start_of, weekday};
-use crate::time::dst::{Policy, instant_of};
-use crate::time::{DAY, EARLIEST, END, HOUR, Kind, MINUTE, SECOND, Zone};
+use crate::time::civil::{day_of, start_of};
+use crate::time::dst::{Policy, instant_of, plain_instant, while_clock_reads};
+use crate::time::{DAY, EARLIEST, END, Kind, Shift, Zone};
 use crate::{Result, Schedule, Time};
 
 /// Whether a schedule runs at a time, and why: see [`Schedule::explain`].
@@ -20,7 +20,8 @@ use crate::{Result, Schedule, Time};
 pub struct Explanation {
     /// Whether it runs then.
     pub matches: bool,
-    /// What decided: `source`, `calendar`, `reschedule`, `dst`, `except`, `start`, `end` or `limit`.
+    /// What decided: `source`, `calendar`, `reschedule`, `dst`, `offset`, `during`, `except`, `start`, `end` or
+    /// `limit`.
     pub code: &'static str,
     /// The reason, in whole sentences.
     pub reason: String,
@@ -44,15 +45,20 @@ impl Schedule {
     fn explain_time(&self, time: Time) -> Result<Explanation> {
         let (zone, is_day) = (self.zone(), time.kind == Kind::Date);
         let from = time.epoch_millis(&zone)?;
-        let to =
-            if is_day { instant_of(zone, time.millis + DAY, false) } else { from + i64::from(!time.finer) };
-        let count = self.count(Time::from_epoch_millis(from), Time::from_epoch_millis(to))?;
+        let spans = match is_day {
+            true => while_clock_reads(zone, time.millis, time.millis + DAY),
+            false => vec![(from, from + i64::from(time.nanos == 0))],
+        };
+        let (mut count, mut first) = (0, None);
+        for (from, to) in &spans {
+            count += self.count(Time::from_epoch_millis(*from), Time::from_epoch_millis(*to))?;
+            first = first.or((count > 0).then_some(*from));
+        }
         let day = is_day.then_some(time.millis);
-        let mut question = Question { from, to, day, zone, budget: Budget::new(self.limits().steps) };
-        let (code, reason) = if count > 0 {
-            self.why(from, count, is_day)?
-        } else {
-            self.with_spec(|spec| question.why_not(spec))?
+        let mut question = Question { from, spans, day, zone, budget: Budget::new(self.limits().steps) };
+        let (code, reason) = match first {
+            Some(from) => self.why(from, count, is_day)?,
+            None => self.with_spec(|spec| question.why_not(spec))?,
         };
         Ok(Explanation { matches: count > 0, code, reason: reason.into() })
     }
@@ -84,11 +90,9 @@ impl Schedule {
 
 /// The schedule in words or, of a union, the member that gives `instant`.
 fn cause(spec: &Spec, instant: i64, zone: Zone, budget: &mut Budget) -> Result<Words> {
-    if let Source::Union(members) = &spec.source {
-        for member in members {
-            if member.instants(budget)?.contains(instant, budget)? {
-                return cause(member, instant, zone, budget);
-            }
+    for member in spec.members().iter().filter(|_| spec.offset.is_none()) {
+        if if_covered(member.instants(budget)?.contains(instant, budget))? == Some(true) {
+            return cause(member, instant, zone, budget);
         }
     }
     Ok(describe::schedule(spec, HourCycle::H24, Some(zone)))
@@ -97,10 +101,11 @@ fn cause(spec: &Spec, instant: i64, zone: Zone, budget: &mut Budget) -> Result<W
 /// A code and its reason.
 type Answer = (&'static str, Words);
 
-/// A half-open span of instants in which the schedule has no occurrence.
+/// A time or a day at which the schedule has no occurrence.
 struct Question {
     from: i64,
-    to: i64,
+    /// Its instants, as half-open spans. A fold across midnight splits a day in two.
+    spans: Vec<(i64, i64)>,
     /// The wall time that starts the day, where the question is about a whole day in `zone`.
     day: Option<i64>,
     zone: Zone,
@@ -108,25 +113,33 @@ struct Question {
 }
 
 impl Question {
+    fn to(&self) -> i64 {
+        self.spans.last().map_or(self.from, |(_, to)| *to)
+    }
+
     fn why_not(&mut self, spec: &Spec) -> Result<Answer> {
-        let (zone, policy) = (spec.zone, spec.policy());
         let (start, end) = spec.bounds()?;
         let outside = |code: &'static str, side: &str, bound: Option<Time>| {
             let bound = bound.map(|bound| bound.to_string()).unwrap_or_default();
             Ok((code, say!("That is {0} the schedule's {1}, {2}.", side, code, bound)))
         };
-        if self.to <= start {
+        if self.to() <= start {
             return outside("start", "before", spec.start);
         }
         if self.from >= end {
             return outside("end", "after", spec.end);
         }
 
-        let sourced = spec.sourced(&mut self.budget)?;
-        let copy = |sourced: &Sourced| Sourced { walls: sourced.walls.clone(), exact: sourced.exact.clone() };
-        let placed = spec.on_calendars(copy(&sourced));
-        let walls = placed.walls.clone();
-        if let Some(instant) = self.first(&placed.into_instants(zone, policy))? {
+        if let Some(anchor) = spec.anchor.filter(|_| spec.reschedule.is_none() && spec.offset.is_none())
+            && self.to() <= anchor.epoch_millis(&spec.zone)?
+        {
+            return Ok(("start", say!("That is before the schedule's anchor, {0}.", anchor.to_string())));
+        }
+
+        let placed =
+            spec.on_calendars(spec.sourced(&mut self.budget)?).into_instants(spec.zone, spec.policy());
+        let shifted = spec.shifted(placed.clone());
+        if let Some(instant) = self.first(&spec.while_open(shifted.clone()))? {
             return match self.exception(spec, instant)? {
                 Some(answer) => Ok(answer),
                 None if instant >= end => outside("end", "after", spec.end),
@@ -143,7 +156,43 @@ impl Question {
                 },
             };
         }
-        if let Some(wall) = self.wall_among(walls.as_ref(), zone)? {
+        if let Some((open, instant)) = spec.during.as_ref().zip(self.first(&shifted)?) {
+            let (time, open) =
+                (time_of_day(self.zone.wall(instant)), hours(open, HourCycle::H24, Some(self.zone)));
+            return Ok(("during", say!("The run at {0} is outside the schedule's hours: {1}.", time, open)));
+        }
+        match spec.offset {
+            Some(offset) => self.offset_stage(spec, offset, &placed),
+            None => self.why_not_due(spec),
+        }
+    }
+
+    /// `placed` has the runs before the offset.
+    fn offset_stage(&mut self, spec: &Spec, offset: Shift, placed: &Set) -> Result<Answer> {
+        if let Some(due) = self.first(placed)? {
+            let [due, run] = [due, offset.apply(due, spec.zone)].map(|instant| self.zone.format(instant));
+            return Ok(("offset", say!("The offset shifts the run that is due at {0} to {1}.", due, run)));
+        }
+        let back = |instant: i64| offset.reversed().apply(instant, spec.zone).clamp(EARLIEST, END);
+        let from = back(self.from);
+        let day = self.day.map(|_| start_of(day_of(self.zone.wall(back(self.from + DAY / 2)))));
+        let spans =
+            self.spans.iter().map(|(start, end)| (back(*start), back(*start) + end - start)).collect();
+        let budget = std::mem::replace(&mut self.budget, Budget::new(0));
+        let mut earlier = Self { from, spans, day, zone: self.zone, budget };
+        let (code, reason) = earlier.why_not_due(spec)?;
+        self.budget = earlier.budget;
+        let due =
+            day.map_or_else(|| say!("at {0}", self.zone.format(from)), |day| say!("on {0}", iso_date(day)));
+        Ok((code, say!("Before the offset, it would be due {0}. {1}", due, reason)))
+    }
+
+    /// Why the stages up to DST give no run.
+    fn why_not_due(&mut self, spec: &Spec) -> Result<Answer> {
+        let (zone, policy, sourced) = (spec.zone, spec.policy(), spec.sourced(&mut self.budget)?);
+        if let Some(wall) = self.wall_among(spec.on_calendars(sourced.clone()).walls.as_ref(), zone)?
+            && plain_instant(zone, wall).is_none()
+        {
             return Ok(("dst", say!("O{0}.", clock_change(zone, policy, wall)[1..])));
         }
         match self.due(sourced, spec)? {
@@ -153,7 +202,11 @@ impl Question {
     }
 
     fn first(&mut self, instants: &Set) -> Result<Option<i64>> {
-        instants.first(self.from, self.to, &mut self.budget)
+        let mut found = None;
+        for (from, to) in self.spans.iter().rev() {
+            found = instants.first(*from, *to, &mut self.budget)?.or(found);
+        }
+        Ok(found)
     }
 
     /// The wall time asked about, if `walls` has it. Just after a gap, that may be the time that was skipped.
@@ -162,7 +215,7 @@ impl Question {
         if let Some(day) = self.day.filter(|_| zone == self.zone) {
             return walls.first(day, day + DAY, &mut self.budget);
         }
-        let (shown, length) = (zone.wall(self.from), (self.to - self.from).min(1));
+        let (shown, length) = (zone.wall(self.from), (self.to() - self.from).min(1));
         let skipped = Policy::SHIFT_FIRST.gap_walls(&zone.segment(self.from), self.from, self.from + length);
         let (from, to) = skipped.unwrap_or((shown, shown));
         Ok(walls.first(from, to, &mut self.budget)?.or(walls.first(
@@ -181,8 +234,8 @@ impl Question {
 
     fn exception(&mut self, spec: &Spec, instant: i64) -> Result<Option<Answer>> {
         for exception in &spec.except {
-            let windows = vec![(exception.instants(&mut self.budget)?, exception.lasting, exception.zone)];
-            let left = Gated::of(List::of(vec![instant]), Box::new(Windows::new(windows)));
+            let windows = Spec::exceptions(std::slice::from_ref(exception), &mut self.budget)?;
+            let left = windows.remove_from(List::of(vec![instant]));
             if !left.contains(instant, &mut self.budget)? {
                 let words = describe::schedule(exception, HourCycle::H24, Some(self.zone));
                 let time = time_of_day(self.zone.wall(instant));
@@ -193,24 +246,21 @@ impl Question {
     }
 
     fn calendar_stage(&mut self, spec: &Spec, wall: i64) -> Result<Answer> {
-        let words = |name| {
-            spec.fields.get(name).map(canonical).map(|value| calendar(key(&value, "skip").unwrap_or(&value)))
+        let day = day_of(wall);
+        if let Some(dates) = &spec.calendar
+            && !dates.dates.contains(day, &mut self.budget)?
+        {
+            let reason = say!("{0} is not in the schedule's calendar: {1}.", iso_date(wall), calendar(dates));
+            return Ok(("calendar", reason));
+        }
+        let Some(reschedule) = &spec.reschedule else { return self.source_stage(spec) };
+        let outcome = match if_covered(reschedule.by.roll(day, &reschedule.mover().clear, &mut self.budget))?
+        {
+            Some(Some(landing)) => say!("moves to {0}", iso_date(start_of(landing))),
+            Some(None) => Words::from("has no free day to move to"),
+            None => Words::from("moves to a date that the calendar does not cover"),
         };
-        let is_kept = spec
-            .calendar
-            .as_ref()
-            .map_or(Ok(true), |dates| dates.contains(day_of(wall), &mut self.budget))?;
-        let Some(mover) = spec.reschedule.as_ref().filter(|_| is_kept) else {
-            let dates = words("calendar");
-            return Ok((
-                "calendar",
-                say!("{0} is not in the schedule's calendar: {1}.", iso_date(wall), dates),
-            ));
-        };
-        let landing = mover.apply(List::of(vec![wall])).first(EARLIEST, END, &mut self.budget)?;
-        let outcome = landing
-            .map_or(Words::from("has no free day to move to"), |to| say!("moves to {0}", iso_date(to)));
-        let skipped = words("reschedule");
+        let skipped = calendar(&reschedule.skip);
         Ok((
             "reschedule",
             say!("{0} is a date to skip ({1}), so its run {2}.", iso_date(wall), skipped, outcome),
@@ -245,8 +295,8 @@ impl Question {
             describe::source(spec)
         );
         if matches!(field, "time" | "date")
-            && let Some(next) =
-                spec.instants(&mut self.budget)?.first(self.from + 1, END, &mut self.budget)?
+            && let runs = spec.instants(&mut self.budget)?
+            && let Some(Some(next)) = if_covered(runs.first(self.from + 1, END, &mut self.budget))?
         {
             reason += say!(" Its next run is at {0}.", self.zone.format(next));
         }
@@ -271,7 +321,7 @@ impl Question {
 
     /// Lifts a recurrence's own exclusions and bounds one by one, until the time is due.
     fn rule_bounds(&mut self, spec: &Spec, recurrence: &Recurrence) -> Result<Option<Answer>> {
-        if let Some(start) = recurrence.start.filter(|start| self.to <= start.instant(spec.zone)) {
+        if let Some(start) = recurrence.start.filter(|start| self.to() <= start.instant(spec.zone)) {
             return Ok(Some((
                 "start",
                 say!("The rule does not start until {0}.", spec.zone.format(start.instant(spec.zone))),
@@ -298,40 +348,4 @@ impl Question {
         }
         Ok(None)
     }
-}
-
-/// The coarsest field that a wall time fails, and its value there.
-fn unmatched_field(pattern: &Pattern, wall: i64, runs_that_day: bool) -> Option<(&'static str, Words)> {
-    let lacks = |mask: u64, value: i64| mask >> value & 1 == 0;
-    if runs_that_day {
-        let (time, clock) = (wall.rem_euclid(DAY), pattern.clock);
-        return [
-            (Unit::Hour, clock.hours, HOUR),
-            (Unit::Minute, clock.minutes, MINUTE),
-            (Unit::Second, clock.seconds, SECOND),
-        ]
-        .into_iter()
-        .find(|(_, mask, size)| lacks(*mask, time / size % 60))
-        .map(|(unit, _, size)| (unit.name(), number(time / size % 60)));
-    }
-    let (month, weekday) = (Month::of(day_of(wall)), weekday(day_of(wall)) as usize);
-    let day = i64::from(day_of(wall) - month.first + 1);
-    let lacks_weekday = lacks(pattern.weekdays, weekday as i64) && pattern.nth_weekdays[weekday].is_empty();
-    let is_listed = pattern.month_days.contains(&day)
-        || pattern.month_days.contains(&(day - 1 - i64::from(month.length)));
-    let (unit, value) = match () {
-        _ if !pattern.years.is_empty() && !pattern.years.contains(&month.year.into()) => {
-            (Unit::Year, number(month.year.into()))
-        }
-        _ if lacks(pattern.months, month.number.into()) => {
-            (Unit::Month, Words::from(MONTH_NAMES[month.number as usize - 1]))
-        }
-        _ if pattern.either => return None,
-        _ if pattern.weekdays != ALL_WEEKDAYS && lacks_weekday => {
-            (Unit::Weekday, Words::from(WEEKDAY_NAMES[weekday]))
-        }
-        _ if !pattern.month_days.is_empty() && !is_listed => (Unit::Day, number(day)),
-        _ => return None,
-    };
-    Some((unit.name(), value))
 }

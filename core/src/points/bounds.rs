@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Budget, Points, Set, Trace};
-use crate::error::Result;
+use crate::error::{Result, if_covered};
 use crate::time::{SECOND, YEAR};
 
 /// The points from `from` up to, not including, `to`.
@@ -15,25 +15,31 @@ pub(crate) struct Bounded {
 
 impl Bounded {
     pub(crate) fn of(points: Set, from: i64, to: i64) -> Set {
-        Arc::new(Self { points, from, to })
+        Arc::new(Self { points, from, to: to.max(from) })
+    }
+
+    /// The points inside are never asked about a time outside the bounds, however far an offset reaches.
+    #[inline]
+    fn inside(&self, time: i64) -> i64 {
+        time.max(self.from).min(self.to)
     }
 }
 
 impl Points for Bounded {
     fn first(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
-        self.points.first(from.max(self.from), to.min(self.to), budget)
+        self.points.first(self.inside(from), self.inside(to), budget)
     }
 
     fn last(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
-        self.points.last(from.max(self.from), to.min(self.to), budget)
+        self.points.last(self.inside(from), self.inside(to), budget)
     }
 
     fn count(&self, from: i64, to: i64, budget: &mut Budget) -> Result<u64> {
-        self.points.count(from.max(self.from), to.min(self.to), budget)
+        self.points.count(self.inside(from), self.inside(to), budget)
     }
 
     fn list(&self, from: i64, to: i64, out: &mut Vec<i64>, most: usize, budget: &mut Budget) -> Result<()> {
-        self.points.list(from.max(self.from), to.min(self.to), out, most, budget)
+        self.points.list(self.inside(from), self.inside(to), out, most, budget)
     }
 
     fn trace(&self, point: i64, budget: &mut Budget) -> Result<Trace> {
@@ -91,11 +97,13 @@ impl Tally {
                 break;
             };
             let end = to.min(start + self.stride);
-            let count = points.count(start, end, budget)?;
-            if count > self.wanted {
+            // The wanted points may all come before a calendar runs out.
+            let count =
+                if end - start == 1 { Some(1) } else { if_covered(points.count(start, end, budget))? };
+            let Some(count) = count.filter(|count| *count <= self.wanted) else {
                 (self.stride, self.overshot) = ((end - start) / 2, true);
                 continue;
-            }
+            };
             let last = if count == self.wanted { points.last(start, end, budget)? } else { None };
             (self.counted_to, self.wanted) = (last.map_or(end, |last| last + 1), self.wanted - count);
             if !self.overshot {

@@ -6,6 +6,7 @@
 mod bounds;
 mod gated;
 mod grid;
+mod offset;
 mod simple;
 mod union;
 mod windows;
@@ -16,9 +17,10 @@ use std::sync::Arc;
 pub(crate) use bounds::{Bounded, Limited, Shifted, Tally};
 pub(crate) use gated::{Gate, Gated};
 pub(crate) use grid::{Daily, Days, EveryDay, Grid, Pattern};
+pub(crate) use offset::Offset;
 pub(crate) use simple::{List, Stride};
 pub(crate) use union::{Union, count_merged, list_merged};
-pub(crate) use windows::{Spans, Windows};
+pub(crate) use windows::{Exceptions, Spans, merged};
 pub(crate) use zoned::{Local, Zoned};
 
 use crate::error::{Error, Result, error};
@@ -96,6 +98,8 @@ pub(crate) struct Trace {
     /// The date that `reschedule` moved the occurrence from.
     pub origin: Option<Day>,
     pub dst: Option<DstEffect>,
+    /// By how many days `offset` has changed its date since then.
+    pub days_offset: Day,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,6 +155,7 @@ pub(crate) fn align_up(from: i64, anchor: i64, step: i64) -> i64 {
 }
 
 /// What a schedule's source gives: wall times, which calendars and DST still have to act on, and instants.
+#[derive(Clone)]
 pub(crate) struct Sourced {
     pub walls: Option<Set>,
     pub exact: Option<Set>,

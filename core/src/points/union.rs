@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use super::{Budget, List, Points, Set, Trace};
-use crate::error::Result;
+use crate::error::{Result, if_covered};
 use crate::time::{DAY, FOREVER, YEAR};
 
 /// Searches widen by these stages, so that a member with nothing left need not prove it for every answer.
@@ -32,6 +32,25 @@ impl Union {
         }
         if members.len() == 1 { members.remove(0) } else { Arc::new(Self(members)) }
     }
+
+    /// Asks each member for a point nearer than the one found so far. One whose calendar runs out is asked again
+    /// at the end, since another may have a point before that.
+    #[inline]
+    fn nearest(
+        &self,
+        budget: &mut Budget,
+        search: &impl Fn(&Set, Option<i64>, &mut Budget) -> Result<Option<i64>>,
+    ) -> Result<Option<i64>> {
+        let (mut found, mut uncovered) = (None, Vec::new());
+        for member in &self.0 {
+            budget.spend(1)?;
+            match if_covered(search(member, found, budget))? {
+                Some(nearer) => found = nearer.or(found),
+                None => uncovered.push(member),
+            }
+        }
+        uncovered.iter().try_fold(found, |found, member| Ok(search(member, found, budget)?.or(found)))
+    }
 }
 
 impl Points for Union {
@@ -39,10 +58,9 @@ impl Points for Union {
         let (mut start, mut found) = (from, None);
         for reach in REACHES {
             let end = to.min(from.saturating_add(reach));
-            for member in &self.0 {
-                budget.spend(1)?;
-                found = member.first(start, found.unwrap_or(end), budget)?.or(found);
-            }
+            found = self.nearest(budget, &|member, found, budget| {
+                member.first(start, found.unwrap_or(end), budget)
+            })?;
             if found.is_some() || end == to {
                 break;
             }
@@ -55,10 +73,9 @@ impl Points for Union {
         let (mut end, mut found) = (to, None);
         for reach in REACHES {
             let start = from.max(to.saturating_sub(reach));
-            for member in &self.0 {
-                budget.spend(1)?;
-                found = member.last(found.map_or(start, |point| point + 1), end, budget)?.or(found);
-            }
+            found = self.nearest(budget, &|member, found, budget| {
+                member.last(found.map_or(start, |point| point + 1), end, budget)
+            })?;
             if found.is_some() || start == from {
                 break;
             }
@@ -94,7 +111,7 @@ impl Points for Union {
         let oddity = |trace: &Trace| (trace.origin.is_some(), trace.dst.is_some());
         let mut plainest: Option<Trace> = None;
         for member in &self.0 {
-            if member.contains(point, budget)? {
+            if if_covered(member.contains(point, budget))? == Some(true) {
                 let trace = member.trace(point, budget)?;
                 plainest = plainest.filter(|plainest| oddity(plainest) <= oddity(&trace)).or(Some(trace));
             }

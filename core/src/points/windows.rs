@@ -1,26 +1,32 @@
 //! Gates that shut for exceptions.
 
-use super::{Budget, Gate, Set};
+use super::{Budget, Gate, Gated, Set};
 use crate::error::Result;
-use crate::time::civil::{Month, day_of};
+use crate::time::civil::{Month, day_of, start_of};
+use crate::time::dst::reached_at;
 use crate::time::{DAY, Duration, Zone};
 
 /// Half-open spans, in order, that neither overlap nor touch. As a gate it is shut inside them.
 #[derive(Default)]
 pub(crate) struct Spans(Vec<(i64, i64)>);
 
+/// Half-open spans in order, with those that overlap or touch joined.
+pub(crate) fn merged(mut spans: Vec<(i64, i64)>) -> Vec<(i64, i64)> {
+    spans.retain(|(start, end)| start < end);
+    spans.sort_unstable();
+    spans.dedup_by(|later, earlier| {
+        let joins = later.0 <= earlier.1;
+        if joins {
+            earlier.1 = earlier.1.max(later.1);
+        }
+        joins
+    });
+    spans
+}
+
 impl Spans {
-    pub(crate) fn new(mut spans: Vec<(i64, i64)>) -> Self {
-        spans.retain(|(start, end)| start < end);
-        spans.sort_unstable();
-        spans.dedup_by(|later, earlier| {
-            let joins = later.0 <= earlier.1;
-            if joins {
-                earlier.1 = earlier.1.max(later.1);
-            }
-            joins
-        });
-        Self(spans)
+    pub(crate) fn new(spans: Vec<(i64, i64)>) -> Self {
+        Self(merged(spans))
     }
 
     /// The spans that end after `point`.
@@ -48,7 +54,7 @@ impl Gate for Spans {
 }
 
 /// A gate that shuts for a while at each point of some sets.
-pub(crate) struct Windows {
+struct Windows {
     listed: Spans,
     recurring: Vec<Recurring>,
 }
@@ -57,24 +63,44 @@ struct Recurring {
     starts: Set,
     lasting: Duration,
     zone: Zone,
+    /// Each window ends at the next midnight, even if a gap made it start later than the last.
+    ends_with_day: bool,
+}
+
+/// What a [`Windows`] is made from.
+#[derive(Default)]
+pub(crate) struct Exceptions {
+    /// Half-open spans of instants.
+    pub listed: Vec<(i64, i64)>,
+    recurring: Vec<Recurring>,
+}
+
+impl Exceptions {
+    /// Adds a set with how long its windows last, and the zone whose days that counts in.
+    pub(crate) fn add(&mut self, starts: Set, lasting: Option<Duration>, zone: Zone) {
+        let lasting = lasting.unwrap_or(Duration::from_millis(1));
+        self.push(Recurring { starts, lasting, zone, ends_with_day: false });
+    }
+
+    /// Adds the days that begin at these instants.
+    pub(crate) fn add_days(&mut self, starts: Set, zone: Zone) {
+        self.push(Recurring { starts, lasting: Duration::from_days(1), zone, ends_with_day: true });
+    }
+
+    fn push(&mut self, windows: Recurring) {
+        match windows.starts.as_list() {
+            Some(starts) => self.listed.extend(starts.iter().map(|start| (*start, windows.end(*start)))),
+            None => self.recurring.push(windows),
+        }
+    }
+
+    /// The points that none of them covers.
+    pub(crate) fn remove_from(self, points: Set) -> Set {
+        Gated::of(points, Box::new(Windows { listed: Spans::new(self.listed), recurring: self.recurring }))
+    }
 }
 
 impl Windows {
-    /// Takes each set with how long its windows last, and the zone whose days that counts in.
-    pub(crate) fn new(exceptions: Vec<(Set, Option<Duration>, Zone)>) -> Self {
-        let (mut listed, mut recurring) = (Vec::new(), Vec::new());
-        for (starts, lasting, zone) in exceptions {
-            let lasting = lasting.unwrap_or(Duration::from_millis(1));
-            match starts.as_list() {
-                Some(starts) => {
-                    listed.extend(starts.iter().map(|start| (*start, lasting.add_to(*start, &zone))))
-                }
-                None => recurring.push(Recurring { starts, lasting, zone }),
-            }
-        }
-        Self { listed: Spans::new(listed), recurring }
-    }
-
     /// A span around `point` that is shut throughout.
     fn covering(&self, point: i64, budget: &mut Budget) -> Result<Option<(i64, i64)>> {
         if let Some(span) = self.listed.covering(point) {
@@ -91,12 +117,22 @@ impl Windows {
 }
 
 impl Recurring {
+    fn end(&self, start: i64) -> i64 {
+        if self.ends_with_day {
+            return reached_at(self.zone, start_of(day_of(self.zone.wall(start)) + 1)).max(start + 1);
+        }
+        self.lasting.add_to(start, &self.zone)
+    }
+
     fn covering(&self, point: i64, budget: &mut Budget) -> Result<Option<(i64, i64)>> {
         let longest = self.lasting.length(31) + if self.lasting.is_elapsed() { 0 } else { 2 * DAY };
-        let mut from = point - longest + 1;
+        let mut from = match self.ends_with_day {
+            true => reached_at(self.zone, start_of(day_of(self.zone.wall(point)))),
+            false => point - longest + 1,
+        };
         let mut to = point + 1;
         while let Some(start) = self.starts.last(from, to, budget)? {
-            let end = self.lasting.add_to(start, &self.zone);
+            let end = self.end(start);
             if end > point {
                 return Ok(Some((self.earliest_cover(start, point, budget)?, end)));
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Budget, DstEffect, Points, Set, Trace, count_by_stepping, earlier, sorted};
 use crate::error::Result;
 use crate::time::dst::Policy;
-use crate::time::{DAY, Segment, YEAR, Zone};
+use crate::time::{DAY, EARLIEST, END, Segment, YEAR, Zone};
 
 /// The instants of some wall times.
 pub(crate) struct Zoned {
@@ -30,6 +30,22 @@ impl Zoned {
     fn shown(&self, segment: &Segment, from: i64, to: i64) -> (i64, i64) {
         let (start, end) = self.policy.passes(segment);
         (from.max(start) + segment.offset, to.min(end) + segment.offset)
+    }
+
+    /// A bound on the wall times of instants before `to`. It is tight, because a calendar may cover no more,
+    /// but a search with no end is spared the look-up.
+    #[inline]
+    fn wall_end(&self, to: i64) -> i64 {
+        if to >= END - DAY { to + DAY } else { self.zone.latest_wall(to - 1) + 1 }
+    }
+
+    /// Likewise for the instants from `from` on, onto which a gap or a fold may put earlier wall times.
+    #[inline]
+    fn wall_start(&self, from: i64) -> i64 {
+        let segment = (from > EARLIEST + DAY).then(|| self.zone.segment(from));
+        segment
+            .filter(|segment| segment.plain().contains(&from))
+            .map_or(from - DAY, |segment| from + segment.offset)
     }
 
     /// Turns wall times from `segment` on into instants before `to`, until one needs the policy.
@@ -80,7 +96,8 @@ impl Points for Zoned {
             let segment = self.zone.segment(from);
             let (start, end) = self.shown(&segment, from, to);
             // Looking past the segment lets a sparse schedule jump over the segments that follow.
-            let wall = self.walls.first(start, if to > segment.end { to + DAY } else { end }, budget)?;
+            let wall =
+                self.walls.first(start, if to > segment.end { self.wall_end(to) } else { end }, budget)?;
             let mut found = wall.filter(|wall| *wall < end).map(|wall| wall - segment.offset);
             if found.is_some() && from - segment.start > REORDERING {
                 return Ok(found);
@@ -104,7 +121,11 @@ impl Points for Zoned {
         while from < to {
             let segment = self.zone.segment(to - 1);
             let (start, end) = self.shown(&segment, from, to);
-            let wall = self.walls.last(if from < segment.start { from - DAY } else { start }, end, budget)?;
+            let wall = self.walls.last(
+                if from < segment.start { self.wall_start(from) } else { start },
+                end,
+                budget,
+            )?;
             let mut found = wall.filter(|wall| *wall >= start).map(|wall| wall - segment.offset);
             if let Some((start, end)) = self.policy.gap_walls(&segment, from, to) {
                 let moved = self.walls.last(start, end, budget)?;
@@ -146,7 +167,7 @@ impl Points for Zoned {
             if segment.plain().contains(&first) {
                 // A sparse schedule has too few in one segment to pay for a search.
                 let (end, most) = if first - from > SPARSE && to > segment.end {
-                    (to + DAY, most.min(out.len() + SPARSE_BATCH))
+                    (self.wall_end(to), most.min(out.len() + SPARSE_BATCH))
                 } else {
                     (to.min(segment.first_pass_start()) + segment.offset, most)
                 };
@@ -238,10 +259,18 @@ impl Points for Local {
     }
 
     fn count(&self, from: i64, to: i64, budget: &mut Budget) -> Result<u64> {
-        let mut parts = self.parts(from, to);
-        match (parts.next(), parts.next()) {
-            (Some((_, start, end)), None) => self.instants.count(start, end, budget),
-            _ => count_by_stepping(&|from, budget| self.first(from, to, budget), from, budget),
+        let (mut total, mut counted_to) = (0, from);
+        for (offset, start, end) in self.parts(from, to) {
+            // The second pass of a fold adds only the wall times that the first did not have.
+            let (start, fresh) = (start + offset, counted_to.clamp(start + offset, end + offset));
+            if start < fresh {
+                let first_pass = self.zone.segment(start - offset).before;
+                total -= self.instants.count(start - first_pass, fresh - first_pass, budget)?;
+                total += count_by_stepping(&|from, budget| self.first(from, fresh, budget), start, budget)?;
+            }
+            total += self.instants.count(fresh - offset, end, budget)?;
+            counted_to = counted_to.max(end + offset);
         }
+        Ok(total)
     }
 }

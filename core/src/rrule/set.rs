@@ -4,7 +4,7 @@ use super::compile;
 use super::rule::Rule;
 use super::stamp::Stamp;
 use crate::error::{Result, error};
-use crate::points::{Bounded, Budget, Gated, List, Set, Sourced, Spans, Union, Windows, Zoned};
+use crate::points::{Bounded, Budget, Exceptions, Gated, List, Set, Sourced, Spans, Union, Zoned};
 use crate::time::civil::{day_of, start_of};
 use crate::time::dst::Policy;
 use crate::time::{DAY, FOREVER, Zone};
@@ -88,7 +88,7 @@ impl Recurrence {
         let (mut days, mut wall_spans, mut removed) = (Vec::new(), Vec::new(), Vec::new());
         let mut rules = Vec::new();
         for rule in &self.exrules {
-            rules.push((frame.rule(rule, &mut removed, budget)?, None, Zone::UTC));
+            rules.push(frame.rule(rule, &mut removed, budget)?);
         }
         for date in &self.exdates {
             if date.is_date || frame.start.is_date {
@@ -107,7 +107,7 @@ impl Recurrence {
             let mut is_removed =
                 days.covering(zone.wall(instant)).is_some() || removed.contains(instant, budget)?;
             for (wall, _) in policy.walls_of(zone, instant) {
-                for (rule, ..) in &rules {
+                for rule in &rules {
                     is_removed |= rule.contains(wall, budget)?;
                 }
             }
@@ -117,7 +117,9 @@ impl Recurrence {
             walls = Gated::of(walls, Box::new(Spans::new(wall_spans)));
         }
         if !rules.is_empty() {
-            walls = Gated::of(walls, Box::new(Windows::new(rules)));
+            let mut exceptions = Exceptions::default();
+            rules.into_iter().for_each(|rule| exceptions.add(rule, None, Zone::UTC));
+            walls = exceptions.remove_from(walls);
         }
         Ok(Sourced { walls: Some(walls), exact: (!kept.is_empty()).then(|| List::of(kept)) })
     }

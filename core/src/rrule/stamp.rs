@@ -127,7 +127,7 @@ impl Stamp {
             (_, true) => Kind::Instant,
             _ => Kind::Wall { second_pass: false },
         };
-        without(&Time { millis: self.wall, finer: false, kind }.to_string(), |mark| matches!(mark, '-' | ':'))
+        without(&Time { millis: self.wall, nanos: 0, kind }.to_string(), |mark| matches!(mark, '-' | ':'))
     }
 
     pub(crate) fn to_line(self, name: &str) -> String {

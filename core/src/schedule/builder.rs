@@ -1,14 +1,12 @@
 //! Joining a schedule's source to further keys, and building it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::spec::Spec;
 use super::{Inner, Kept, Schedule, Written, spacing};
 use crate::calendar::Scope;
-use crate::document::measure_entries;
-use crate::error::{Result, error};
-use crate::text::trim;
-use crate::time::{EARLIEST, END};
+use crate::document::{measure_entries, merge, resolve_local_zone};
+use crate::error::Result;
 use crate::{Limits, Value};
 
 /// A schedule in the making: see [`Schedule::builder`].
@@ -83,64 +81,17 @@ impl ScheduleBuilder {
         let (instants, zone, is_plain, has_moves) =
             (spec.compile(&limits)?, spec.zone, spec.is_plain(), spec.has_moves());
         drop(spec);
-        let range = (EARLIEST - zone.offset(EARLIEST).min(0), END - zone.offset(END).max(0));
         let limits = (limits != Limits::DEFAULT).then(|| Box::new(limits));
         Ok(Schedule(Arc::new(Inner {
             instants,
             zone,
-            range,
+            range: zone.range(),
             is_plain,
             has_moves,
             limits,
             written: Kept::Whole(written),
             document_size,
+            lapses: OnceLock::new(),
         })))
     }
-}
-
-fn merge(keys: &mut Vec<(String, Value)>, added: Vec<(String, Value)>) {
-    if keys.is_empty() && added.len() < 2 {
-        *keys = added;
-        return;
-    }
-    for (key, value) in added {
-        // Past this many keys some are unknown, and reading will say so.
-        let known = keys.iter_mut().take(super::spec::KEYS.len()).find(|(known, _)| *known == key);
-        match (known, value) {
-            (Some(_), Value::Null) => {}
-            (Some((_, Value::Map(names))), Value::Map(added)) if key == "calendars" => {
-                let replaced: Vec<&str> =
-                    crate::document::in_key_order(&added).map(|(name, _)| name).collect();
-                names.retain(|(name, _)| replaced.binary_search(&name.as_str()).is_err());
-                names.extend(added);
-            }
-            (Some((_, known)), value) => *known = value,
-            (None, value) => keys.push((key, value)),
-        }
-    }
-}
-
-/// Writes the host's zone in place of `"local"`, so that the document means the same on every machine.
-fn resolve_local_zone(keys: &mut [(String, Value)], local_zone: fn() -> Option<String>) -> Result<()> {
-    for (key, value) in keys {
-        match (key.as_str(), value) {
-            ("timezone", Value::Text(name)) if trim(name).eq_ignore_ascii_case("local") => {
-                *name = local_zone().ok_or_else(|| {
-                    error!(UnknownZone, "the host's time zone is not known")
-                        .with_hint("name the zone")
-                        .under_key(key)
-                })?;
-            }
-            ("union" | "except", Value::Map(keys)) => resolve_local_zone(keys, local_zone)?,
-            ("union" | "except", Value::List(members)) => {
-                for member in members {
-                    if let Value::Map(keys) = member {
-                        resolve_local_zone(keys, local_zone)?;
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    Ok(())
 }

@@ -1,12 +1,12 @@
 //! Recognising what kind of schedule a text is, and reading ISO 8601's kinds.
 
-use super::spec::{Implied, Source};
+use super::source::{Implied, Source};
 use crate::error::{Result, error};
 use crate::rrule::looks_like_rule;
 use crate::text::{
     digits, has, quoted, rsplit_once, split_once, split_while, strip_one_of, strip_prefix, trim,
 };
-use crate::time::{Duration, Kind, Time, Zone, parse_time_of_day, parse_written};
+use crate::time::{Duration, Kind, Zone, parse_time_of_day, parse_written};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -50,10 +50,9 @@ pub(crate) fn recognise(text: &str) -> Form {
     }
 }
 
-/// Reads any form but cron and RRULE.
+/// Reads any form but cron, RRULE and a time.
 pub(super) fn read_iso(form: Form, text: &str) -> Result<(Source<'static>, Implied)> {
     let source = match form {
-        Form::Time => Source::At(vec![text.parse::<Time>()?.storable()?]),
         Form::Duration => {
             Source::Every(text.parse::<Duration>()?.nonzero().map_err(|error| error.at(text, text))?)
         }
@@ -112,7 +111,7 @@ fn repeating_interval(text: &str) -> Result<(Source<'static>, Implied)> {
         fallback_zone: offset.map(Zone::fixed),
         start: start.map(|(start, _)| start),
         limit,
-        zone: None,
+        ..Implied::default()
     };
     Ok((Source::Every(every), implied))
 }

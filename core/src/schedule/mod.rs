@@ -2,12 +2,15 @@
 
 mod builder;
 mod compile;
+mod exceptions;
 mod form;
 mod kept;
+mod lapse;
 #[cfg(feature = "engine")]
 mod packed;
 mod preview;
 mod query;
+mod source;
 mod spacing;
 mod spec;
 #[cfg(feature = "engine")]
@@ -17,18 +20,22 @@ mod write;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use builder::ScheduleBuilder;
 pub(crate) use form::{Form, recognise};
 use kept::Kept;
+pub(crate) use lapse::Lapse;
 #[cfg(feature = "engine")]
 pub(crate) use packed::WeakSchedule;
 pub use preview::Preview;
 pub use query::Occurrences;
-pub(crate) use spec::{FOLDS, GAPS, Source, Spec};
+pub(crate) use query::to_datetime;
+pub(crate) use source::Source;
+pub(crate) use spec::{FOLDS, GAPS, Spec};
 
 use crate::calendar::Scope;
+use crate::document::{identity, named_code, without_code};
 use crate::error::{Error, Result};
 use crate::points::Set;
 use crate::{Calendar, Limits, Value, Zone};
@@ -51,7 +58,8 @@ use crate::{Calendar, Limits, Value, Zone};
 ///
 /// # Errors
 /// Every query fails with `OutOfRange` for a time outside years 1 to 9999, `CalendarFailed` if a code
-/// calendar does, and `SearchLimit` if the work budget runs out. "Never" is an empty answer, not an error.
+/// calendar does, `NotCovered` if it needs a date outside a calendar's `covers`, and `SearchLimit` if the work
+/// budget runs out. "Never" is an empty answer, not an error.
 #[derive(Clone)]
 pub struct Schedule(Arc<Inner>);
 
@@ -67,6 +75,8 @@ struct Inner {
     /// Kept in place of the much larger `Spec`, which is read again when it is needed.
     written: Kept,
     document_size: usize,
+    /// Worked out when first asked for, as a host asks at every run.
+    lapses: OnceLock<Box<Result<Vec<Lapse>>>>,
 }
 
 /// A schedule as it was given: text, a document's keys, or text with more keys.
@@ -112,7 +122,7 @@ impl Schedule {
     /// # Errors
     /// `Invalid` if a code calendar has no name, or shares its name with a different calendar.
     pub fn to_document(&self) -> Result<Value> {
-        write::without_code(self.to_live_document()).map(|(document, _)| document)
+        without_code(self.to_live_document()).map(|(document, _)| document)
     }
 
     /// As [`to_document`](Self::to_document), with code calendars left in place.
@@ -122,7 +132,7 @@ impl Schedule {
 
     /// The named code calendars that [`to_document`](Self::to_document) leaves out.
     pub fn code_calendars(&self) -> Vec<(String, Calendar)> {
-        if self.is_plain() { Vec::new() } else { write::named_code(&self.to_live_document()) }
+        if self.is_plain() { Vec::new() } else { named_code(&self.to_live_document()) }
     }
 
     pub(crate) fn document_size(&self) -> usize {
@@ -140,14 +150,15 @@ impl Schedule {
     pub(crate) fn names_zone(&self) -> bool {
         self.with_spec(|spec| match &spec.source {
             Source::Rule(rule) if rule.start.as_ref().is_some_and(|start| start.zone.is_some()) => true,
+            Source::Edges(hours, _) if hours.named_zone.is_some() => true,
             _ => spec.named_zone.is_some(),
         })
     }
 
-    /// Whether it is an `every` with no `start`.
+    /// Whether it is an `every` with no `start` or `anchor`.
     #[cfg(feature = "engine")]
     pub(crate) fn is_free_interval(&self) -> bool {
-        self.with_spec(|spec| matches!(spec.source, Source::Every(_)) && spec.start.is_none())
+        self.with_spec(|spec| matches!(spec.source, Source::Every(_)) && spec.origin().is_none())
     }
 
     pub(crate) fn instants(&self) -> &Set {
@@ -166,11 +177,6 @@ impl Schedule {
     fn limits_ref(&self) -> &Limits {
         self.0.limits.as_deref().unwrap_or(&Limits::DEFAULT)
     }
-
-    /// What equality compares. Where a code calendar is named makes no difference.
-    fn identity(&self) -> (Value, Vec<(String, Calendar)>) {
-        write::without_code(self.to_live_document()).unwrap_or_else(|_| (self.to_live_document(), Vec::new()))
-    }
 }
 
 impl FromStr for Schedule {
@@ -183,7 +189,8 @@ impl FromStr for Schedule {
 
 impl PartialEq for Schedule {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.identity() == other.identity()
+        Arc::ptr_eq(&self.0, &other.0)
+            || identity(self.to_live_document()) == identity(other.to_live_document())
     }
 }
 
@@ -191,7 +198,7 @@ impl Eq for Schedule {}
 
 impl Hash for Schedule {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.identity().hash(state);
+        identity(self.to_live_document()).hash(state);
     }
 }
 

@@ -41,12 +41,13 @@ impl Schedule {
     /// The date that `reschedule` moved the occurrence at `time` from. `None` if it was due then anyway, or
     /// if `time` is not an occurrence. Where several moved onto it, the earliest.
     pub fn origin(&self, time: impl Into<Time>) -> Result<Option<NaiveDate>> {
-        let instant = if self.0.has_moves { self.occurrence_at(time.into())? } else { None };
-        Ok(instant
-            .map(|instant| self.trace(instant))
-            .transpose()?
-            .and_then(|trace| trace.origin)
-            .map(to_date))
+        Ok(self.move_to(time.into())?.origin.map(to_date))
+    }
+
+    /// How the occurrence at `time` came to be there, if the schedule has moves at all.
+    pub(crate) fn move_to(&self, time: Time) -> Result<Trace> {
+        let instant = if self.0.has_moves { self.occurrence_at(time)? } else { None };
+        instant.map_or(Ok(Trace::default()), |instant| self.trace(instant))
     }
 
     fn trace(&self, instant: i64) -> Result<Trace> {

@@ -8,7 +8,7 @@ use super::Schedule;
 use crate::error::{Error, ErrorCode, Result};
 use crate::points::{Budget, Tally};
 use crate::time::civil::{day_of, start_of, to_date};
-use crate::time::{SECOND, Time};
+use crate::time::{SECOND, Time, Zone};
 
 /// An answer up to this long is listed straight away; a longer one is counted first, to refuse it at once.
 const SHORT_LIST: usize = 1 << 16;
@@ -69,6 +69,18 @@ impl Schedule {
         Ok(self.occurrence_at(time.into())?.is_some())
     }
 
+    /// The occurrence at or before `time`, and the next one: the data interval that it belongs to.
+    pub fn window(&self, time: impl Into<Time>) -> Result<[Option<DateTime<FixedOffset>>; 2]> {
+        Ok(self.window_epochs(time)?.map(|bound| bound.map(|instant| self.to_datetime(instant))))
+    }
+
+    /// [`window`](Self::window) in epoch milliseconds.
+    pub fn window_epochs(&self, time: impl Into<Time>) -> Result<[Option<i64>; 2]> {
+        let ((first, end), after) = (self.0.range, self.after(time.into())?);
+        let start = self.0.instants.last(first, after.min(end), &mut self.budget())?;
+        Ok([start, self.0.instants.first(after, end, &mut self.budget())?])
+    }
+
     /// [`next`](Self::next) in epoch milliseconds.
     #[inline]
     pub fn next_epoch(&self, after: impl Into<Time>) -> Result<Option<i64>> {
@@ -117,6 +129,17 @@ impl Schedule {
                 Err(error) if error.code() == ErrorCode::SearchLimit && instants.len() > listed => {
                     from = instants[instants.len() - 1] + 1;
                 }
+                // A listing looks ahead, so only a search for each one shows whether the unknown date is needed.
+                Err(error) if error.code() == ErrorCode::NotCovered => {
+                    from = instants[listed..].last().map_or(from, |last| last + 1);
+                    while instants.len() < most
+                        && let Some(next) = self.0.instants.first(from, to, &mut self.budget())?
+                    {
+                        instants.push(next);
+                        from = next + 1;
+                    }
+                    break;
+                }
                 outcome => return outcome,
             }
         }
@@ -125,7 +148,7 @@ impl Schedule {
 
     pub(super) fn occurrence_at(&self, time: Time) -> Result<Option<i64>> {
         let instant = time.epoch_millis(&self.0.zone)?;
-        let is_possible = !time.finer && (self.0.range.0..self.0.range.1).contains(&instant);
+        let is_possible = time.nanos == 0 && (self.0.range.0..self.0.range.1).contains(&instant);
         Ok((is_possible && self.0.instants.contains(instant, &mut self.budget())?).then_some(instant))
     }
 
@@ -150,8 +173,7 @@ impl Schedule {
 
     #[inline]
     pub(super) fn to_datetime(&self, instant: i64) -> DateTime<FixedOffset> {
-        let day = day_of(instant);
-        datetime(to_date(day), instant - start_of(day), self.0.zone.offset(instant))
+        to_datetime(instant, self.0.zone)
     }
 
     /// Neighbours mostly share their offset and are days apart at most, which makes their dates cheap.
@@ -172,6 +194,12 @@ impl Schedule {
         };
         instants.iter().map(convert).collect()
     }
+}
+
+#[inline]
+pub(crate) fn to_datetime(instant: i64, zone: Zone) -> DateTime<FixedOffset> {
+    let day = day_of(instant);
+    datetime(to_date(day), instant - start_of(day), zone.offset(instant))
 }
 
 #[inline]

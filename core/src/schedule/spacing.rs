@@ -1,16 +1,23 @@
 //! The `interval` limit: the shortest time allowed between occurrences.
 //!
 //! Sources are judged before calendars and exceptions thin them, so that those cannot hide a dense one.
+//! Moves can pile runs up, so the dates that they land on are judged as well.
 
-use super::spec::{Source, Spec};
+use super::source::Source;
+use super::spec::Spec;
 use crate::Limits;
-use crate::error::{Result, error};
+use crate::calendar::{Mover, Reschedule};
+use crate::error::{Result, error, if_covered};
 use crate::points::{Budget, Points, Sourced};
 use crate::rrule::Recurrence;
-use crate::time::{Duration, EARLIEST, END, Zone};
+use crate::time::civil::{day_of, start_of};
+use crate::time::dst::reached_at;
+use crate::time::{Duration, EARLIEST, END, YEAR, Zone, present};
 
 /// A source's times of day repeat, so its closest pair lies among its first few thousand occurrences.
 const SAMPLE: usize = 4_096;
+/// How far ahead moves are checked.
+const HORIZON: i64 = 30 * YEAR;
 
 pub(super) fn check(spec: &Spec, limits: &Limits) -> Result<()> {
     let Some(shortest) = limits.interval else { return Ok(()) };
@@ -25,7 +32,7 @@ struct Spacing {
 impl Spacing {
     /// Returns where the schedule begins, if it ever does.
     fn check(&mut self, spec: &Spec) -> Result<Option<i64>> {
-        let from = spec.start.map_or(Ok(0), |start| start.epoch_millis(&spec.zone))?;
+        let from = spec.origin().map_or(Ok(0), |start| start.epoch_millis(&spec.zone))?;
         let mut beginnings = vec![from];
         match &spec.source {
             Source::Union(members) => {
@@ -55,7 +62,35 @@ impl Spacing {
         }
         let most = if matches!(spec.source, Source::At(_)) { usize::MAX } else { SAMPLE };
         let sourced = spec.sourced(&mut self.budget)?;
-        self.sample(spec, sourced, &crate::points::sorted(beginnings), most)
+        let first = self.sample(spec, sourced.clone(), &crate::points::sorted(beginnings), most)?;
+        // Where every day has the same times, runs that are moved together merge.
+        let is_uniform =
+            sourced.exact.is_none() && sourced.walls.as_ref().is_some_and(|walls| walls.same_every_day());
+        if let Some((reschedule, first)) = spec.reschedule.as_ref().filter(|_| !is_uniform).zip(first) {
+            let instants = spec.on_calendars(sourced).into_instants(spec.zone, spec.policy());
+            self.landings(&*instants, reschedule, spec.zone, first)?;
+        }
+        Ok(first)
+    }
+
+    /// Checks the runs around each date that skipped dates move to.
+    fn landings(
+        &mut self,
+        instants: &dyn Points,
+        reschedule: &Reschedule,
+        zone: Zone,
+        first: i64,
+    ) -> Result<()> {
+        let skip = reschedule.skip.dates.surely();
+        let landings = Mover::new(skip.clone(), reschedule.by).landings(skip);
+        let (mut day, end) = (day_of(first) - 366, day_of(first.max(present()) + HORIZON));
+        let margin = self.shortest.length(28);
+        while let Some(landing) = landings.first(day, end, &mut self.budget)? {
+            let (from, to) = (reached_at(zone, start_of(landing)), reached_at(zone, start_of(landing + 1)));
+            self.spaced(instants, zone, (from - margin, to + margin), SAMPLE)?;
+            day = landing + 1;
+        }
+        Ok(())
     }
 
     /// Checks `most` occurrences from each of `beginnings`, and returns the first.
@@ -70,7 +105,7 @@ impl Spacing {
         let (mut first, mut checked_to) = (None, i64::MIN);
         for from in beginnings {
             if *from >= checked_to {
-                let sample = self.spaced(&*instants, spec.zone, *from, most)?;
+                let sample = self.spaced(&*instants, spec.zone, (*from, END), most)?;
                 first = first.or(sample.first().copied());
                 checked_to = sample.get(sample.len() / 2).map_or(END, |middle| *middle);
             }
@@ -78,9 +113,15 @@ impl Spacing {
         Ok(first)
     }
 
-    fn spaced(&mut self, instants: &dyn Points, zone: Zone, from: i64, most: usize) -> Result<Vec<i64>> {
+    fn spaced(
+        &mut self,
+        instants: &dyn Points,
+        zone: Zone,
+        (from, to): (i64, i64),
+        most: usize,
+    ) -> Result<Vec<i64>> {
         let mut sample = Vec::new();
-        instants.list(from, END, &mut sample, most, &mut self.budget)?;
+        if_covered(instants.list(from, to, &mut sample, most, &mut self.budget))?;
         self.budget.spend(sample.len() as u64 / 8)?;
         // A daily run stays daily on a day of 23 hours.
         let apart = |pair: &[i64]| (pair[1] - pair[0]).max(zone.wall(pair[1]) - zone.wall(pair[0]));

@@ -1,35 +1,25 @@
 //! A schedule document, read and checked.
 
 use super::Written;
-use super::form::{self, Form};
-use crate::calendar::{Dates, Mover, Scope};
-use crate::cron::{self, Cron, Dialect, Expression};
+use super::source::{Source, read_source, settle_zone};
+use crate::calendar::{Reschedule, Scope, Tree};
+use crate::cron::Dialect;
 use crate::document::{Fields, Value};
 use crate::error::{Result, error};
-use crate::rrule::Recurrence;
+use crate::hours::{HoursSpec, Side};
+use crate::time::civil::Day;
 use crate::time::dst::{Fold, Gap, Policy};
-use crate::time::{DAY, Duration, END, FOREVER, Kind, Time, Zone, parse_time_of_day};
+use crate::time::{DAY, Duration, END, FOREVER, Kind, SECOND, Shift, Time, Zone};
 
-const SOURCES: [&str; 6] = ["cron", "rrule", "every", "at", "times", "union"];
 #[rustfmt::skip]
-pub(super) const KEYS: [&str; 18] = [
-    "cron", "rrule", "every", "at", "times", "union", "dialect", "seed",
-    "timezone", "calendars", "calendar", "reschedule", "dst", "except", "start", "end", "limit", "lasting",
+pub(super) const KEYS: [&str; 23] = [
+    "cron", "rrule", "every", "at", "times", "union", "opens", "closes", "dialect", "seed", "anchor", "timezone",
+    "calendars", "calendar", "reschedule", "dst", "offset", "during", "except", "start", "end", "limit", "lasting",
 ];
 pub(crate) const GAPS: ([&str; 3], [Gap; 3]) =
     (["skip", "next", "shift"], [Gap::Skip, Gap::Next, Gap::Shift]);
 pub(crate) const FOLDS: ([&str; 3], [Fold; 3]) =
     (["first", "last", "both"], [Fold::First, Fold::Last, Fold::Both]);
-
-pub(crate) enum Source<'a> {
-    Cron(Cron<'a>),
-    Rule(Recurrence),
-    Every(Duration),
-    At(Vec<Time>),
-    /// Milliseconds since midnight.
-    Times(Vec<i64>),
-    Union(Vec<Spec<'a>>),
-}
 
 pub(crate) struct Spec<'a> {
     pub source: Source<'a>,
@@ -41,10 +31,15 @@ pub(crate) struct Spec<'a> {
     pub zone: Zone,
     /// The zone that a stored document has to name under `timezone`.
     pub named_zone: Option<Zone>,
-    pub calendar: Option<Dates>,
-    pub reschedule: Option<Mover>,
+    /// The inclusive ranges of dates under `at`, which only an exception has.
+    pub ranges: Vec<(Day, Day)>,
+    pub anchor: Option<Time>,
+    pub calendar: Option<Tree>,
+    pub reschedule: Option<Reschedule>,
     pub gap: Option<Gap>,
     pub fold: Option<Fold>,
+    pub offset: Option<Shift>,
+    pub during: Option<Box<HoursSpec<'a>>>,
     pub except: Vec<Spec<'a>>,
     /// How long each window lasts, where this is another schedule's exception.
     pub lasting: Option<Duration>,
@@ -55,29 +50,21 @@ pub(crate) struct Spec<'a> {
 
 /// Where in a document a schedule stands.
 #[derive(Clone, Copy)]
-struct Place {
-    depth: usize,
-    inherited_zone: Option<Zone>,
+pub(super) struct Place {
+    pub depth: usize,
+    pub inherited_zone: Option<Zone>,
     is_exception: bool,
-}
-
-/// What a source's own text says, besides when it runs.
-#[derive(Default)]
-pub(super) struct Implied {
-    pub zone: Option<Zone>,
-    /// A zone to use only if none is named or inherited.
-    pub fallback_zone: Option<Zone>,
-    pub start: Option<Time>,
-    pub limit: Option<u64>,
+    /// It is an exception, or a member of one.
+    pub is_in_exception: bool,
 }
 
 impl<'a> Spec<'a> {
     pub(super) fn read_written(written: &'a Written, scope: &Scope) -> Result<Self> {
-        let place = Place { depth: 0, inherited_zone: None, is_exception: false };
+        let place = Place { depth: 0, inherited_zone: None, is_exception: false, is_in_exception: false };
         Self::read(written.text.as_deref(), &written.keys, scope, place)
     }
 
-    fn read_nested(value: &'a Value, scope: &Scope, place: Place) -> Result<Self> {
+    pub(super) fn read_nested(value: &'a Value, scope: &Scope, place: Place) -> Result<Self> {
         match value {
             Value::Text(text) => Self::read(Some(text), &[], scope, place),
             Value::Map(keys) => Self::read(None, keys, scope, place),
@@ -104,10 +91,14 @@ impl<'a> Spec<'a> {
             fields,
             zone,
             named_zone: None,
+            ranges: Vec::new(),
+            anchor: None,
             calendar: None,
             reschedule: None,
             gap: None,
             fold: None,
+            offset: None,
+            during: None,
             except: Vec::new(),
             lasting: None,
             start: None,
@@ -125,7 +116,7 @@ impl<'a> Spec<'a> {
 
         let zone_key = fields.read("timezone", |name| Zone::named(name.text()?))?;
         let known_zone = zone_key.or(place.inherited_zone);
-        let inner = Place { depth, inherited_zone: known_zone, is_exception: false };
+        let inner = Place { depth, inherited_zone: known_zone, is_exception: false, ..place };
         let (source, implied) = read_source(text, fields, scope, inner)?;
         let (zone, named_zone) = settle_zone(&source, &implied, zone_key, place.inherited_zone)?;
         let mut spec = Self {
@@ -133,6 +124,7 @@ impl<'a> Spec<'a> {
             named_zone,
             start: implied.start,
             limit: implied.limit,
+            ranges: implied.ranges,
             ..Self::bare(source, fields, zone)
         };
 
@@ -140,13 +132,13 @@ impl<'a> Spec<'a> {
         if keys.len() > usize::from(text.is_none()) + usize::from(zone_key.is_some()) {
             spec.read_modifiers(scope, Place { inherited_zone: Some(zone), ..inner }, place.is_exception)?;
         }
-        if spec.limit.is_some() && spec.start.is_none() {
+        if spec.limit.is_some() && spec.origin().is_none() {
             return Err(error!(Invalid, "a limit needs a start to count from")
                 .with_hint("give \"start\"")
                 .under_key("limit"));
         }
         if let Source::Rule(recurrence) = &spec.source
-            && spec.start.is_none()
+            && spec.origin().is_none()
         {
             let checked = recurrence.check_needs_no_start();
             checked.map_err(|error| if text.is_some() { error } else { error.under_key("rrule") })?;
@@ -160,21 +152,44 @@ impl<'a> Spec<'a> {
             fields.only_with("lasting", "the schedules under \"except\"")?;
         }
         self.lasting = fields.read("lasting", Duration::positive)?;
-        self.calendar =
-            fields.read("calendar", |calendar| Ok(scope.calendar(calendar, inner.depth)?.dates))?;
+        self.anchor = fields.read("anchor", |anchor| self.read_anchor(anchor))?;
+        self.calendar = fields.read("calendar", |calendar| scope.calendar(calendar, inner.depth))?;
         self.reschedule =
-            fields.read("reschedule", |reschedule| Ok(scope.reschedule(reschedule, inner.depth)?.0))?;
+            fields.read("reschedule", |reschedule| scope.reschedule(reschedule, inner.depth))?;
         fields.read("dst", |dst| {
             let dst = Fields::new(dst, &["gap", "fold"])?;
             self.gap = dst.read("gap", |gap| Ok(GAPS.1[gap.choice("a policy for gaps", &GAPS.0)?]))?;
             self.fold = dst.read("fold", |fold| Ok(FOLDS.1[fold.choice("a policy for folds", &FOLDS.0)?]))?;
             Ok(())
         })?;
-        let exception = Place { is_exception: true, ..inner };
+        self.offset = fields.read("offset", Shift::from_value)?.filter(|offset| !offset.size.is_zero());
+        self.during =
+            fields.read("during", |hours| HoursSpec::read_nested(hours, scope, inner.depth, self.zone))?;
+        let exception = Place { is_exception: true, is_in_exception: true, ..inner };
         let except =
             fields.read("except", |list| list.items(|item| Self::read_nested(item, scope, exception)))?;
         self.except = except.unwrap_or_default();
         self.read_bounds()
+    }
+
+    fn read_anchor(&self, value: &Value) -> Result<Time> {
+        let anchor = Time::from_value(value, &self.zone)?.storable()?;
+        let (problem, hint) = match &self.source {
+            Source::Every(_) if self.start.is_none() => return Ok(anchor),
+            // A rule has whole seconds.
+            Source::Rule(recurrence) if recurrence.start.is_none() => {
+                return Ok(Time { millis: anchor.millis - anchor.millis.rem_euclid(SECOND), ..anchor });
+            }
+            Source::Every(_) => {
+                ("the repeating interval already counts from its start", "leave one of them out")
+            }
+            Source::Rule(_) => ("the rule already counts from its DTSTART", "leave one of them out"),
+            _ => (
+                "\"anchor\" applies only to \"every\" and \"rrule\"",
+                "to leave out earlier runs, give \"start\"",
+            ),
+        };
+        Err(error!(Invalid, "{problem}").with_hint(hint))
     }
 
     fn read_bounds(&mut self) -> Result<()> {
@@ -187,7 +202,8 @@ impl<'a> Spec<'a> {
         let start = fields.read("start", |start| {
             let start = Time::from_value(start, &zone)?;
             // An interval's start is its first occurrence; any other is a bound, and is compared exactly.
-            let rounds_up = start.finer && !matches!(self.source, Source::Every(_));
+            let rounds_up =
+                start.nanos > 0 && !(matches!(self.source, Source::Every(_)) && self.anchor.is_none());
             Time { millis: start.millis + i64::from(rounds_up), ..start }.storable()
         })?;
         self.start = self.start.or(start);
@@ -203,6 +219,11 @@ impl<'a> Spec<'a> {
             return Err(error!(Invalid, "the end comes before the start").under_key("end"));
         }
         Ok(())
+    }
+
+    /// Where an interval, or a rule with no DTSTART, counts from.
+    pub(crate) fn origin(&self) -> Option<Time> {
+        self.anchor.or(self.start)
     }
 
     /// The half-open span of instants that `start` and `end` allow.
@@ -229,100 +250,44 @@ impl<'a> Spec<'a> {
 
     pub(super) fn is_plain(&self) -> bool {
         let is_simple = match &self.source {
-            Source::Union(_) => false,
+            Source::Union(_) | Source::Edges(..) => false,
             Source::Rule(recurrence) => recurrence.exrules.is_empty() && recurrence.rules.len() <= 1,
             _ => true,
         };
         let has_calendars =
             self.calendar.is_some() || self.reschedule.is_some() || self.fields.get("calendars").is_some();
-        is_simple && !has_calendars && self.except.is_empty()
+        is_simple && !has_calendars && self.during.is_none() && self.except.is_empty()
     }
 
     pub(super) fn has_moves(&self) -> bool {
-        self.reschedule.is_some()
-            || matches!(&self.source, Source::Union(members) if members.iter().any(Self::has_moves))
+        self.reschedule.is_some() || self.members().iter().any(Self::has_moves)
     }
-}
 
-fn read_source<'a>(
-    text: Option<&'a str>,
-    fields: Fields<'a>,
-    scope: &Scope,
-    inner: Place,
-) -> Result<(Source<'a>, Implied)> {
-    let zone = inner.inherited_zone.unwrap_or(Zone::UTC);
-    let key = fields
-        .one_of(&SOURCES)
-        .map_err(|error| error.with_hint("to run on both, list them under \"union\""))?;
-    let form = match (text, key) {
-        (Some(text), None) => Some(form::recognise(text)),
-        (None, Some("cron")) => Some(Form::Cron),
-        (None, Some("rrule")) => Some(Form::Rule),
-        (None, Some(_)) => None,
-        (Some(_), Some(key)) => {
-            return Err(
-                error!(Invalid, "\"{key}\" cannot stand beside a schedule given as text").under_key(key)
-            );
-        }
-        (None, None) => {
-            return Err(error!(Invalid, "the schedule does not say when to run")
-                .with_hint(format!("give one of: {}", SOURCES.join(", "))));
-        }
-    };
-    if form != Some(Form::Cron) {
-        ["dialect", "seed"].iter().try_for_each(|key| fields.only_with(key, "cron expressions"))?;
+    /// The schedules of its union, if it is one.
+    pub(crate) fn members(&self) -> &[Self] {
+        if let Source::Union(members) = &self.source { members } else { &[] }
     }
-    let dialect = fields.read("dialect", Dialect::from_value)?;
-    let seed = fields.read("seed", Value::text)?;
-    let read_text = |form: Form, text: &'a str| match form {
-        Form::Cron => {
-            scope.limits.check_expression(text)?;
-            let (expression, zone) = cron::parse(text, dialect, seed)?;
-            let source = match expression {
-                Expression::Fields(cron) => Source::Cron(cron),
-                Expression::Every(duration) => Source::Every(duration),
-                Expression::At(time) => Source::At(vec![time.storable()?]),
-            };
-            Ok((source, Implied { zone, ..Implied::default() }))
-        }
-        Form::Rule => Ok((Source::Rule(Recurrence::parse(text, scope.limits)?), Implied::default())),
-        other => form::read_iso(other, text),
-    };
-    if let Some((form, text)) = form.zip(text) {
-        return read_text(form, text);
-    }
-    let key = key.unwrap_or_default();
-    fields.require(key, |value| {
-        let source = match (form, key) {
-            (Some(form), _) => return read_text(form, value.text()?),
-            (_, "every") => Source::Every(Duration::positive(value)?),
-            (_, "at") => Source::At(value.items(|time| Time::from_value(time, &zone)?.storable())?),
-            (_, "times") => Source::Times(value.items(|time| parse_time_of_day(time.text()?))?),
-            _ => Source::Union(value.items(|member| Spec::read_nested(member, scope, inner))?),
+
+    /// Its own calendars, each with the way to it and whether its dates are those to stay off.
+    pub(crate) fn calendars(&self) -> impl Iterator<Item = (&'static str, &Tree, bool)> {
+        let edges = match &self.source {
+            Source::Edges(hours, Side::Opens) => ("opens.calendar", hours.calendar.as_ref(), false),
+            Source::Edges(hours, Side::Closes) => ("closes.calendar", hours.calendar.as_ref(), false),
+            _ => ("", None, false),
         };
-        Ok((source, Implied::default()))
-    })
-}
-
-/// The zone in force, and the one that a stored document has to name.
-fn settle_zone(
-    source: &Source,
-    implied: &Implied,
-    key: Option<Zone>,
-    inherited: Option<Zone>,
-) -> Result<(Zone, Option<Zone>)> {
-    let (in_text, is_only_utc) = match source {
-        Source::Rule(Recurrence { start: Some(start), .. }) => (start.zone, start.is_utc),
-        _ => (implied.zone, false),
-    };
-    if let Some((key, in_text)) = key.zip(in_text)
-        && !key.same_rules(&in_text)
-        && !is_only_utc
-    {
-        return Err(error!(Invalid, "the expression is in {in_text}, but \"timezone\" is {key}")
-            .with_hint("leave one of them out")
-            .under_key("timezone"));
+        [
+            edges,
+            ("calendar", self.calendar.as_ref(), false),
+            ("reschedule", self.reschedule.as_ref().map(|reschedule| &reschedule.skip), true),
+            ("during.calendar", self.during.as_ref().and_then(|hours| hours.calendar.as_ref()), false),
+        ]
+        .into_iter()
+        .filter_map(|(path, tree, is_skipped)| Some((path, tree?, is_skipped)))
     }
-    let named = key.or(implied.zone).or(implied.fallback_zone.filter(|_| inherited.is_none()));
-    Ok((named.or(in_text).or(inherited).unwrap_or(Zone::UTC), named))
+
+    /// Whether any of its calendars, or of those nested in it, is known only for some dates.
+    pub(super) fn is_partial(&self) -> bool {
+        self.calendars().any(|(_, tree, _)| tree.dates.is_partial())
+            || self.members().iter().chain(&self.except).any(Self::is_partial)
+    }
 }

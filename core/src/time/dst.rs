@@ -94,6 +94,24 @@ pub(crate) fn instant_of(zone: Zone, wall: i64, second_pass: bool) -> i64 {
     policy.resolve(zone, wall).next().unwrap_or(wall)
 }
 
+/// The first instant at which the clock has reached a wall time. Later wall times never give earlier instants.
+pub(crate) fn reached_at(zone: Zone, wall: i64) -> i64 {
+    Policy { gap: Gap::Next, fold: Fold::First }.resolve(zone, wall).next().unwrap_or(wall)
+}
+
+/// The instants at which the clock reads from `from` up to `to`, as half-open spans in order. There are
+/// several where a fold crosses either bound.
+pub(crate) fn while_clock_reads(zone: Zone, from: i64, to: i64) -> Vec<(i64, i64)> {
+    let part =
+        |segment: Segment| (segment.start.max(from - segment.offset), segment.end.min(to - segment.offset));
+    // Whatever the clocks do further in than two days, they stay within the bounds.
+    let (inner_from, inner_to) = ((from + 2 * DAY).min(to + DAY), to - 2 * DAY);
+    let mut spans: Vec<_> = zone.segments(from - DAY, inner_from).map(part).collect();
+    spans.push((inner_from, inner_to));
+    spans.extend(zone.segments(inner_to.max(from - DAY), to + DAY).map(part));
+    crate::points::merged(spans)
+}
+
 /// The instant of a wall time that is in neither a gap nor a fold, so that every policy agrees on it.
 pub(crate) fn plain_instant(zone: Zone, wall: i64) -> Option<i64> {
     let mut instants = Policy::LITERAL.resolve(zone, wall);

@@ -50,6 +50,14 @@ const UNITS: [(Unit, &[&str]); 8] = [
     (Unit::Millis(1), &["ms"]),
 ];
 
+/// A duration as its parts are read.
+#[derive(Default)]
+pub(super) struct Sum {
+    pub duration: Duration,
+    /// Whether a part was in days or a longer unit, which `0.5d` would not show afterwards.
+    pub names_days: bool,
+}
+
 /// A decimal number, kept out of floating point so that `0.1` is exact.
 #[derive(Clone, Copy)]
 struct Amount {
@@ -79,20 +87,7 @@ impl Duration {
     /// # Errors
     /// Any other value, a negative one, a fraction of a month or millisecond, or over 10,000 years.
     pub fn from_value(value: &Value) -> Result<Self> {
-        match value {
-            Value::Text(text) => text.parse(),
-            Value::Map(entries) => {
-                let fields = Fields::of_entries(entries, &KEYS)?;
-                let mut total = Self::default();
-                for (key, (unit, _)) in KEYS.iter().zip(UNITS) {
-                    fields.read(key, |value| total.add(Amount::from_value(value)?, unit))?;
-                }
-                Ok(total)
-            }
-            other => {
-                Err(other.expected("a duration").with_hint("give a unit, as in \"90s\" or {seconds: 90}"))
-            }
-        }
+        Ok(Sum::from_value(value)?.duration)
     }
 
     /// As [`from_value`](Self::from_value), refusing zero.
@@ -179,6 +174,39 @@ impl Duration {
         self.months = months.try_into().map_err(|_| too_long())?;
         self.days = days.try_into().map_err(|_| too_long())?;
         if self.length(30) > LONGEST { Err(too_long()) } else { Ok(()) }
+    }
+}
+
+impl Sum {
+    pub(super) fn from_value(value: &Value) -> Result<Self> {
+        match value {
+            Value::Text(text) => Self::parse(text, trim(text)),
+            Value::Map(entries) => {
+                let fields = Fields::of_entries(entries, &KEYS)?;
+                let mut total = Self::default();
+                for (key, (unit, _)) in KEYS.iter().zip(UNITS) {
+                    fields.read(key, |value| total.add(Amount::from_value(value)?, unit))?;
+                }
+                Ok(total)
+            }
+            other => {
+                Err(other.expected("a duration").with_hint("give a unit, as in \"90s\" or {seconds: 90}"))
+            }
+        }
+    }
+
+    /// Reads `body`, a slice of `text`.
+    pub(super) fn parse(text: &str, body: &str) -> Result<Self> {
+        let body = body.strip_prefix('+').unwrap_or(body);
+        match strip_prefix(body, "P") {
+            Some(rest) => Self::parse_iso(text, rest),
+            None => Self::parse_short(text, body),
+        }
+    }
+
+    fn add(&mut self, amount: Amount, unit: Unit) -> Result<()> {
+        self.names_days |= !matches!(unit, Unit::Millis(_)) && (amount.whole > 0 || amount.billionths > 0);
+        self.duration.add(amount, unit)
     }
 
     fn parse_iso(text: &str, mut rest: &str) -> Result<Self> {
@@ -277,12 +305,7 @@ impl FromStr for Duration {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let body = trim(text);
-        let body = body.strip_prefix('+').unwrap_or(body);
-        match strip_prefix(body, "P") {
-            Some(rest) => Self::parse_iso(text, rest),
-            None => Self::parse_short(text, body),
-        }
+        Ok(Sum::parse(text, trim(text))?.duration)
     }
 }
 

@@ -25,22 +25,46 @@ pub(crate) fn parse_day(text: &str) -> Result<Day> {
     reader.finish(day)
 }
 
+/// Reads a date, or a range such as `2027-12-20/2027-12-31`, as its first and last day.
+pub(crate) fn parse_days(text: &str) -> Result<(Day, Day)> {
+    // Two slashes are a date in some other spelling, not a range.
+    let Some((first, last)) = split_once(text, b'/').filter(|(_, last)| !has(last, b'/')) else {
+        return parse_day(text).map(|day| (day, day));
+    };
+    let day = |part| parse_day(part).map_err(|error| error.at(text, part));
+    match (day(first)?, day(last)?) {
+        (first, last) if first > last => Err(error!(Invalid, "the range of dates ends before it starts")),
+        days => Ok(days),
+    }
+}
+
+/// What [`parse_days`] reads.
+pub(crate) fn write_days((first, last): (Day, Day)) -> String {
+    let mut text = String::new();
+    write_day(&mut text, first);
+    if last != first {
+        text.push('/');
+        write_day(&mut text, last);
+    }
+    text
+}
+
 /// Reads a time, and the offset that it was written with.
 pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
     let mut reader = Reader::new(text, "an ISO 8601 time", "write the year first, as in 2027-01-04T09:00");
     let midnight = start_of(reader.date()?);
     if reader.rest.is_empty() {
-        return Ok((Time { millis: midnight, finer: false, kind: Kind::Date }, None));
+        return Ok((Time { millis: midnight, nanos: 0, kind: Kind::Date }, None));
     }
     reader.rest = strip_prefix(reader.rest, "T").unwrap_or(trim(reader.rest));
-    let (time_of_day, finer) = reader.clock(24)?;
+    let (time_of_day, nanos) = reader.clock(24)?;
     let wall = midnight + time_of_day;
 
     // RFC 9557 adds the zone's name in brackets, as Temporal and Java print it.
     let (offset, suffix) = split_once(reader.rest, b'[').unwrap_or((reader.rest, ""));
     let offset = trim(offset);
     let offset = if offset.is_empty() && suffix.is_empty() {
-        return Ok((Time { millis: wall, finer, kind: Kind::Wall { second_pass: false } }, None));
+        return Ok((Time { millis: wall, nanos, kind: Kind::Wall { second_pass: false } }, None));
     } else if offset.is_empty() {
         let (name, _) = split_once(suffix, b']').ok_or_else(|| reader.malformed())?;
         let name = name.strip_prefix('!').unwrap_or(name);
@@ -53,7 +77,7 @@ pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
     if !suffix.is_empty() && !suffix.ends_with(']') {
         return Err(reader.malformed());
     }
-    Ok((Time { millis: wall - offset, finer, kind: Kind::Instant }, Some(offset)))
+    Ok((Time { millis: wall - offset, nanos, kind: Kind::Instant }, Some(offset)))
 }
 
 /// Reads `09:00`, `18:30:15` or `6:30 PM` as milliseconds since midnight.
@@ -157,8 +181,8 @@ impl<'a> Reader<'a> {
         Ok(month.first + day as i32 - 1)
     }
 
-    /// Reads a time of day, and whether it has digits finer than a millisecond.
-    fn clock(&mut self, last_hour: i64) -> Result<(i64, bool)> {
+    /// Reads a time of day, as milliseconds and the nanoseconds beyond them.
+    fn clock(&mut self, last_hour: i64) -> Result<(i64, u32)> {
         let start = self.rest;
         let leading_digits = self.digits_ahead();
         let compact = leading_digits > 2;
@@ -169,26 +193,28 @@ impl<'a> Reader<'a> {
             } else {
                 self.skip(':')
             }) {
-                return self.within_day(start, millis, false);
+                return self.within_day(start, millis, 0);
             }
             millis += self.number(name, 2, 0, 59)? * unit;
         }
         if !self.skip('.') && !self.skip(',') {
-            return self.within_day(start, millis, false);
+            return self.within_day(start, millis, 0);
         }
         let (fraction, rest) = split_while(self.rest, u8::is_ascii_digit);
         let (whole, finer) = fraction.split_at(fraction.len().min(3));
         millis += digits(whole).ok_or_else(|| self.malformed())? * 10i64.pow(3 - whole.len() as u32);
         self.rest = rest;
-        self.within_day(start, millis, finer.bytes().any(|digit| digit != b'0'))
+        let (nanos, beyond) = finer.split_at(finer.len().min(6));
+        let nanos = digits(nanos).unwrap_or(0) as u32 * 10u32.pow(6 - nanos.len() as u32);
+        self.within_day(start, millis, nanos.max(beyond.bytes().any(|digit| digit != b'0').into()))
     }
 
     /// ISO 8601 allows hour 24 only for the midnight that ends a day.
-    fn within_day(&self, written: &str, millis: i64, finer: bool) -> Result<(i64, bool)> {
-        if millis + i64::from(finer) > DAY {
+    fn within_day(&self, written: &str, millis: i64, nanos: u32) -> Result<(i64, u32)> {
+        if millis + i64::from(nanos > 0) > DAY {
             return Err(error!(OutOfRange, "a day ends at 24:00").at(self.text, written));
         }
-        Ok((millis, finer))
+        Ok((millis, nanos))
     }
 }
 

@@ -9,16 +9,21 @@ pub(crate) mod dst;
 mod duration;
 mod iso;
 mod moment;
+mod shift;
 mod year_set;
 mod zone;
 mod zone_table;
 
 pub use duration::Duration;
 pub use iso::parse_date;
-pub(crate) use iso::{parse_day, parse_offset, parse_time_of_day, parse_written, write_time_of_day};
+pub(crate) use iso::{
+    parse_day, parse_days, parse_offset, parse_time_of_day, parse_written, write_days, write_time_of_day,
+};
 pub(crate) use moment::Kind;
 pub use moment::Time;
+pub(crate) use shift::Shift;
 pub(crate) use year_set::YearSet;
+pub(crate) use zone::present;
 pub use zone::{Offset, TZDB_VERSION, Zone, zones};
 pub(crate) use zone_table::Segment;
 

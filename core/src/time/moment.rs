@@ -28,8 +28,8 @@ use crate::error::{Error, Result, error};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Time {
     pub(crate) millis: i64,
-    /// The time lies a fraction of a millisecond after `millis`.
-    pub(crate) finer: bool,
+    /// How far after `millis` the time lies: under a million.
+    pub(crate) nanos: u32,
     pub(crate) kind: Kind,
 }
 
@@ -44,13 +44,13 @@ impl Time {
     /// An instant, in milliseconds since 1970-01-01T00:00Z.
     #[inline]
     pub fn from_epoch_millis(millis: i64) -> Self {
-        Self { millis, finer: false, kind: Kind::Instant }
+        Self { millis, nanos: 0, kind: Kind::Instant }
     }
 
     /// An instant, in nanoseconds since 1970-01-01T00:00Z.
     pub fn from_epoch_nanos(nanos: i128) -> Self {
         let millis = nanos.div_euclid(1_000_000).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
-        Self { millis, finer: nanos % 1_000_000 != 0, kind: Kind::Instant }
+        Self { millis, nanos: nanos.rem_euclid(1_000_000) as u32, kind: Kind::Instant }
     }
 
     /// An instant, in epoch milliseconds that may have a fraction.
@@ -62,7 +62,8 @@ impl Time {
         if millis.is_nan() {
             return Err(error!(Invalid, "the time is not a number, or is an invalid date"));
         }
-        Ok(Self { millis: millis.floor() as i64, finer: millis.floor() != millis, kind: Kind::Instant })
+        let nanos = (((millis - millis.floor()) * 1e6).ceil() as u32).min(999_999);
+        Ok(Self { millis: millis.floor() as i64, nanos, kind: Kind::Instant })
     }
 
     /// A wall time; `fold` picks the second pass where the clock reads it twice.
@@ -89,7 +90,7 @@ impl Time {
     /// The first whole millisecond at or after this time.
     #[inline]
     pub(crate) fn ceiling(&self, zone: &Zone) -> Result<i64> {
-        Ok(self.epoch_millis(zone)? + i64::from(self.finer))
+        Ok(self.epoch_millis(zone)? + i64::from(self.nanos > 0))
     }
 
     /// The wall time as written, or the one that `zone` shows for an instant.
@@ -116,10 +117,7 @@ impl Time {
 
     /// This time without its fraction of a millisecond, if ISO text can hold it.
     pub(crate) fn storable(self) -> Result<Self> {
-        (EARLIEST..END)
-            .contains(&self.millis)
-            .then_some(Self { finer: false, ..self })
-            .ok_or_else(outside_years)
+        (EARLIEST..END).contains(&self.millis).then_some(Self { nanos: 0, ..self }).ok_or_else(outside_years)
     }
 }
 
@@ -138,8 +136,8 @@ impl<Tz: TimeZone> From<DateTime<Tz>> for Time {
 impl<Tz: TimeZone> From<&DateTime<Tz>> for Time {
     #[inline]
     fn from(instant: &DateTime<Tz>) -> Self {
-        let finer = !instant.timestamp_subsec_nanos().is_multiple_of(1_000_000);
-        Self { millis: instant.timestamp_millis(), finer, kind: Kind::Instant }
+        let nanos = instant.timestamp_subsec_nanos() % 1_000_000;
+        Self { millis: instant.timestamp_millis(), nanos, kind: Kind::Instant }
     }
 }
 
@@ -151,7 +149,7 @@ impl From<NaiveDateTime> for Time {
 
 impl From<NaiveDate> for Time {
     fn from(date: NaiveDate) -> Self {
-        Self { millis: start_of(date.to_epoch_days()), finer: false, kind: Kind::Date }
+        Self { millis: start_of(date.to_epoch_days()), nanos: 0, kind: Kind::Date }
     }
 }
 

@@ -5,14 +5,20 @@ use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use super::civil::{new_year, start_of};
 use super::iso::{self, parse_offset};
 use super::zone_table::{Segment, Table, tzdb};
 use super::{DAY, EARLIEST, END, FOREVER, SECOND};
 use crate::error::{Error, Result, error, nearest};
-use crate::text::{quoted, rsplit_once, split, strip_prefix, trim};
+use crate::text::{digits, quoted, rsplit_once, split, strip_prefix, trim};
 
 /// The release of the tz database that is bundled, such as `2026f`.
 pub const TZDB_VERSION: &str = tzdb::VERSION;
+
+/// The core has no clock, so the year of the zone data stands for the present.
+pub(crate) fn present() -> i64 {
+    start_of(new_year(digits(&TZDB_VERSION[..4]).unwrap_or(1970) as i32))
+}
 
 /// Every bundled IANA zone name, in alphabetical order.
 pub fn zones() -> impl Iterator<Item = &'static str> {
@@ -153,10 +159,21 @@ impl Zone {
         instant + self.offset(instant)
     }
 
+    /// The latest wall time that the clock has shown by an instant, which in a fold is not what it shows.
+    pub(crate) fn latest_wall(&self, instant: i64) -> i64 {
+        let segment = self.segment(instant);
+        (instant + segment.offset).max(segment.start + segment.before - 1)
+    }
+
     /// In milliseconds east of UTC.
     #[inline]
     pub(crate) fn offset(&self, instant: i64) -> i64 {
         self.table.map_or(self.fixed.into(), |table| table.offset(instant))
+    }
+
+    /// The half-open span in which both the instant and the wall time lie in years 1 to 9999.
+    pub(crate) fn range(&self) -> (i64, i64) {
+        (EARLIEST - self.offset(EARLIEST).min(0), END - self.offset(END).max(0))
     }
 
     /// Whether the offset never changes.

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use kalends::{Calendar, Result, Schedule};
+use kalends::{Calendar, Error, Hours, Result, Schedule};
 use serde_json::Value as Json;
 
 use crate::laws;
@@ -46,6 +46,9 @@ fn nearest(case: &Json, most: usize) -> Result<(Schedule, Vec<i64>)> {
 #[test]
 fn occurrences() {
     run(&["schedule", "expect"], |case| {
+        if case.get("call").is_some() {
+            return;
+        }
         let expected = texts(&case["expect"]);
         let (schedule, found) = match nearest(case, expected.len() + usize::from(case["complete"] == true)) {
             Err(error) if case["or"] == error.code().as_str() => return,
@@ -70,18 +73,23 @@ fn counts() {
     });
 }
 
+/// `key` is where the case has the error's code.
+pub fn check_error(case: &Json, key: &str, error: &Error) {
+    let said = format!("{} {}", error.message(), error.hint().unwrap_or_default()).to_lowercase();
+    let mention = case["mentions"].as_str().unwrap_or_default().to_lowercase();
+    assert!(said.contains(&mention), "{}: {said:?} does not mention {mention:?}", case["id"]);
+    assert!(case.get(key).is_none_or(|code| code == error.code().as_str()), "{}: {error:?}", case["id"]);
+}
+
 #[test]
 fn errors() {
-    run(&["schedule", "error"], |case| {
-        let error = Schedule::new(value(&case["schedule"])).unwrap_err();
-        let said = format!("{} {}", error.message(), error.hint().unwrap_or_default()).to_lowercase();
-        let mention = case["mentions"].as_str().unwrap_or_default().to_lowercase();
-        assert!(said.contains(&mention), "{}: {said:?} does not mention {mention:?}", case["id"]);
-        assert!(
-            case.get("code").is_none_or(|code| code == error.code().as_str()),
-            "{}: {error:?}",
-            case["id"]
-        );
+    run(&["error"], |case| {
+        let built = match (case.get("schedule"), case.get("hours")) {
+            (Some(schedule), _) => Schedule::new(value(schedule)).map(drop),
+            (_, Some(hours)) => Hours::new(value(hours)).map(drop),
+            _ => Calendar::new(value(&case["calendar"])).map(drop),
+        };
+        check_error(case, "code", &built.unwrap_err());
     });
 }
 

@@ -3,6 +3,7 @@
 mod against_crates;
 mod allocation;
 mod calendar_model;
+mod calls;
 mod case_kinds;
 mod cases;
 mod clock_walk;

@@ -53,6 +53,7 @@ export type NoticeKind =
   | "unhandled"
   | "edited"
   | "ended"
+  | "calendar_ending"
   | "waiting"
   | "threw"
   | "stuck"

@@ -7,9 +7,11 @@ use chrono::NaiveDate;
 use super::schedules::live_document;
 use crate::engine::events::field;
 use crate::engine::instants::{EARLIEST, LATEST};
-use crate::time::civil::{day_of, to_date};
+use crate::points::Trace;
+use crate::schedule::Lapse;
+use crate::time::MINUTE;
+use crate::time::civil::{day_of, start_of};
 use crate::time::dst::instant_of;
-use crate::time::{DAY, MINUTE};
 use crate::{Error, ErrorCode, Result, Schedule, Time, Value, Zone};
 
 /// How many windows may run out of steps before a count is given up.
@@ -210,10 +212,18 @@ impl Occurrences {
     }
 
     pub fn mark(&self, time: i64) -> Mark {
-        let Ok(Some(origin)) = self.origin(time) else { return Mark::at(time) };
+        let trace = self.schedule().and_then(|schedule| schedule.move_to(Time::from_epoch_millis(time)));
+        let Ok(Trace { origin: Some(origin), days_offset, .. }) = trace else { return Mark::at(time) };
         let wall = self.zone().wall(time);
-        let days = (origin - to_date(day_of(wall))).num_days();
-        Mark { time, unmoved: instant_of(self.zone(), wall + days * DAY, false) }
+        Mark {
+            time,
+            unmoved: instant_of(self.zone(), wall + start_of(origin + days_offset - day_of(wall)), false),
+        }
+    }
+
+    /// The calendar that is about to run out, if one is.
+    pub fn lapse(&self, now: i64) -> Option<&Lapse> {
+        if let Self::Known { schedule, .. } = self { schedule.lapse(now).ok()? } else { None }
     }
 
     /// Whether both come from one local date.

@@ -121,7 +121,7 @@ fn phase(word: &Value, schedule: Option<&Occurrences>) -> Result<Box<Occurrences
     word.choice("a phase", &[PHASE])?;
     let fits = |schedule: &&Occurrences| schedule.schedule().ok().is_none_or(Schedule::is_free_interval);
     schedule.filter(fits).map(|schedule| Box::new(schedule.clone())).ok_or_else(|| {
-        error!(Invalid, "\"phase\" is for a schedule with \"every\" and no \"start\"")
+        error!(Invalid, "\"phase\" is for a schedule with \"every\" and no \"start\" or \"anchor\"")
             .with_hint("any other schedule says itself when it runs, so leave the key out")
     })
 }

@@ -38,8 +38,9 @@ impl Schedules {
             (schedule, names_calendar)
         };
         // A digest cannot tell code calendars apart, nor the two passes of a fold.
-        let is_object =
-            |leaf: &Value| matches!(leaf, Value::Schedule(_) | Value::Calendar(_) | Value::Time(_));
+        let is_object = |leaf: &Value| {
+            matches!(leaf, Value::Schedule(_) | Value::Calendar(_) | Value::Hours(_) | Value::Time(_))
+        };
         let digest = (!any_leaf(document, &is_object)).then(|| Digest::of(document));
         let known = match document {
             Value::Schedule(schedule) => Some(classified(schedule.clone())),

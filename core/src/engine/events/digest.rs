@@ -67,6 +67,7 @@ fn feed(hasher: &mut SipHasher24, value: &Value) {
             }
         }
         Value::Schedule(schedule) => feed(hasher, &schedule.to_live_document()),
+        Value::Hours(hours) => feed(hasher, &hours.to_live_document()),
         // Code has no content that would be the same in another process.
         Value::Calendar(calendar) => feed(hasher, &calendar.to_document().unwrap_or(Value::Null)),
     }

@@ -50,7 +50,7 @@ pub(crate) fn make_plain(value: &mut Value, depth: usize) -> Result<()> {
         Value::Float(number) if !number.is_finite() => {
             return Err(error!(Invalid, "{number} is not a JSON number"));
         }
-        Value::Schedule(_) | Value::Calendar(_) => {
+        Value::Schedule(_) | Value::Calendar(_) | Value::Hours(_) => {
             return Err(error!(Invalid, "only JSON values and times can stand here"));
         }
         Value::List(items) => {

@@ -1,6 +1,6 @@
 //! Writing a pattern as a cron expression.
 
-use super::{CALENDAR_CYCLE, Converter, present};
+use super::{CALENDAR_CYCLE, Converter};
 use crate::Result;
 use crate::cron::{self, Dialect, Expression, Unit};
 use crate::explain::pattern::{ALL_WEEKDAYS, Pattern, running_zone};
@@ -8,6 +8,7 @@ use crate::explain::words::{Words, each, join, number, ranges, say, step, values
 use crate::rrule::{Frequency, Rule, Skip};
 use crate::schedule::Source;
 use crate::time::civil::{Month, WEEKDAY_NAMES, day_of};
+use crate::time::present;
 
 impl Converter<'_> {
     pub(super) fn to_cron(&self, dialect: Dialect) -> Result<Words> {

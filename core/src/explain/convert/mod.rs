@@ -3,21 +3,17 @@
 mod cron;
 mod rule;
 
-use super::describe::calendars::plain_weekdays;
 use super::lint::Warning;
 use super::pattern::{Pattern, rule_start, running_zone};
 use super::words::{iso_date, say};
-use crate::calendar::canonical;
 use crate::cron::Dialect;
 use crate::points::{Budget, sorted};
 use crate::rrule::{Frequency, Rule, Skip};
 use crate::schedule::{FOLDS, GAPS, Source, Spec};
-use crate::text::digits;
-use crate::time::civil::{new_year, start_of};
 use crate::time::clock::{Clock, Times};
 use crate::time::dst::{Gap, Policy};
-use crate::time::{DAY, EARLIEST, END, HOUR, Kind, MINUTE, SECOND, YEAR};
-use crate::{Duration, Error, ErrorCode, Result, Schedule, TZDB_VERSION, Time, Value, Zone};
+use crate::time::{DAY, EARLIEST, END, HOUR, Kind, MINUTE, SECOND, YEAR, present};
+use crate::{Duration, Error, ErrorCode, Result, Schedule, Time, Value, Zone};
 
 /// A schedule in another notation: see [`Schedule::convert`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +29,7 @@ pub struct Conversion {
 
 /// Dates and weekdays, and so changes of clocks, fall together in every way within this time.
 const CALENDAR_CYCLE: i64 = 28 * YEAR;
+const HOURS: &str = "the opening hours";
 
 impl Schedule {
     /// Writes the schedule as `rrule`, or in one of the cron [`DIALECTS`](crate::DIALECTS), with the same
@@ -73,11 +70,14 @@ struct Converter<'a> {
 impl Converter<'_> {
     fn run(&self) -> Result<Conversion> {
         let spec = self.spec;
-        if spec.reschedule.is_some() {
-            return Err(self.loses("the moves of \"reschedule\""));
-        }
-        if !spec.except.is_empty() {
-            return Err(self.loses("the exceptions"));
+        let lost = [
+            (spec.reschedule.is_some(), "the moves of \"reschedule\""),
+            (spec.offset.is_some(), "the offset"),
+            (spec.during.is_some(), HOURS),
+            (!spec.except.is_empty(), "the exceptions"),
+        ];
+        if let Some((_, what)) = lost.iter().find(|(is_present, _)| *is_present) {
+            return Err(self.loses(what));
         }
         let text = match self.dialect {
             Some(dialect) => self.to_cron(dialect)?,
@@ -119,7 +119,7 @@ impl Converter<'_> {
     }
 
     fn has_start(&self) -> bool {
-        self.spec.start.is_some()
+        self.spec.origin().is_some()
             || matches!(&self.spec.source, Source::Rule(recurrence) if recurrence.start.is_some())
             || matches!(self.spec.source, Source::At(_))
     }
@@ -128,15 +128,16 @@ impl Converter<'_> {
     /// An elapsed interval is read on the clock `offset` ahead of UTC. Also gives the anchor's wall time.
     fn patterns(&self, offset: i64) -> Result<(Vec<Pattern>, i64)> {
         let spec = self.spec;
-        let mut start = spec.start.map_or(0, |start| start.wall_millis(&spec.zone));
+        let mut start = spec.origin().map_or(0, |start| start.wall_millis(&spec.zone));
         let mut patterns = match &spec.source {
             Source::Union(_) => return Err(self.loses("the union: convert its members one by one")),
             Source::At(_) => return Err(self.loses("the listed times")),
+            Source::Edges(..) => return Err(self.loses(HOURS)),
             Source::Times(times) => self.daily_patterns(times)?,
             Source::Every(every) => {
                 if every.is_elapsed() {
                     let anchor =
-                        spec.start.unwrap_or(Time { kind: Kind::Date, ..Time::from_epoch_millis(0) });
+                        spec.origin().unwrap_or(Time { kind: Kind::Date, ..Time::from_epoch_millis(0) });
                     start = anchor.epoch_millis(&spec.zone)? + offset;
                 }
                 vec![Pattern::of_rule(&self.interval_rule(*every, start)?, start, false)]
@@ -151,9 +152,8 @@ impl Converter<'_> {
                 vec![Pattern::of(spec).ok_or_else(|| self.loses("all but one of the rules"))?]
             }
         };
-        if let Some(calendar) = spec.fields.get("calendar") {
-            let weekdays =
-                plain_weekdays(&canonical(calendar)).filter(|_| spec.fields.get("calendars").is_none());
+        if let Some(calendar) = &spec.calendar {
+            let weekdays = calendar.plain_weekdays();
             let is_elapsed = matches!(spec.source, Source::Every(every) if every.is_elapsed());
             let reads_other_clock = running_zone(spec) != spec.zone
                 || (is_elapsed && self.dialect.is_none() && !spec.zone.same_rules(&Zone::UTC));
@@ -261,9 +261,4 @@ fn agree(one: &Schedule, other: &Schedule, from: i64, to: i64, most: usize) -> R
 fn names(policy: Policy) -> (&'static str, &'static str) {
     let gap = if policy.gap == Gap::NextIfShort { Gap::Next } else { policy.gap };
     (GAPS.0[gap as usize], FOLDS.0[policy.fold as usize])
-}
-
-/// The core has no clock, so the year of the zone data stands for the present.
-fn present() -> i64 {
-    start_of(new_year(digits(&TZDB_VERSION[..4]).unwrap_or(1970) as i32))
 }

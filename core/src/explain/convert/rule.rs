@@ -16,7 +16,7 @@ impl Converter<'_> {
         let is_bounded = spec.end.is_some() || spec.limit.is_some();
         let (mut zone, mut ends) = (running_zone(spec), is_bounded);
         match &spec.source {
-            Source::Rule(recurrence) if spec.start.is_none() && !is_bounded && spec.calendar.is_none() => {
+            Source::Rule(recurrence) if spec.origin().is_none() && !is_bounded && spec.calendar.is_none() => {
                 return Ok(recurrence.canonical_text().into());
             }
             Source::Rule(recurrence) => {

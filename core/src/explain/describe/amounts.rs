@@ -3,7 +3,7 @@
 use super::HourCycle;
 use super::english::*;
 use crate::explain::words::{Namer, Words, each, join, number, ranges, say, step, time_of_day};
-use crate::time::civil::{Month, day_of};
+use crate::time::civil::{Day, Month, day_of, start_of};
 use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND};
 
 /// Indices into [`UNITS`], which a rule's frequencies share.
@@ -86,6 +86,12 @@ pub(super) fn date(wall: i64) -> Words {
     let (day, month) = (day_of(wall), Month::of(day_of(wall)));
     let name = MONTH_NAMES[month.number as usize - 1];
     say!(DATE, number((day - month.first + 1).into()), name, number(month.year.into()))
+}
+
+/// A date, or an inclusive range of them.
+pub(super) fn days((first, last): (Day, Day)) -> Words {
+    let day = |day| date(start_of(day));
+    if first == last { day(first) } else { say!(THROUGH, day(first), day(last)) }
 }
 
 impl HourCycle {

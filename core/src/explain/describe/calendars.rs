@@ -1,142 +1,121 @@
 //! Calendars in words. A named calendar is called by its name.
 
-use super::amounts::{amount, date, list, some_of, unit};
+use super::amounts::{amount, date, days, list, some_of, unit};
 use super::days::{nth, one_weekday, weekdays};
 use super::english::*;
 use super::{HourCycle, Style};
-use crate::calendar::{By, read_weekday};
-use crate::document::Value;
-use crate::explain::pattern::{ALL_WEEKDAYS, MONDAY_TO_FRIDAY};
-use crate::explain::words::{Words, each, join, say};
-use crate::rrule::Recurrence;
-use crate::text::{split_once, trim};
+use crate::calendar::{By, Fiscal, Form, Operator, Per, Period, Reschedule, Tree};
+use crate::explain::words::{Words, each, join, number, say};
+use crate::time::Zone;
 use crate::time::civil::start_of;
-use crate::time::{Zone, parse_day};
-use crate::{Limits, Result};
 
-/// A key of a calendar's object.
-pub(in crate::explain) fn key<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
-    let Value::Map(entries) = object else { return None };
-    entries.iter().find(|(key, _)| key == name).map(|(_, value)| value)
-}
-
-/// A list's items, or the one value that stands in its place.
-fn items(value: &Value) -> &[Value] {
-    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
-}
-
-/// The weekdays of a calendar that is nothing but weekdays, if no `calendars` key takes over its name.
-pub(in crate::explain) fn plain_weekdays(calendar: &Value) -> Option<u64> {
-    match calendar {
-        Value::Text(_) => {
-            let index = calendar.choice("", &["all", "weekdays", "weekends"]).ok()?;
-            Some([ALL_WEEKDAYS, MONDAY_TO_FRIDAY, 0x60][index])
-        }
-        Value::Map(entries) if entries.len() == 1 => listed_weekdays(calendar),
-        _ => None,
-    }
-}
-
-fn listed_weekdays(calendar: &Value) -> Option<u64> {
-    items(key(calendar, "weekdays")?).iter().try_fold(0, |all, day| Some(all | 1 << read_weekday(day).ok()?))
-}
-
-/// The dates of a canonical document, as a noun.
-pub(in crate::explain) fn calendar(document: &Value) -> Words {
-    let mut text = match document {
-        Value::Text(name) => return plain_weekdays(document).map_or_else(|| name.as_str().into(), weekdays),
-        Value::Map(entries) => entries
-            .iter()
-            .find_map(|(form, value)| dates(document, form, value).transpose())
-            .and_then(Result::ok),
-        _ => None,
-    }
-    .unwrap_or_else(|| Words::from(CODE_DATES));
-    for (name, template) in [("start", STARTING), ("end", UNTIL)] {
-        if let Some(wall) = bound(document, name) {
-            text += say!(template, date(wall));
-        }
+/// The dates as a noun.
+pub(in crate::explain) fn calendar(tree: &Tree) -> Words {
+    let bounds = tree.node.bounds;
+    let mut text = dates(tree);
+    text += bounds.covers.map(|(first, last)| say!(KNOWN, date(start_of(first)), date(start_of(last))));
+    for (bound, template) in [(bounds.start, STARTING), (bounds.end, UNTIL)] {
+        text += bound.map(|day| say!(template, date(start_of(day))));
     }
     text
 }
 
-fn bound(document: &Value, name: &str) -> Option<i64> {
-    parse_day(key(document, name)?.text().ok()?).ok().map(start_of)
-}
-
 /// A calendar inside another's words, in brackets if it has clauses of its own.
-fn member(document: &Value) -> Words {
-    let text = calendar(document);
-    let is_compound = ["union", "intersection", "difference", "xor", "reschedule", "start", "end"]
-        .iter()
-        .any(|form| key(document, form).is_some());
-    if is_compound { say!(BRACKETED, text) } else { text }
+fn member(tree: &Tree) -> Words {
+    let (text, bounds) = (calendar(tree), tree.node.bounds);
+    let is_compound = matches!(tree.node.form, Form::Combined(..) | Form::Moved(..));
+    if is_compound || bounds.start.or(bounds.end).is_some() { say!(BRACKETED, text) } else { text }
 }
 
-fn members(documents: &[Value]) -> Vec<Words> {
-    each(documents.len(), &|index| member(&documents[index]))
+fn members(trees: &[Tree]) -> Vec<Words> {
+    each(trees.len(), &|index| member(&trees[index]))
 }
 
 /// The clause for a calendar that only takes some dates out of those called `kept`.
-pub(super) fn exclusion(document: &Value, kept: &str) -> Option<Words> {
-    let is_bare = matches!(document, Value::Map(entries) if entries.len() == 1);
-    let (first, removed) = items(key(document, "difference")?).split_first()?;
-    (is_bare && !removed.is_empty() && *calendar(first) == *kept)
-        .then(|| say!(EXCEPT, list(&members(removed))))
+fn exclusion(tree: &Tree, kept: &str) -> Option<Words> {
+    let Form::Combined(Operator::Difference, all) = tree.bare_form()? else { return None };
+    let (first, removed) = all.split_first()?;
+    (!removed.is_empty() && *calendar(first) == *kept).then(|| say!(EXCEPT, list(&members(removed))))
 }
 
-/// `None` if `form` is not the key that gives the dates.
-fn dates(document: &Value, form: &str, value: &Value) -> Result<Option<Words>> {
-    let listed = items(value);
-    let count = |value: &Value| value.integer(i64::MIN..=i64::MAX);
-    Ok(Some(match form {
-        "dates" | "union" | "xor" if listed.is_empty() => Words::from(NO_DAYS),
-        "dates" => some_of(listed.len(), &|index| {
-            let day = |text| date(start_of(parse_day(text).unwrap_or(0)));
-            let text = listed[index].text().unwrap_or_default();
-            split_once(text, b'/')
-                .map_or_else(|| day(text), |(first, last)| say!(THROUGH, day(first), day(last)))
-        }),
-        "weekdays" => weekdays(listed_weekdays(document).unwrap_or(0)),
-        "rrule" => {
-            let unlimited = Limits { expression: usize::MAX, ..Limits::DEFAULT };
-            let recurrence = Recurrence::parse(value.text()?, &unlimited)?;
+/// The clause for a `calendar` key.
+pub(super) fn only_on(tree: &Tree) -> Words {
+    exclusion(tree, ALL_DAYS).unwrap_or_else(|| say!(ONLY_ON, calendar(tree)))
+}
+
+/// Takes the calendar into the days' noun where that says it all, as in "weekdays, except holidays".
+pub(super) fn narrow(noun: &mut Words, dates: &mut Option<&Tree>) {
+    let Some(tree) = *dates else { return };
+    let words = calendar(tree);
+    match exclusion(tree, noun) {
+        Some(clause) => *noun += clause,
+        None if (noun.is_empty() && exclusion(tree, ALL_DAYS).is_none()) || *noun == words => *noun = words,
+        None => return,
+    }
+    *dates = None;
+}
+
+/// The dates before any bounds.
+fn dates(tree: &Tree) -> Words {
+    match &tree.node.form {
+        Form::Named(name, _) => name.as_str().into(),
+        Form::Weekdays(mask) => weekdays((*mask).into()),
+        Form::Listed(ranges) if ranges.is_empty() => Words::from(NO_DAYS),
+        Form::Listed(ranges) => some_of(ranges.len(), &|index| days(ranges[index])),
+        Form::Rule(recurrence) => {
             let style =
                 Style { hours: HourCycle::H24, zone: recurrence.zone().unwrap_or(Zone::UTC), as_dates: true };
-            style.recurrence(&recurrence, bound(document, "start"), &mut None)
+            style.recurrence(recurrence, tree.node.bounds.start.map(start_of), &mut None)
         }
-        "easter" => match count(value)? {
-            0 => Words::from(EASTER),
-            days => offset(days, UNITS[unit::DAY], EASTER),
+        Form::Easter(0) => Words::from(EASTER),
+        Form::Easter(days) => offset((*days).into(), UNITS[unit::DAY], EASTER),
+        Form::Feed => Words::from(ICS_DATES),
+        Form::Code => Words::from(CODE_DATES),
+        Form::Fiscal(fiscal) => say!(FISCAL_STARTS, fiscal_period(fiscal)),
+        Form::Combined(operator, all) => combined(*operator, &members(all)),
+        Form::Same(source) => member(source),
+        Form::Moved(source, reschedule) => member(source) + moved(reschedule),
+        Form::Offset { source, steps, along } => offset(*steps, &one_of(along), &member(source)),
+        Form::Nth { source, positions, per } => say!(IN_EACH, nth(positions, &one_of(source)), period(per)),
+    }
+}
+
+fn combined(operator: Operator, members: &[Words]) -> Words {
+    match (operator, members) {
+        (_, []) => Words::from(NO_DAYS),
+        (_, [only]) => only.clone(),
+        (Operator::Union, all) => list(all),
+        (Operator::Intersection, all) => join(all, THAT_ARE_ALSO, THAT_ARE_ALSO),
+        (Operator::Xor, [one, other]) => say!(NOT_BOTH, one, other),
+        (Operator::Xor, all) => say!(ODD_NUMBER, list(all)),
+        (Operator::Difference, [first, removed @ ..]) => first.clone() + say!(EXCEPT, list(removed)),
+    }
+}
+
+fn period(per: &Per) -> Words {
+    match per {
+        Per::Civil(period) => Words::from(Period::NAMES[*period as usize]),
+        Per::Starts(starts) => match starts.bare_form() {
+            Some(Form::Fiscal(fiscal)) => fiscal_period(fiscal),
+            _ => say!(PERIOD_FROM, member(starts)),
         },
-        "ics" => Words::from(ICS_DATES),
-        "union" => list(&members(listed)),
-        "intersection" => join(&members(listed), THAT_ARE_ALSO, THAT_ARE_ALSO),
-        "xor" | "difference" => match (form, &members(listed)[..]) {
-            (_, [only]) => only.clone(),
-            ("xor", [one, other]) => say!(NOT_BOTH, one, other),
-            ("xor", all) => say!(ODD_NUMBER, list(all)),
-            (_, all) => all[0].clone() + say!(EXCEPT, list(&all[1..])),
-        },
-        "source" => {
-            if let Some(steps) = key(document, "offset") {
-                let along = key(document, "along").map_or_else(|| Words::from(UNITS[unit::DAY]), one_of);
-                offset(count(steps)?, &along, &member(value))
-            } else if let Some((rank, per)) = key(document, "nth").zip(key(document, "per")) {
-                say!(IN_EACH, nth(&[count(rank)?], &one_of(value)), trim(per.text()?).to_ascii_lowercase())
-            } else {
-                member(value) + key(document, "reschedule").map(moved)
-            }
-        }
-        _ => return Ok(None),
-    }))
+    }
+}
+
+fn fiscal_period(fiscal: &Fiscal) -> Words {
+    let [first, second, third] = fiscal.weeks.map(|weeks| number(weeks.into()));
+    let year_end = say!(
+        if fiscal.is_nearest { NEAREST_END_OF } else { LAST_IN },
+        WEEKDAY_NAMES[fiscal.weekday as usize],
+        MONTH_NAMES[fiscal.month as usize - 1]
+    );
+    let weeks = (fiscal.per == Period::Month).then(|| say!(FISCAL_WEEKS, first, second, third));
+    say!(FISCAL_PERIOD, say!(FISCAL, Period::NAMES[fiscal.per as usize]), weeks, year_end)
 }
 
 /// The noun after an ordinal: `weekday`, or `of holidays`.
-fn one_of(document: &Value) -> Words {
-    plain_weekdays(document)
-        .filter(|mask| *mask != 0)
-        .map_or_else(|| say!(OF_THESE, member(document)), one_weekday)
+fn one_of(tree: &Tree) -> Words {
+    tree.plain_weekdays().filter(|mask| *mask != 0).map_or_else(|| say!(OF_THESE, member(tree)), one_weekday)
 }
 
 fn offset(steps: i64, noun: &str, source: &str) -> Words {
@@ -148,9 +127,8 @@ fn offset(steps: i64, noun: &str, source: &str) -> Words {
 }
 
 /// The clause for a `reschedule` key.
-pub(super) fn moved(reschedule: &Value) -> Words {
-    let by = key(reschedule, "by").and_then(|by| By::from_value(by).ok());
-    let landing = match by.unwrap_or(By::Nearest) {
+pub(super) fn moved(reschedule: &Reschedule) -> Words {
+    let landing = match reschedule.by {
         By::Following | By::Days(1) => Words::from(NEXT_FREE),
         By::Preceding | By::Days(-1) => Words::from(PREVIOUS_FREE),
         By::ModifiedFollowing => say!(IN_SAME_MONTH, NEXT_FREE, PREVIOUS_FREE),
@@ -158,5 +136,5 @@ pub(super) fn moved(reschedule: &Value) -> Words {
         By::Nearest => Words::from(NEAREST_FREE),
         By::Days(days) => say!(if days > 0 { LATER } else { EARLIER }, amount(days.abs().into(), unit::DAY)),
     };
-    say!(MOVED, landing, key(reschedule, "skip").map(member))
+    say!(MOVED, landing, member(&reschedule.skip))
 }

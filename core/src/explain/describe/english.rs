@@ -68,6 +68,14 @@ pub(super) const AFTER: &str = "{0} after {1}";
 pub(super) const ON_OR_AFTER: &str = "{0} on or after {1}";
 pub(super) const BEFORE: &str = "{0} before {1}";
 pub(super) const IN_EACH: &str = "{0} in each {1}";
+pub(super) const PERIOD_FROM: &str = "period that starts on {0}";
+pub(super) const FISCAL_STARTS: &str = "the first day of each {0}";
+pub(super) const FISCAL_PERIOD: &str = "{0} ({1}the year ends on {2})";
+pub(super) const FISCAL: &str = "fiscal {0}";
+pub(super) const FISCAL_WEEKS: &str = "{0}-{1}-{2} weeks; ";
+pub(super) const LAST_IN: &str = "the last {0} of {1}";
+pub(super) const NEAREST_END_OF: &str = "the {0} nearest the end of {1}";
+pub(super) const KNOWN: &str = " (known from {0} to {1})";
 pub(super) const ONLY_ON: &str = ", only on {0}";
 pub(super) const EXCEPT: &str = ", except {0}";
 pub(super) const MOVED: &str = ", moved off {1} to {0}";
@@ -77,6 +85,19 @@ pub(super) const NEAREST_FREE: &str = "the nearest free day";
 pub(super) const IN_SAME_MONTH: &str = "{0} in the month, or else {1}";
 pub(super) const LATER: &str = "the first free day in steps of {0}";
 pub(super) const EARLIER: &str = "the first free day going back in steps of {0}";
+
+// Hours
+pub(super) const OPEN: &str = "open {0}";
+pub(super) const NEVER_OPEN: &str = "never open";
+pub(super) const USUALLY_CLOSED: &str = "usually closed";
+pub(super) const CLOSED: &str = "closed";
+pub(super) const ALL_DAY: &str = "all day";
+pub(super) const MIDNIGHT: &str = "midnight";
+pub(super) const NEXT_DAY: &str = "{0} the next day";
+pub(super) const BUT: &str = "; but {0}";
+pub(super) const EDGES: [&str; 2] = ["each opening ({0})", "each closing ({0})"];
+pub(super) const WHILE_OPEN: &str = ", only while {0}";
+pub(super) const SHIFTED: [&str; 2] = [", shifted {0} earlier", ", shifted {0} later"];
 
 // Whole schedules
 pub(super) const NEVER: &str = "never";

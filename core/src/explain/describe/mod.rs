@@ -4,22 +4,24 @@ mod amounts;
 pub(super) mod calendars;
 mod days;
 mod english;
+pub(super) mod hours;
 mod times;
 
 use amounts::{date, every, length, list, parts, some_of, unit};
-use calendars::{calendar, exclusion, moved};
+use calendars::{moved, narrow, only_on};
 use english::*;
 
 use super::pattern::{Pattern, running_zone};
 use super::words::{Words, each, join, number, say};
-use crate::calendar::canonical;
+use crate::calendar::Tree;
 use crate::error::{Result, error};
+use crate::hours::{HoursSpec, Side};
 use crate::points::sorted;
 use crate::rrule::{Frequency, Recurrence, Rule, Stamp};
 use crate::schedule::{Source, Spec};
 use crate::time::clock::{Clock, Times};
 use crate::time::{DAY, Kind};
-use crate::{Duration, Schedule, Time, Value, Zone};
+use crate::{Duration, Schedule, Time, Zone};
 
 /// How a description writes times of day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,33 +58,45 @@ impl Schedule {
     /// # Ok::<(), kalends::Error>(())
     /// ```
     pub fn describe(&self, hours: HourCycle) -> String {
-        let mut text = String::from(self.with_spec(|spec| schedule(spec, hours, None)));
-        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-        text
+        sentence(self.with_spec(|spec| schedule(spec, hours, None)))
     }
+}
+
+fn sentence(words: Words) -> String {
+    let mut text = String::from(words);
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    text
 }
 
 /// A whole schedule. Its zone is named if it is not that of the schedule around it.
 pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Words {
     let style = Style { hours, zone: running_zone(spec), as_dates: false };
-    let mut dates = spec.fields.get("calendar").map(canonical);
-    let mut text = style.source(spec, &mut dates);
+    let (mut dates, mut offset) = (spec.calendar.as_ref(), spec.offset);
+    let mut text = match (&spec.source, offset) {
+        (Source::Edges(open, side), Some(shift)) if dates.is_none() && spec.reschedule.is_none() => {
+            offset = None;
+            say!(if shift.sign < 0 { BEFORE } else { AFTER }, length(shift.size), style.edges(open, *side))
+        }
+        _ => style.source(spec, &mut dates),
+    };
     if outer.is_none() && matches!(&spec.source, Source::At(times) if times.len() == 1) {
         text = say!(ONCE_ON, text);
     }
 
-    let mut clauses = match dates {
-        Some(dates) => exclusion(&dates, ALL_DAYS).unwrap_or_else(|| say!(ONLY_ON, calendar(&dates))),
-        None => Words::default(),
-    };
-    clauses += spec.fields.get("reschedule").map(|reschedule| moved(&canonical(reschedule)));
+    let mut clauses =
+        Words::from(spec.anchor.map(|anchor| say!(COUNTED_FROM, style.time(anchor, spec.zone))));
+    clauses += dates.map(only_on);
+    clauses += spec.reschedule.as_ref().map(moved);
     clauses += spec.gap.map_or("", |gap| IN_GAP[gap as usize]);
     clauses += spec.fold.map_or("", |fold| IN_FOLD[fold as usize]);
+    clauses += offset.map(|shift| say!(SHIFTED[usize::from(shift.sign > 0)], length(shift.size)));
+    clauses += spec.during.as_ref().map(|open| say!(WHILE_OPEN, hours::hours(open, hours, Some(style.zone))));
     if !spec.except.is_empty() {
         clauses += say!(EXCEPT, style.several(&spec.except, true));
     }
     let mut bounds = Words::default();
-    let has_own_start = matches!(&spec.source, Source::Rule(recurrence) if recurrence.start.is_some());
+    let has_own_start = spec.anchor.is_some()
+        || matches!(&spec.source, Source::Rule(recurrence) if recurrence.start.is_some());
     for (bound, template) in
         [(spec.start, if has_own_start { NOT_BEFORE } else { STARTING }), (spec.end, UNTIL)]
     {
@@ -95,7 +109,7 @@ pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Wo
     };
     // After an exception, the bounds would seem to be its own.
     let clauses = if spec.except.is_empty() { clauses + bounds } else { bounds + clauses };
-    let members = if let Source::Union(members) = &spec.source { &members[..] } else { &[] };
+    let members = spec.members();
     text += if members.len() > 1 && !clauses.is_empty() { say!(ALL_OF_IT, clauses[1..]) } else { clauses };
 
     if outer.map_or(spec.named_zone.is_some() || spec.zone != Zone::UTC, |outer| outer != style.zone) {
@@ -125,19 +139,24 @@ struct Style {
 
 impl Style {
     /// Takes the calendar out of `dates` if the words cover it.
-    fn source(self, spec: &Spec, dates: &mut Option<Value>) -> Words {
+    fn source(self, spec: &Spec, dates: &mut Option<&Tree>) -> Words {
         match &spec.source {
             Source::Cron(cron) => self.pattern(&Pattern::of_cron(cron), false, dates),
             Source::Rule(recurrence) => {
-                self.recurrence(recurrence, spec.start.map(|start| start.wall_millis(&spec.zone)), dates)
+                self.recurrence(recurrence, spec.origin().map(|start| start.wall_millis(&spec.zone)), dates)
             }
-            Source::Every(duration) if *duration == Duration::from_days(1) && spec.start.is_none() => {
+            Source::Every(duration) if *duration == Duration::from_days(1) && spec.origin().is_none() => {
                 self.pattern(&Pattern::daily(Clock { hours: 1, minutes: 1, seconds: 1 }), false, dates)
             }
-            Source::Every(duration) => interval(*duration, spec.start.is_some()),
-            Source::At(times) if !times.is_empty() => {
-                say!(ON, some_of(times.len(), &|index| self.time(times[index], spec.zone)))
+            Source::Every(duration) => interval(*duration, spec.origin().is_some()),
+            Source::At(times) if times.len() + spec.ranges.len() > 0 => {
+                let item = |index: usize| match times.get(index) {
+                    Some(time) => self.time(*time, spec.zone),
+                    None => amounts::days(spec.ranges[index - times.len()]),
+                };
+                say!(ON, some_of(times.len() + spec.ranges.len(), &item))
             }
+            Source::Edges(open, side) => say!(AT, self.edges(open, *side)),
             Source::Times(times) if !times.is_empty() => {
                 let mut noun = Words::default();
                 narrow(&mut noun, dates);
@@ -145,8 +164,12 @@ impl Style {
                 say!(TIME_AND_DAYS, self.hours.at(&sorted(times.clone())), days)
             }
             Source::Union(members) if !members.is_empty() => self.several(members, false),
-            _ => Words::from(NEVER),
+            Source::At(_) | Source::Times(_) | Source::Union(_) => Words::from(NEVER),
         }
+    }
+
+    fn edges(self, open: &HoursSpec, side: Side) -> Words {
+        say!(EDGES[side as usize], hours::hours(open, self.hours, Some(self.zone)))
     }
 
     fn several(self, specs: &[Spec], are_exceptions: bool) -> Words {
@@ -165,7 +188,7 @@ impl Style {
         }
     }
 
-    fn pattern(self, pattern: &Pattern, all_day: bool, dates: &mut Option<Value>) -> Words {
+    fn pattern(self, pattern: &Pattern, all_day: bool, dates: &mut Option<&Tree>) -> Words {
         if pattern.clock.is_empty() || pattern.months == 0 {
             return Words::from(NEVER);
         }
@@ -194,7 +217,7 @@ impl Style {
     }
 
     /// `start` is the wall time that stands in for a missing DTSTART.
-    fn recurrence(self, recurrence: &Recurrence, start: Option<i64>, dates: &mut Option<Value>) -> Words {
+    fn recurrence(self, recurrence: &Recurrence, start: Option<i64>, dates: &mut Option<&Tree>) -> Words {
         let start = recurrence.start.map(|start| start.wall).or(start);
         let all_day = recurrence.start.is_some_and(|start| start.is_date);
         let stamp =
@@ -205,7 +228,7 @@ impl Style {
                 some_of(stamps.len(), &|index| stamp(&stamps[index]))
             )
         };
-        let rule = |rule: &Rule, dates: &mut Option<Value>, is_exclusion: bool| {
+        let rule = |rule: &Rule, dates: &mut Option<&Tree>, is_exclusion: bool| {
             let mut pattern = Pattern::of_rule(rule, start.unwrap_or(0), all_day);
             if start.is_none() || pattern.frequency < Frequency::Daily {
                 pattern = pattern.with_interval_in_fields(start.unwrap_or(0));
@@ -256,20 +279,6 @@ impl Style {
         };
         self.hours.moment(wall, time.kind == Kind::Date)
     }
-}
-
-/// Takes the calendar into the days' noun where that says it all, as in "weekdays, except holidays".
-fn narrow(noun: &mut Words, dates: &mut Option<Value>) {
-    let Some(document) = dates.as_ref() else { return };
-    let words = calendar(document);
-    match exclusion(document, noun) {
-        Some(clause) => *noun += clause,
-        None if (noun.is_empty() && exclusion(document, ALL_DAYS).is_none()) || *noun == words => {
-            *noun = words
-        }
-        None => return,
-    }
-    *dates = None;
 }
 
 fn interval(duration: Duration, has_start: bool) -> Words {

@@ -1,5 +1,6 @@
 //! Warnings about schedules that are valid, but may not mean what their author thinks.
 
+mod calendars;
 mod clocks;
 mod fields;
 
@@ -7,15 +8,13 @@ use std::ops::Range;
 
 pub(super) use clocks::clock_change;
 
-use super::describe::calendars::key;
 use super::inspect::inspect;
 use super::words::{Words, iso_date, number, say};
-use crate::calendar::canonical;
+use crate::error::if_covered;
 use crate::points::Budget;
 use crate::schedule::{Source, Spec};
 use crate::time::END;
-use crate::time::civil::{END_DAY, day_of, start_of, to_date};
-use crate::{Calendar, ErrorCode, Result, Schedule, Time, Value};
+use crate::{ErrorCode, Result, Schedule, Time};
 
 /// Something that may not be as it was meant: see [`Schedule::lint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,7 +63,8 @@ impl Schedule {
         let mut linter = Linter { schedule: self, now, budget, path: Words::default(), warnings: Vec::new() };
         let outcome = self.with_spec(|spec| {
             let runs_again = linter.check_runs_again()?;
-            linter.check(spec, runs_again)
+            linter.check(spec, runs_again)?;
+            linter.check_calendar_ending()
         });
         match outcome {
             Err(error) if error.code() == ErrorCode::SearchLimit => {
@@ -80,6 +80,8 @@ impl Schedule {
     }
 }
 
+const ENDED_HINT: &str = "move its dates or its end later, or remove it";
+
 struct Linter<'a> {
     schedule: &'a Schedule,
     now: i64,
@@ -91,17 +93,21 @@ struct Linter<'a> {
 
 impl Linter<'_> {
     fn check_runs_again(&mut self) -> Result<bool> {
-        if self.schedule.next_epoch(Time::from_epoch_millis(self.now))?.is_some() {
+        if if_covered(self.schedule.next_epoch(Time::from_epoch_millis(self.now)))? != Some(None) {
             return Ok(true);
         }
-        self.warnings.push(match self.schedule.prev_epoch(Time::from_epoch_millis(END))? {
+        let Some(last) = if_covered(self.schedule.prev_epoch(Time::from_epoch_millis(END)))? else {
+            self.warnings.push(Warning::new("never", "the schedule will never run again", ENDED_HINT));
+            return Ok(false);
+        };
+        self.warnings.push(match last {
             Some(last) => Warning::new(
                 "never",
                 &say!(
                     "the schedule will never run again: its last run was on {0}",
                     iso_date(self.schedule.zone().wall(last))
                 ),
-                "move its dates or its end later, or remove it",
+                ENDED_HINT,
             ),
             None => Warning::new(
                 "never",
@@ -116,11 +122,14 @@ impl Linter<'_> {
     fn check(&mut self, spec: &Spec, starts_runs: bool) -> Result<()> {
         self.check_fields(spec, starts_runs);
         if starts_runs {
-            self.check_clock_changes(spec)?;
+            // What depends on dates that a calendar does not cover cannot be judged.
+            if_covered(self.check_clock_changes(spec))?;
             self.check_calendar_ends(spec)?;
+            self.check_moves(spec)?;
         }
-        let members = if let Source::Union(members) = &spec.source { &members[..] } else { &[] };
-        for (key, nested, starts_runs) in [("union", members, starts_runs), ("except", &spec.except, false)] {
+        for (key, nested, starts_runs) in
+            [("union", spec.members(), starts_runs), ("except", &spec.except, false)]
+        {
             for (index, member) in nested.iter().enumerate() {
                 let outer = self.path.clone();
                 self.path += say!("{0}[{1}].", key, number(index as i64));
@@ -140,57 +149,6 @@ impl Linter<'_> {
             }
         }
         Ok(())
-    }
-
-    /// A list of holidays that has run out excludes nothing, and says nothing.
-    fn check_calendar_ends(&mut self, spec: &Spec) -> Result<()> {
-        let mut latest = None;
-        for key in ["calendars", "calendar", "reschedule"] {
-            let last = spec.fields.get(key).map_or(Ok(None), |value| self.last_listed(&canonical(value)))?;
-            if last > latest.map(|(day, _)| day) {
-                latest = last.map(|day| (day, key));
-            }
-        }
-        if let Some((last, key)) = latest.filter(|(last, _)| *last < day_of(spec.zone.wall(self.now))) {
-            let message = say!(
-                "the calendar's listed dates ended on {0}, but the schedule goes on",
-                iso_date(start_of(last))
-            );
-            let warning = Warning::new(
-                "calendar_ends",
-                &message,
-                "add the coming dates, or use a rule or a code calendar",
-            );
-            self.warnings.push(Warning { path: Some((self.path.clone() + key).into()), ..warning });
-        }
-        Ok(())
-    }
-
-    /// The last day of any `dates` or `ics` calendar within a value.
-    fn last_listed(&self, value: &Value) -> Result<Option<i32>> {
-        let mut last = None;
-        // Under `calendars` those two words may be names, and then what they hold is a calendar.
-        let listed =
-            key(value, "dates").or(key(value, "ics")).filter(|listed| !matches!(listed, Value::Map(_)));
-        match value {
-            _ if listed.is_some() => {
-                if let Ok(calendar) = Calendar::with_limits(value.clone(), self.schedule.limits()) {
-                    last = calendar.prev(to_date(END_DAY))?.map(|date| date.to_epoch_days());
-                }
-            }
-            Value::List(items) => {
-                for item in items {
-                    last = last.max(self.last_listed(item)?);
-                }
-            }
-            Value::Map(entries) => {
-                for (_, item) in entries {
-                    last = last.max(self.last_listed(item)?);
-                }
-            }
-            _ => {}
-        }
-        Ok(last)
     }
 
     /// Adds a warning that points at the named fields of `spec`'s expression, from the first to the last of

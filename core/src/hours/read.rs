@@ -1,0 +1,164 @@
+//! An hours document, read and checked.
+
+use crate::calendar::{Scope, Tree, built_in, read_weekday};
+use crate::document::{Fields, Value, in_key_order};
+use crate::error::{Result, error};
+use crate::points::merged;
+use crate::text::{quoted, split, trim};
+use crate::time::civil::{Day, WEEKDAY_NAMES, bits};
+use crate::time::{DAY, Zone, parse_days, parse_time_of_day, write_days};
+
+const KEYS: [&str; 5] = ["open", "timezone", "calendars", "calendar", "overrides"];
+
+/// Half-open spans in milliseconds since a date's midnight, in order. One that runs past midnight ends after
+/// `DAY`.
+pub(crate) type DaySpans = Vec<(i64, i64)>;
+
+pub(crate) struct HoursSpec<'a> {
+    pub fields: Fields<'a>,
+    /// From Monday.
+    pub week: [DaySpans; 7],
+    /// Inclusive ranges of dates, in order and apart.
+    pub overrides: Vec<((Day, Day), DaySpans)>,
+    pub calendar: Option<Tree>,
+    /// The zone in force, whether named here or inherited.
+    pub zone: Zone,
+    pub named_zone: Option<Zone>,
+}
+
+impl<'a> HoursSpec<'a> {
+    /// Reads hours that stand in a schedule, `depth` levels down.
+    pub(crate) fn read_nested(
+        value: &'a Value,
+        scope: &Scope,
+        depth: usize,
+        zone: Zone,
+    ) -> Result<Box<Self>> {
+        let keys = match value {
+            Value::Map(keys) => keys,
+            Value::Hours(hours) => hours.keys(),
+            other => return Err(not_hours(other)),
+        };
+        Self::read(keys, scope, depth, zone).map(Box::new)
+    }
+
+    pub(super) fn read(keys: &'a [(String, Value)], outer: &Scope, depth: usize, zone: Zone) -> Result<Self> {
+        let depth = depth + 1;
+        outer.limits.check_depth(depth)?;
+        let fields = Fields::of_entries(keys, &KEYS)?;
+        let named = fields.read("calendars", |calendars| outer.nested(calendars, depth))?;
+        let scope = named.as_ref().unwrap_or(outer);
+        let named_zone = fields.read("timezone", |name| Zone::named(name.text()?))?;
+        Ok(Self {
+            fields,
+            week: fields.require("open", read_week)?,
+            overrides: fields.read("overrides", read_overrides)?.unwrap_or_default(),
+            calendar: fields.read("calendar", |calendar| scope.calendar(calendar, depth))?,
+            zone: named_zone.unwrap_or(zone),
+            named_zone,
+        })
+    }
+}
+
+#[cold]
+pub(super) fn not_hours(value: &Value) -> crate::Error {
+    value.expected("hours").with_hint("write them as {open: {\"mon-fri\": \"09:00-17:00\"}}")
+}
+
+fn read_week(value: &Value) -> Result<[DaySpans; 7]> {
+    let Value::Map(entries) = value else {
+        let spans = read_spans(value)?;
+        return Ok(std::array::from_fn(|_| spans.clone()));
+    };
+    let mut week: [DaySpans; 7] = Default::default();
+    for (key, spans) in in_key_order(entries) {
+        let mut add = || {
+            let spans = read_spans(spans)?;
+            for weekday in bits(read_weekdays(key)?.into()) {
+                week[weekday as usize].extend(&spans);
+            }
+            Ok(())
+        };
+        add().map_err(|error: crate::Error| error.under_key(key))?;
+    }
+    check_apart(entries, &week)?;
+    Ok(week.map(in_order))
+}
+
+/// Two keys that give one weekday the same hours, or one of which closes it, may each be meant to replace the
+/// other.
+fn check_apart(entries: &[(String, Value)], week: &[DaySpans; 7]) -> Result<()> {
+    let length = |spans: DaySpans| merged(spans).iter().map(|(start, end)| end - start).sum::<i64>();
+    let mut spare = week.clone().map(length);
+    for (key, spans) in in_key_order(entries) {
+        let own = length(read_spans(spans)?);
+        for weekday in bits(read_weekdays(key)?.into()).map(|weekday| weekday as usize) {
+            spare[weekday] -= own;
+            if spare[weekday] < 0 || (own == 0 && !week[weekday].is_empty()) {
+                return Err(error!(Invalid, "two keys disagree about {}", WEEKDAY_NAMES[weekday])
+                    .with_hint("name each weekday once, as in {\"mon-thu\": …, fri: …}")
+                    .under_key(key));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `mon`, `mon-fri`, `fri-mon`, `weekends`, or several with commas between. Monday is bit 0.
+fn read_weekdays(text: &str) -> Result<u8> {
+    split(text, b',').try_fold(0, |all, part| {
+        if let Some(weekdays) = built_in(part) {
+            return Ok(all | weekdays);
+        }
+        let (first, last) = split_range(part).unwrap_or((part, part));
+        let (first, last) = (read_weekday(&first.into())?, read_weekday(&last.into())?);
+        Ok((first..=first + (last + 7 - first) % 7).fold(all, |all, weekday| all | 1 << (weekday % 7)))
+    })
+}
+
+fn split_range(text: &str) -> Option<(&str, &str)> {
+    text.split_once(['-', '–', '—'])
+}
+
+fn read_spans(value: &Value) -> Result<DaySpans> {
+    value.items(|span| read_span(span.text().map_err(|error| error.with_hint(SPAN_HINT))?)).map(in_order)
+}
+
+const SPAN_HINT: &str = "write a span as \"09:00-17:00\", several as a list, and none as []";
+
+fn read_span(text: &str) -> Result<(i64, i64)> {
+    let (start, end) = split_range(text).filter(|(_, end)| split_range(end).is_none()).ok_or_else(|| {
+        error!(Syntax, "{} is not a span of hours", quoted(trim(text))).with_hint(SPAN_HINT).at(text, text)
+    })?;
+    let time = |part| parse_time_of_day(part).map_err(|error| error.at(text, part));
+    let (start, end) =
+        (time(start)?, if matches!(trim(end), "24:00" | "24:00:00") { DAY } else { time(end)? });
+    Ok((start, if end <= start { end + DAY } else { end }))
+}
+
+fn in_order(mut spans: DaySpans) -> DaySpans {
+    spans.sort_unstable();
+    spans.dedup();
+    spans
+}
+
+fn read_overrides(value: &Value) -> Result<Vec<((Day, Day), DaySpans)>> {
+    let Value::Map(entries) = value else { return Err(value.expected("an object of spans by date")) };
+    let (mut overrides, mut order) = (Vec::new(), Vec::new());
+    for (key, spans) in in_key_order(entries) {
+        let read = parse_days(key).and_then(|days| Ok((days, read_spans(spans)?)));
+        let (days, spans) = read.map_err(|error| error.under_key(key))?;
+        order.push((i64::from(days.0), overrides.len() as i64));
+        overrides.push((days, spans));
+    }
+    // Pairs of numbers are sorted elsewhere too, so this adds no code to the wasm.
+    let mut sorted: Vec<((Day, Day), DaySpans)> = Vec::new();
+    for (_, index) in in_order(order) {
+        let (days, spans) = std::mem::take(&mut overrides[index as usize]);
+        if sorted.last().is_some_and(|(earlier, _)| earlier.1 >= days.0) {
+            return Err(error!(Invalid, "{} has two overrides", write_days((days.0, days.0))));
+        }
+        sorted.push((days, spans));
+    }
+    Ok(sorted)
+}
