@@ -2,6 +2,7 @@
 
 use kalends::Limits;
 use kalends::chrono::NaiveDate;
+use kalends::column::{CalendarMethod, Convention, Question};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
@@ -9,8 +10,9 @@ use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 use crate::code_calendar::Owners;
 use crate::error::Result;
 use crate::read::{self, Place, Reader};
-use crate::{call_core, time, write};
+use crate::{call_core, column, time, write};
 
+type Any<'py> = Bound<'py, PyAny>;
 type Operation = fn(&kalends::Calendar, &kalends::Calendar) -> kalends::Result<kalends::Calendar>;
 
 /// A set of dates with no zone.
@@ -31,6 +33,19 @@ impl Calendar {
         let inner =
             call_core(source.py(), reader.is_small(), || kalends::Calendar::with_limits(document, limits))?;
         Ok(Self { inner, owners: reader.finish() })
+    }
+
+    /// The answer for columns, or else that of `scalar`.
+    fn answer<'py, T: IntoPyObject<'py>>(
+        &self,
+        method: CalendarMethod,
+        given: &[&Any<'py>],
+        scalar: impl FnOnce(Python<'py>) -> Result<T>,
+    ) -> Result<Any<'py>> {
+        match column::answer(Question::Calendar(&self.inner, method), given)? {
+            Some(column) => Ok(column),
+            None => Ok(scalar(given[0].py())?.into_bound_py_any(given[0].py())?),
+        }
     }
 
     fn combine(&self, py: Python<'_>, operation: Operation, other: &Self) -> Result<Self> {
@@ -67,12 +82,12 @@ impl Calendar {
     }
 
     /// Whether the date is one of the calendar's; the same as `date in calendar`.
-    fn contains(&self, date: &Bound<'_, PyAny>) -> Result<bool> {
-        Ok(self.inner.contains(time::date(date)?)?)
+    fn contains<'py>(&self, date: &Any<'py>) -> Result<Any<'py>> {
+        self.answer(CalendarMethod::Contains, &[date], |_| self.__contains__(date))
     }
 
-    fn __contains__(&self, date: &Bound<'_, PyAny>) -> Result<bool> {
-        self.contains(date)
+    fn __contains__(&self, date: &Any<'_>) -> Result<bool> {
+        Ok(self.inner.contains(time::date(date)?)?)
     }
 
     /// The dates from `start` up to, not including, `end`.
@@ -82,33 +97,62 @@ impl Calendar {
     }
 
     /// The number of dates from `start` up to, not including, `end`.
-    fn count(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<u64> {
-        let (from, to) = (time::date(start)?, time::date(end)?);
-        call_core(start.py(), false, || self.inner.count(from, to))
+    fn count<'py>(&self, start: &Any<'py>, end: &Any<'py>) -> Result<Any<'py>> {
+        self.answer(CalendarMethod::Count, &[start, end], |py| {
+            let (from, to) = (time::date(start)?, time::date(end)?);
+            call_core(py, false, || self.inner.count(from, to))
+        })
+    }
+
+    /// `count`, or minus the count from `end` to `start` if that is earlier.
+    fn distance<'py>(&self, start: &Any<'py>, end: &Any<'py>) -> Result<Any<'py>> {
+        self.answer(CalendarMethod::Distance, &[start, end], |py| {
+            let (from, to) = (time::date(start)?, time::date(end)?);
+            call_core(py, false, || self.inner.distance(from, to))
+        })
     }
 
     /// The first date strictly after `date`, or None.
-    fn next(&self, date: &Bound<'_, PyAny>) -> Result<Option<NaiveDate>> {
-        let from = time::date(date)?;
-        call_core(date.py(), false, || self.inner.next(from))
+    fn next<'py>(&self, date: &Any<'py>) -> Result<Any<'py>> {
+        self.answer(CalendarMethod::Next, &[date], |py| {
+            let from = time::date(date)?;
+            call_core(py, false, || self.inner.next(from))
+        })
     }
 
     /// The last date strictly before `date`, or None.
-    fn prev(&self, date: &Bound<'_, PyAny>) -> Result<Option<NaiveDate>> {
-        let from = time::date(date)?;
-        call_core(date.py(), false, || self.inner.prev(from))
+    fn prev<'py>(&self, date: &Any<'py>) -> Result<Any<'py>> {
+        self.answer(CalendarMethod::Prev, &[date], |py| {
+            let from = time::date(date)?;
+            call_core(py, false, || self.inner.prev(from))
+        })
     }
 
     /// The nth date after `date`, or before it if `n` is negative; for 0, that date or the next.
-    fn add(&self, date: &Bound<'_, PyAny>, n: &Bound<'_, PyAny>) -> Result<Option<NaiveDate>> {
-        let (from, n) = (time::date(date)?, read::integer(n)?);
-        call_core(date.py(), false, || self.inner.add(from, n))
+    fn add<'py>(&self, date: &Any<'py>, n: &Any<'py>) -> Result<Any<'py>> {
+        self.answer(CalendarMethod::Add, &[date, n], |py| {
+            let (from, n) = (time::date(date)?, read::integer(n)?);
+            call_core(py, false, || self.inner.add(from, n))
+        })
+    }
+
+    /// `date` if it is one of the calendar's, and otherwise where `by` moves it, such as `"following"`.
+    fn roll<'py>(&self, date: &Any<'py>, by: &Any<'py>) -> Result<Any<'py>> {
+        let by = read::entry("by", by, self.inner.limits())?;
+        self.answer(CalendarMethod::Roll(Convention::from_value(&by)?), &[date], |py| {
+            let from = time::date(date)?;
+            call_core(py, false, || self.inner.roll(from, by))
+        })
     }
 
     /// A plain list of the dates from `start` up to, not including, `end`, which can be serialised.
-    fn freeze(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<Self> {
+    ///
+    /// With `strict` it has `covers`, so a query beyond those dates raises `not_covered`.
+    #[pyo3(signature = (start, end, *, strict=false))]
+    fn freeze(&self, start: &Any<'_>, end: &Any<'_>, strict: bool) -> Result<Self> {
         let (from, to) = (time::date(start)?, time::date(end)?);
-        let inner = call_core(start.py(), false, || self.inner.freeze(from, to))?;
+        let freeze = if strict { kalends::Calendar::freeze_strict } else { kalends::Calendar::freeze };
+        let inner = call_core(start.py(), false, || freeze(&self.inner, from, to))?;
         Ok(Self { inner, owners: Owners::default() })
     }
 

@@ -2,11 +2,13 @@
 
 mod calendar;
 mod code_calendar;
+mod column;
 mod crontab;
 mod engine;
 mod epochs;
 mod error;
 mod explain;
+mod hours;
 mod read;
 mod schedule;
 mod time;
@@ -21,11 +23,15 @@ mod native {
     #[pymodule_export]
     use crate::calendar::Calendar;
     #[pymodule_export]
+    use crate::column::ArrowColumn;
+    #[pymodule_export]
     use crate::crontab::crontab_lines;
     #[pymodule_export]
     use crate::engine::{Driver, Engine, Run, Status, add_duration, load_jobs, sqlite_records};
     #[pymodule_export]
     use crate::explain::form_and_fields;
+    #[pymodule_export]
+    use crate::hours::Hours;
     #[pymodule_export]
     use crate::schedule::Schedule;
     #[pymodule_export]

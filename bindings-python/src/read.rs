@@ -12,6 +12,7 @@ use pyo3::types::{PyBool, PyDate, PyDelta, PyDict, PyFloat, PyInt, PyList, PyMap
 use crate::calendar::Calendar;
 use crate::code_calendar::Owners;
 use crate::error::{Result, expected, refusal};
+use crate::hours::Hours;
 use crate::schedule::Schedule;
 use crate::time;
 
@@ -32,6 +33,11 @@ pub enum Place {
     /// A list or mapping of calendars.
     Calendars,
     Reschedule,
+    /// The periods of a calendar's `nth`.
+    Per,
+    Hours,
+    /// A mapping whose keys may be dates.
+    Overrides,
     Dates,
     Data,
 }
@@ -41,9 +47,13 @@ impl Place {
         match (self, key) {
             (Self::Schedule, "schedule" | "union" | "except") => Self::Schedule,
             (Self::Schedule | Self::Calendar, "reschedule") => Self::Reschedule,
-            (Self::Schedule | Self::Calendar, "calendars")
+            (Self::Schedule, "opens" | "closes" | "during") => Self::Hours,
+            (Self::Hours, "overrides") => Self::Overrides,
+            (Self::Calendar, "per") => Self::Per,
+            (Self::Schedule | Self::Calendar | Self::Hours, "calendars")
             | (Self::Calendar, "union" | "intersection" | "difference" | "xor") => Self::Calendars,
-            (Self::Schedule, "calendar")
+            (Self::Schedule | Self::Hours, "calendar")
+            | (Self::Per, "starts")
             | (Self::Calendar, "source" | "along")
             | (Self::Reschedule, "skip")
             | (Self::Calendars, _) => Self::Calendar,
@@ -112,6 +122,9 @@ impl Reader {
         } else if let Ok(calendar) = object.cast_exact::<Calendar>() {
             self.owners.extend(py, &calendar.get().owners);
             Ok(calendar.get().inner.clone().into())
+        } else if let Ok(hours) = object.cast_exact::<Hours>() {
+            self.owners.extend(py, &hours.get().owners);
+            Ok(hours.get().inner.clone().into())
         } else if place == Place::Calendar {
             self.calendar(object)
         } else if object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>() {
@@ -166,6 +179,8 @@ impl Reader {
             } else if let Ok(flag) = key.cast::<PyBool>() {
                 // YAML 1.1 readers turn the key `on` into True.
                 flag.is_true().to_string()
+            } else if place == Place::Overrides {
+                kalends::Time::from(time::date(&key)?).to_string()
             } else {
                 let error = expected("text as a key", &key);
                 return Err(match place {
@@ -245,6 +260,9 @@ pub fn count(object: &Bound<'_, PyAny>) -> Result<usize> {
 
 /// Whether the object can stand for a calendar. Names, documents and collections all answer `in` too.
 pub fn is_calendar(object: &Bound<'_, PyAny>) -> PyResult<bool> {
+    if object.is_instance_of::<Hours>() {
+        return Ok(false);
+    }
     Ok(object.is_callable() || object.hasattr(intern!(object.py(), "__contains__"))?)
 }
 

@@ -1,15 +1,16 @@
 //! The `Schedule` class and its iterator.
 
+use kalends::column::{Question, ScheduleMethod};
 use kalends::{HourCycle, Time, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDict, PyList};
-use pyo3::{PyTraverseError, PyVisit};
+use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use crate::code_calendar::Owners;
 use crate::error::Result;
 use crate::read::{self, Place, Reader};
 use crate::time::{Datetimes, time, time_or_now};
-use crate::{call_core, epochs, explain, write, zone};
+use crate::{call_core, column, epochs, explain, write, zone};
 
 /// A plain schedule lists this many occurrences in well under a millisecond.
 const SHORT_LIST: usize = 10_000;
@@ -33,6 +34,14 @@ impl Schedule {
 
     fn datetime<'py>(&self, py: Python<'py>, found: Option<i64>) -> Result<Option<Bound<'py, PyDateTime>>> {
         found.map(|epoch_ms| Datetimes::new(py, self.inner.zone())?.at(epoch_ms)).transpose()
+    }
+
+    fn columns<'py>(
+        &self,
+        method: ScheduleMethod,
+        given: &[&Bound<'py, PyAny>],
+    ) -> Result<Option<Bound<'py, PyAny>>> {
+        column::answer(Question::Schedule(&self.inner, method), given)
     }
 
     fn epochs_between(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<Vec<i64>> {
@@ -82,24 +91,22 @@ impl Schedule {
 
     /// The first occurrence strictly after `after` (by default, now), or None.
     #[pyo3(signature = (after=None))]
-    fn next<'py>(
-        &self,
-        py: Python<'py>,
-        after: Option<&Bound<'py, PyAny>>,
-    ) -> Result<Option<Bound<'py, PyDateTime>>> {
+    fn next<'py>(&self, py: Python<'py>, after: Option<&Bound<'py, PyAny>>) -> Result<Bound<'py, PyAny>> {
+        if let Some(column) = self.columns(ScheduleMethod::Next, after.as_slice())? {
+            return Ok(column);
+        }
         let after = time_or_now(py, after)?;
-        self.datetime(py, self.find(py, || self.inner.next_epoch(after))?)
+        Ok(self.datetime(py, self.find(py, || self.inner.next_epoch(after))?)?.into_bound_py_any(py)?)
     }
 
     /// The last occurrence strictly before `before` (by default, now), or None.
     #[pyo3(signature = (before=None))]
-    fn prev<'py>(
-        &self,
-        py: Python<'py>,
-        before: Option<&Bound<'py, PyAny>>,
-    ) -> Result<Option<Bound<'py, PyDateTime>>> {
+    fn prev<'py>(&self, py: Python<'py>, before: Option<&Bound<'py, PyAny>>) -> Result<Bound<'py, PyAny>> {
+        if let Some(column) = self.columns(ScheduleMethod::Prev, before.as_slice())? {
+            return Ok(column);
+        }
         let before = time_or_now(py, before)?;
-        self.datetime(py, self.find(py, || self.inner.prev_epoch(before))?)
+        Ok(self.datetime(py, self.find(py, || self.inner.prev_epoch(before))?)?.into_bound_py_any(py)?)
     }
 
     /// The next `n` occurrences strictly after `after` (by default, now); fewer if the schedule ends.
@@ -129,9 +136,12 @@ impl Schedule {
     }
 
     /// The number of occurrences from `start` up to, not including, `end`, without listing them.
-    fn count(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<u64> {
-        let (from, to) = (time(start)?, time(end)?);
-        call_core(start.py(), false, || self.inner.count(from, to))
+    fn count<'py>(&self, start: &Bound<'py, PyAny>, end: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        if let Some(column) = self.columns(ScheduleMethod::Count, &[start, end])? {
+            return Ok(column);
+        }
+        let (py, from, to) = (start.py(), time(start)?, time(end)?);
+        Ok(call_core(py, false, || self.inner.count(from, to))?.into_bound_py_any(py)?)
     }
 
     /// What `between` gives, as an int64 memoryview of epoch milliseconds.
@@ -146,9 +156,22 @@ impl Schedule {
     }
 
     /// Whether that exact instant is an occurrence.
-    fn matches(&self, time: &Bound<'_, PyAny>) -> Result<bool> {
-        let instant = self::time(time)?;
-        self.find(time.py(), || self.inner.matches(instant))
+    fn matches<'py>(&self, time: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        if let Some(column) = self.columns(ScheduleMethod::Matches, &[time])? {
+            return Ok(column);
+        }
+        let (py, time) = (time.py(), self::time(time)?);
+        Ok(self.find(py, || self.inner.matches(time))?.into_bound_py_any(py)?)
+    }
+
+    /// The occurrence at or before `time`, and the next one: the data interval that it belongs to.
+    fn window<'py>(&self, time: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        if let Some(columns) = self.columns(ScheduleMethod::Window, &[time])? {
+            return Ok(columns);
+        }
+        let (py, time) = (time.py(), self::time(time)?);
+        let [start, end] = self.find(py, || self.inner.window_epochs(time))?;
+        Ok((self.datetime(py, start)?, self.datetime(py, end)?).into_bound_py_any(py)?)
     }
 
     /// The next `n` occurrences for display, each with its local text and any DST or calendar move.
@@ -213,12 +236,7 @@ impl Schedule {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        let named = self.inner.code_calendars().into_iter().map(|(name, calendar)| (name, calendar.into()));
-        let state = vec![
-            ("document", self.inner.to_document()?),
-            ("calendars", Value::Map(named.collect())),
-            ("limits", self.inner.limits().to_value()),
-        ];
+        let state = write::state(self.inner.to_document()?, self.inner.code_calendars(), self.inner.limits());
         write::reduced(py, "restore_schedule", state, &self.owners)
     }
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use kalends::chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
-use kalends::{Error, ErrorCode, Time, Zone};
+use kalends::chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, TimeDelta};
+use kalends::{Error, ErrorCode, Hours, Limits, Time, Zone};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{
-    PyDate, PyDateAccess, PyDateTime, PyList, PyString, PyTimeAccess, PyTzInfo, PyTzInfoAccess,
+    PyDate, PyDateAccess, PyDateTime, PyDelta, PyList, PyString, PyTimeAccess, PyTzInfo, PyTzInfoAccess,
 };
 
 use crate::error::{Result, expected};
@@ -27,8 +27,31 @@ pub fn time(object: &Bound<'_, PyAny>) -> Result<Time> {
     } else if object.is_instance_of::<PyString>() {
         Ok(read::text(object)?.parse()?)
     } else {
-        Err(expected("a datetime, a date or ISO 8601 text", object).into())
+        let text = read::simplified("wall_time", object)?;
+        time(&text.ok_or_else(|| expected("a datetime, a date or ISO 8601 text", object))?)
     }
+}
+
+/// Reads an amount of open time: a `timedelta`, or a duration in hours and smaller units.
+pub fn amount(object: &Bound<'_, PyAny>) -> Result<TimeDelta> {
+    if object.is_instance_of::<PyDelta>() {
+        // pandas' `Timedelta` is finer than a `timedelta`.
+        let nanos = object
+            .getattr_opt(intern!(object.py(), "nanoseconds"))?
+            .map_or(Ok(0), |nanos| nanos.extract())?;
+        return Ok(object.extract::<TimeDelta>()? + TimeDelta::nanoseconds(nanos));
+    }
+    if !object.is_instance_of::<PyString>()
+        && let Some(parts) = read::simplified("seconds_and_nanos", object)?
+    {
+        let (seconds, nanos) = (read::integer(&parts.get_item(0)?)?, parts.get_item(1)?.extract()?);
+        return Ok(TimeDelta::new(seconds, nanos).unwrap_or(if seconds < 0 {
+            TimeDelta::MIN
+        } else {
+            TimeDelta::MAX
+        }));
+    }
+    Ok(Hours::amount(&read::value(object, read::Place::Data, Limits::default())?)?)
 }
 
 /// Reads a time argument that may be left out to mean the present.
@@ -50,9 +73,9 @@ pub fn date(object: &Bound<'_, PyAny>) -> Result<NaiveDate> {
         return Ok(kalends::parse_date(read::text(object)?)?);
     }
     if !object.is_instance_of::<PyDate>() {
-        // NumPy's `datetime64[D]` has a `date` for its plain form.
-        let plain = read::simplified("plain", object)?.filter(|plain| plain.is_instance_of::<PyDate>());
-        return date(&plain.ok_or_else(|| expected("a date or YYYY-MM-DD text", object))?);
+        let text = read::simplified("wall_time", object)?
+            .ok_or_else(|| expected("a date or YYYY-MM-DD text", object))?;
+        return Ok(kalends::parse_date(read::text(&text)?.split('T').next().unwrap_or_default())?);
     }
     if !object.is_exact_instance_of::<PyDate>() {
         refuse_missing(object)?;
@@ -118,6 +141,16 @@ impl<'py> Datetimes<'py> {
 
     #[inline]
     pub fn at(&mut self, epoch_ms: i64) -> Result<Bound<'py, PyDateTime>> {
+        self.with_micros(epoch_ms, 0)
+    }
+
+    /// To the microsecond.
+    pub fn exactly(&mut self, time: DateTime<FixedOffset>) -> Result<Bound<'py, PyDateTime>> {
+        self.with_micros(time.timestamp_millis(), time.timestamp_subsec_micros() % 1000)
+    }
+
+    #[inline]
+    fn with_micros(&mut self, epoch_ms: i64, micros: u32) -> Result<Bound<'py, PyDateTime>> {
         if !self.instants.contains(&epoch_ms) {
             let offset = self.zone.offset_at(epoch_ms);
             self.instants = epoch_ms..offset.until;
@@ -137,7 +170,7 @@ impl<'py> Datetimes<'py> {
             (seconds / 3600 % 24) as u8,
             (seconds / 60 % 60) as u8,
             (seconds % 60) as u8,
-            millis % 1000 * 1000,
+            millis % 1000 * 1000 + micros,
             Some(&self.tzinfo),
             self.fold,
         )?)

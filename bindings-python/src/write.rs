@@ -1,6 +1,6 @@
 //! The core's document values as Python objects.
 
-use kalends::{Error, ErrorCode, Value};
+use kalends::{Error, ErrorCode, Limits, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
@@ -8,6 +8,7 @@ use pyo3::types::{PyDict, PyList};
 use crate::calendar::Calendar;
 use crate::code_calendar::{self, Owners};
 use crate::error::Result;
+use crate::hours::Hours;
 use crate::schedule::Schedule;
 
 /// The version of the arguments that pickles give to `kalends._pickles`.
@@ -38,6 +39,9 @@ pub fn value<'py>(py: Python<'py>, value: &Value, owners: &Owners) -> Result<Bou
         Value::Schedule(inner) => {
             Schedule { inner: inner.clone(), owners: owners.share(py) }.into_bound_py_any(py)?
         }
+        Value::Hours(inner) => {
+            Hours { inner: inner.clone(), owners: owners.share(py) }.into_bound_py_any(py)?
+        }
         Value::Calendar(inner) => match code_calendar::source(py, inner) {
             Some(source) => source?,
             None => Calendar { inner: inner.clone(), owners: owners.share(py) }.into_bound_py_any(py)?,
@@ -55,6 +59,16 @@ pub fn repr(py: Python<'_>, class: &str, document: &Value, owners: &Owners) -> R
         Some((end, _)) => format!("{class}({}...)", &text[..end]),
         None => format!("{class}({text})"),
     })
+}
+
+/// What a pickle keeps of a schedule or of hours.
+pub fn state(
+    document: Value,
+    named: Vec<(String, kalends::Calendar)>,
+    limits: Limits,
+) -> Vec<(&'static str, Value)> {
+    let named = named.into_iter().map(|(name, calendar)| (name, calendar.into()));
+    vec![("document", document), ("calendars", Value::Map(named.collect())), ("limits", limits.to_value())]
 }
 
 /// What `__reduce__` returns: a function of `kalends._pickles`, and its arguments.

@@ -33,6 +33,16 @@ pub fn count(calendar: &Handle, start: &str, end: &str) -> Answer<f64> {
     Ok(calendar.calendar().count(parse_date(start)?, parse_date(end)?)? as f64)
 }
 
+#[wasm_bindgen(js_name = calendarDistance)]
+pub fn distance(calendar: &Handle, start: &str, end: &str) -> Answer<f64> {
+    Ok(calendar.calendar().distance(parse_date(start)?, parse_date(end)?)? as f64)
+}
+
+#[wasm_bindgen(js_name = calendarRoll)]
+pub fn roll(calendar: &Handle, date: &str, by: &JsValue) -> Answer<JsValue> {
+    Ok(nullable(calendar.calendar().roll(parse_date(date)?, to_value(by)?)?.map(from_date)))
+}
+
 #[wasm_bindgen(js_name = calendarAdd)]
 pub fn add(calendar: &Handle, date: &str, count: f64) -> Answer<JsValue> {
     Ok(nullable(calendar.calendar().add(parse_date(date)?, count as i64)?.map(from_date)))
@@ -59,8 +69,9 @@ pub fn symmetric_difference(left: &Handle, right: &Handle) -> Answer<usize> {
 }
 
 #[wasm_bindgen(js_name = calendarFreeze)]
-pub fn freeze(calendar: &Handle, start: &str, end: &str) -> Answer<usize> {
-    Ok(hold(calendar.calendar().freeze(parse_date(start)?, parse_date(end)?)?))
+pub fn freeze(calendar: &Handle, start: &str, end: &str, is_strict: bool) -> Answer<usize> {
+    let freeze = if is_strict { Calendar::freeze_strict } else { Calendar::freeze };
+    Ok(hold(freeze(&calendar.calendar(), parse_date(start)?, parse_date(end)?)?))
 }
 
 #[wasm_bindgen(js_name = calendarDocument)]

@@ -12,8 +12,16 @@ use crate::output::{Answer, from_span, from_value, nullable, object};
 
 #[wasm_bindgen(js_name = scheduleDescribe)]
 pub fn describe(schedule: &Handle, clock: f64) -> Answer<String> {
-    let hours = HourCycle::from_hours(if clock.fract() == 0.0 { clock as i64 } else { 0 })?;
-    Ok(schedule.schedule().describe(hours))
+    Ok(schedule.schedule().describe(to_cycle(clock)?))
+}
+
+#[wasm_bindgen(js_name = hoursDescribe)]
+pub fn describe_hours(hours: &Handle, clock: f64) -> Answer<String> {
+    Ok(hours.hours().describe(to_cycle(clock)?))
+}
+
+fn to_cycle(clock: f64) -> kalends::Result<HourCycle> {
+    HourCycle::from_hours(if clock.fract() == 0.0 { clock as i64 } else { 0 })
 }
 
 #[wasm_bindgen(js_name = scheduleLint)]

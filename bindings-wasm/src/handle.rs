@@ -1,8 +1,8 @@
-//! The schedules and calendars that JavaScript objects stand for. `npm/src/handle.ts` decides how long each stays.
+//! The schedules, calendars and hours that JavaScript objects stand for. `npm/src/handle.ts` decides how long each stays.
 
 use std::cell::RefCell;
 
-use kalends::{Calendar, Schedule, Value};
+use kalends::{Calendar, Hours, Schedule, Value};
 use slab::Slab;
 use wasm_bindgen::prelude::*;
 
@@ -33,6 +33,13 @@ impl Handle {
         match self.value() {
             Value::Calendar(calendar) => calendar,
             _ => unreachable!("a Calendar's handle holds a calendar"),
+        }
+    }
+
+    pub fn hours(&self) -> Hours {
+        match self.value() {
+            Value::Hours(hours) => hours,
+            _ => unreachable!("an Hours' handle holds hours"),
         }
     }
 }

@@ -25,6 +25,9 @@ extern "C" {
     #[wasm_bindgen(js_name = callCalendar, catch)]
     pub fn call_calendar(function: &JsValue, year: i32) -> Result<Array, JsValue>;
 
+    #[wasm_bindgen(js_name = readRows)]
+    pub fn read_rows(column: &JsValue, start: usize, rows: &mut [f64]);
+
     #[wasm_bindgen(js_name = messageOf)]
     pub fn message_of(thrown: &JsValue) -> String;
 }

@@ -1,7 +1,8 @@
 //! JavaScript values to core values. They have been through `npm/src/capture.ts` or `time.ts`, so they
 //! are plain, bounded, and run no user code when read.
 
-use kalends::{Limits, Time, Value};
+use kalends::chrono::TimeDelta;
+use kalends::{Hours, Limits, Time, Value, column};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
@@ -89,6 +90,14 @@ pub fn to_time(time: &JsValue) -> Answer<Time> {
     Ok(match time.as_f64() {
         Some(millis) => Time::from_fractional_millis(millis)?,
         None => time.as_string().unwrap_or_default().parse()?,
+    })
+}
+
+/// Reads an amount of open time: milliseconds, or a captured duration.
+pub fn to_amount(amount: &JsValue) -> Answer<TimeDelta> {
+    Ok(match amount.as_f64().filter(|millis| !millis.is_nan()) {
+        Some(millis) => TimeDelta::microseconds(column::micros(millis)),
+        None => Hours::amount(&to_value(amount)?)?,
     })
 }
 

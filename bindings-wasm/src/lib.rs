@@ -3,11 +3,13 @@
 mod builtins;
 mod calendar;
 mod code_calendar;
+mod column;
 #[cfg(feature = "engine")]
 mod engine;
 mod explain;
 mod handle;
 mod host;
+mod hours;
 mod input;
 #[cfg(all(feature = "engine", target_family = "wasm"))]
 mod memory;

@@ -98,6 +98,7 @@ pub fn from_value(value: &Value) -> JsValue {
         Value::Map(entries) => object(entries.iter().map(|(key, value)| (key.as_str(), from_value(value)))),
         Value::Time(time) => time.to_string().into(),
         Value::Schedule(schedule) => from_value(&schedule.to_live_document()),
+        Value::Hours(hours) => from_value(&hours.to_live_document()),
         Value::Calendar(calendar) => {
             code_calendar::to_function(calendar).unwrap_or_else(|| from_value(&calendar.to_live_document()))
         }
@@ -116,7 +117,7 @@ pub fn from_job(value: &Value) -> JsValue {
     }
 }
 
-/// The document of a schedule or calendar, with its code calendars left in as functions.
+/// The document of a schedule, a calendar or hours, with its code calendars left in as functions.
 #[wasm_bindgen(js_name = liveDocument)]
 pub fn live_document(handle: &Handle) -> JsValue {
     from_value(&handle.value())

@@ -76,6 +76,12 @@ pub fn matches(schedule: &Handle, time: &JsValue) -> Answer<bool> {
     Ok(schedule.schedule().matches(to_time(time)?)?)
 }
 
+#[wasm_bindgen(js_name = scheduleWindow)]
+pub fn window(schedule: &Handle, time: &JsValue) -> Answer<Array> {
+    let bounds = schedule.schedule().window_epochs(to_time(time)?)?;
+    Ok(bounds.into_iter().map(|bound| nullable(bound.map(date))).collect())
+}
+
 #[wasm_bindgen(js_name = schedulePreview)]
 pub fn preview(schedule: &Handle, count: f64, after: &JsValue) -> Answer<Array> {
     let previews = schedule.schedule().preview(count as usize, to_time(after)?)?;

@@ -86,6 +86,13 @@ export function toOptions<Options extends object>(
   });
 }
 
+/** The `clock` option of `describe`. */
+export function toClock(options: { readonly clock?: number | undefined } | undefined): number {
+  const { clock, ...others } = toOptions(options, "{ clock: 12 }");
+  refuseUnknown(others, "clock alone");
+  return Number(clock ?? 24);
+}
+
 export function refuseUnknown(options: object, known: string): void {
   const [key] = Object.keys(options);
   if (key === undefined) return;

@@ -1,8 +1,9 @@
 import { refuseUnknown, toDate, toInteger, toOptions } from "./arguments.js";
 import { brand } from "./brand.js";
-import { adopt, buildCalendar } from "./capture.js";
+import { adopt, buildCalendar, Capture } from "./capture.js";
+import { type Column, column, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
-import type { CalendarDocument, CalendarLike, DateLike, Limits } from "./documents.js";
+import type { CalendarDocument, CalendarLike, DateLike, Limits, Reschedule } from "./documents.js";
 import { Handle } from "./handle.js";
 import { wasm } from "./wasm.js";
 
@@ -10,8 +11,14 @@ export interface CalendarOptions {
   readonly limits?: Limits | undefined;
 }
 
+export interface FreezeOptions {
+  /** Sets `covers`, so that a query beyond the frozen dates fails with `not_covered`. */
+  readonly strict?: boolean | undefined;
+}
+
 /**
- * An immutable set of dates with no zone. Dates are `YYYY-MM-DD` strings.
+ * An immutable set of dates with no zone. Dates are `YYYY-MM-DD` strings. Each method that gives one answer
+ * also takes a `Column`.
  *
  * @example
  * new Calendar("weekdays").difference({ dates: ["2026-12-25"] }).add("2026-12-24", 1); // "2026-12-28"
@@ -31,7 +38,10 @@ export class Calendar extends Compiled {
     this.#handle = handle;
   }
 
-  contains(date: DateLike): boolean {
+  contains(date: DateLike): boolean;
+  contains(date: Column): Column;
+  contains(date: DateLike | Column): boolean | Column {
+    if (isColumn(date)) return column(this.#handle, "contains", ["date", date, toDate]);
     return wasm().calendarContains(this.#handle, toDate(date));
   }
 
@@ -41,23 +51,54 @@ export class Calendar extends Compiled {
   }
 
   /** The number of dates from `start` up to, not including, `end`. */
-  count(start: DateLike, end: DateLike): number {
+  count(start: DateLike, end: DateLike): number;
+  count(start: DateLike | Column, end: DateLike | Column): Column;
+  count(start: DateLike | Column, end: DateLike | Column): number | Column {
+    if (isColumn(start) || isColumn(end))
+      return column(this.#handle, "count", ["start", start, toDate], ["end", end, toDate]);
     return wasm().calendarCount(this.#handle, toDate(start), toDate(end));
   }
 
+  /** `count`, or minus the count from `end` to `start` if that is earlier. */
+  distance(start: DateLike, end: DateLike): number;
+  distance(start: DateLike | Column, end: DateLike | Column): Column;
+  distance(start: DateLike | Column, end: DateLike | Column): number | Column {
+    if (isColumn(start) || isColumn(end))
+      return column(this.#handle, "distance", ["start", start, toDate], ["end", end, toDate]);
+    return wasm().calendarDistance(this.#handle, toDate(start), toDate(end));
+  }
+
   /** The first date strictly after `date`, or null if there is none. */
-  next(date: DateLike): string | null {
+  next(date: DateLike): string | null;
+  next(date: Column): Column;
+  next(date: DateLike | Column): string | null | Column {
     return this.add(date, 1);
   }
 
   /** The last date strictly before `date`, or null if there is none. */
-  prev(date: DateLike): string | null {
+  prev(date: DateLike): string | null;
+  prev(date: Column): Column;
+  prev(date: DateLike | Column): string | null | Column {
     return this.add(date, -1);
   }
 
   /** The `n`th of this calendar's dates after `date`, or before it if `n` is negative; for 0, `date` or the next. */
-  add(date: DateLike, n: number): string | null {
+  add(date: DateLike, n: number): string | null;
+  add(date: DateLike | Column, n: number | Column): Column;
+  add(date: DateLike | Column, n: number | Column): string | null | Column {
+    if (isColumn(date) || isColumn(n))
+      return column(this.#handle, "add", ["date", date, toDate], ["n", n, toInteger]);
     return wasm().calendarAdd(this.#handle, toDate(date), toInteger(n));
+  }
+
+  /** `date` if it is one of this calendar's, and otherwise where `by` moves it; null if that is nowhere. */
+  roll(date: DateLike, by: Reschedule["by"]): string | null;
+  roll(date: Column, by: Reschedule["by"]): Column;
+  roll(date: DateLike | Column, by: Reschedule["by"]): string | null | Column {
+    const convention = new Capture().of(by);
+    if (isColumn(date))
+      return column(this.#handle, "roll", ["date", date, toDate], ["by", convention, (same) => same]);
+    return wasm().calendarRoll(this.#handle, toDate(date), convention);
   }
 
   /** The dates in either calendar. */
@@ -81,8 +122,10 @@ export class Calendar extends Compiled {
   }
 
   /** A plain list of the dates from `start` up to, not including, `end`. Unlike a function, it can be stored. */
-  freeze(start: DateLike, end: DateLike): Calendar {
-    return this.#derive(() => wasm().calendarFreeze(this.#handle, toDate(start), toDate(end)));
+  freeze(start: DateLike, end: DateLike, options?: FreezeOptions): Calendar {
+    const { strict, ...others } = toOptions(options, "{ strict: true }");
+    refuseUnknown(others, "strict alone");
+    return this.#derive(() => wasm().calendarFreeze(this.#handle, toDate(start), toDate(end), Boolean(strict)));
   }
 
   /** Whether `other` is a calendar with the same document. Code calendars compare by identity. */

@@ -10,12 +10,13 @@ import type { Limits } from "./documents.js";
 import { KalendsError, kindOf, tagOf } from "./error.js";
 import { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
+import type { HoursOptions } from "./hours.js";
 import type { ScheduleOptions } from "./schedule.js";
 import { wasm } from "./wasm.js";
 
 const Kind = { list: 0, map: 1, instant: 2, held: 3, code: 4, bigint: 5 } as const;
 
-const Live = { code: 1, Schedule: 2, Calendar: 4 } as const;
+const Live = { code: 1, Schedule: 2, Calendar: 4, Hours: 8 } as const;
 
 /** A map's value is its keys and values in turn. */
 export type Captured = null | boolean | number | string | { kind: number; value: unknown };
@@ -176,14 +177,25 @@ export function buildSchedule(source: unknown, options: ScheduleOptions): Handle
       return new Handle(() => orThrow(wasm().scheduleFromText(source, zone)), true);
     }
   }
-  const { limits, ...keys } = options;
+  return buildWithKeys(wasm().scheduleNew, source, options);
+}
+
+export function buildHours(source: unknown, options: HoursOptions): Handle {
+  return buildWithKeys(wasm().hoursNew, source, options);
+}
+
+function buildWithKeys(
+  build: (document: Captured, keys: Captured, limits: Captured) => number,
+  source: unknown,
+  { limits, ...keys }: ScheduleOptions | HoursOptions,
+): Handle {
   const capture = new Capture(limits);
   const document = capture.of(source);
   const more = capture.of(keys);
   const bounds = capture.limits;
   // Calendars hold no chain of handles, and only `limits.interval` runs their code during a build.
   const repeatable = capture.isRepeatable(limits ? 0 : Live.Calendar);
-  return new Handle(() => wasm().scheduleNew(document, more, bounds), repeatable);
+  return new Handle(() => build(document, more, bounds), repeatable);
 }
 
 function hasOnlyZone(options: object): boolean {
@@ -200,14 +212,15 @@ export function buildCalendar(source: unknown, limits: Limits | undefined): Hand
 
 const adopted = new WeakMap<Compiled, Handle>();
 
-/** The handle of a schedule or calendar. One made by another copy of the package is built here, once. */
+/** The handle of a schedule, a calendar or hours. One made by another copy of the package is built here, once. */
 export function adopt(value: Compiled): Handle {
   if (Compiled.owns(value)) return Compiled.handleOf(value);
   const foreign: Compiled = value;
   let handle = adopted.get(foreign);
   if (!handle) {
     const { kind, document, limits }: Portable = foreign[PORTABLE]();
-    handle = kind === "Schedule" ? buildSchedule(document, { limits }) : buildCalendar(document, limits);
+    const build = kind === "Hours" ? buildHours : buildSchedule;
+    handle = kind === "Calendar" ? buildCalendar(document, limits) : build(document, { limits });
     adopted.set(foreign, handle);
   }
   return handle;

@@ -7,12 +7,12 @@ export const PORTABLE: unique symbol = Symbol.for("kalends.portable");
 
 /** What another copy needs to build the same object. Code calendars stay in the document as functions. @internal */
 export interface Portable {
-  kind: "Schedule" | "Calendar";
+  kind: "Schedule" | "Calendar" | "Hours";
   document: unknown;
   limits: Limits | undefined;
 }
 
-/** What `Schedule` and `Calendar` share: each is an immutable value that lives in the wasm. */
+/** What `Schedule`, `Calendar` and `Hours` share: each is an immutable value that lives in the wasm. */
 export abstract class Compiled {
   readonly #handle: Handle;
   readonly #limits: Limits | undefined;
@@ -24,7 +24,7 @@ export abstract class Compiled {
   }
 
   /** A tag also stops frameworks such as Vue from wrapping the object in a proxy, which private fields forbid. */
-  abstract get [Symbol.toStringTag](): "Schedule" | "Calendar";
+  abstract get [Symbol.toStringTag](): "Schedule" | "Calendar" | "Hours";
 
   /** @internal */
   [PORTABLE](): Portable {

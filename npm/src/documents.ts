@@ -1,6 +1,7 @@
-/** The shapes of schedule and calendar documents. A key that is null or undefined counts as absent. */
+/** The shapes of schedule, calendar and hours documents. A key that is null or undefined counts as absent. */
 
 import type { Calendar } from "./calendar.js";
+import type { Hours } from "./hours.js";
 import type { Schedule } from "./schedule.js";
 import type { Optional, Word } from "./shapes.js";
 
@@ -40,7 +41,7 @@ export interface Reschedule {
     | Word<"following" | "preceding" | "modified-following" | "modified-preceding" | "nearest">;
 }
 
-/** Exactly one source (`cron`, `rrule`, `every`, `at`, `times` or `union`), and any of the other keys. */
+/** Exactly one source (`cron`, `rrule`, `every`, `at`, `times`, `union`, `opens` or `closes`), and any other keys. */
 export type ScheduleDocument = Optional<{
   cron: string;
   dialect: Dialect;
@@ -53,6 +54,12 @@ export type ScheduleDocument = Optional<{
   /** Times of day, such as `"09:00"` or `"6:30 PM"`. */
   times: string | readonly (string | Temporal<"PlainTime">)[];
   union: readonly ScheduleLike[];
+  /** Each opening of these hours. */
+  opens: HoursLike;
+  /** Each closing of these hours. */
+  closes: HoursLike;
+  /** Where `every` or a bare `rrule` counts from, in place of `start`. */
+  anchor: DocumentTime;
   /** An IANA or Windows name, a fixed offset, or `"local"`. The default is UTC. */
   timezone: string;
   /** Named calendars, for this document and those nested in it. */
@@ -61,8 +68,12 @@ export type ScheduleDocument = Optional<{
   calendar: CalendarLike;
   reschedule: Reschedule;
   dst: DstPolicy;
-  /** Schedules whose instants, or with `lasting` whose windows, are removed. */
-  except: readonly (ScheduleLike | (ScheduleDocument & { readonly lasting: DurationLike }))[];
+  /** Added to each occurrence. It may be negative, as in `"-10m"`. */
+  offset: DurationLike;
+  /** Keeps only the occurrences at which these hours are open. */
+  during: HoursLike;
+  /** Schedules whose instants, or with `lasting` whose windows, are removed. A date or a range removes whole days. */
+  except: readonly (ScheduleLike | DocumentTime | (ScheduleDocument & { readonly lasting: DurationLike }))[];
   /** Inclusive. */
   start: DocumentTime;
   /** Inclusive; a date alone means its last moment. */
@@ -77,15 +88,29 @@ export type ScheduleLike = string | ScheduleDocument | Schedule;
 /** A function from a year to its dates. Its answers are cached, and dates of other years are ignored. */
 export type CodeCalendar = (year: number) => Iterable<DateLike>;
 
+type Weekday = Word<"mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun">;
+
+/** A year of 52 or 53 weeks. */
+export interface FiscalYear {
+  /** The weeks in each month of a quarter, such as `[4, 5, 4]`. Only `per: "month"` needs it. */
+  readonly weeks?: readonly number[] | null | undefined;
+  /** The year ends on this weekday: the `last` one of `month`, or the one `nearest` to that month's end. */
+  readonly ends: Weekday;
+  readonly month: number | string;
+  readonly rule: Word<"last" | "nearest">;
+}
+
 export type CalendarDocument = Optional<{
   /** Dates, and inclusive ranges such as `"2026-12-28/2026-12-31"`. */
   dates: readonly DateLike[];
-  weekdays: readonly Word<"mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun">[];
+  weekdays: readonly Weekday[];
   rrule: string;
   /** Days from Western Easter Sunday. */
   easter: number;
   /** The text of an iCalendar file. */
   ics: string;
+  /** The first date of each fiscal period that `per` names. */
+  fiscal: FiscalYear;
   union: readonly CalendarLike[];
   intersection: readonly CalendarLike[];
   difference: readonly CalendarLike[];
@@ -95,16 +120,37 @@ export type CalendarDocument = Optional<{
   reschedule: Reschedule;
   offset: number;
   along: CalendarLike;
-  nth: number;
-  per: Word<"week" | "month" | "quarter" | "year">;
+  nth: number | readonly number[];
+  /** With `starts`, each date of that calendar begins a period. */
+  per: Word<"week" | "month" | "quarter" | "year"> | { readonly starts: CalendarLike };
   /** Inclusive. */
   start: DateLike;
   /** Inclusive. */
   end: DateLike;
+  /** The inclusive range of dates for which it is known, such as `"2026-01-01/2027-12-31"`. */
+  covers: string;
 }>;
 
 /** A built-in or named calendar, a document, a function, or a calendar. */
 export type CalendarLike = Word<"all" | "weekdays" | "weekends"> | CalendarDocument | CodeCalendar | Calendar;
+
+/** A span such as `"09:00-17:00"`, or several. One that ends at or before its start runs past midnight. */
+export type DayHours = string | readonly string[];
+
+export type HoursDocument = {
+  /** The spans of every date, or spans by weekday: `"sat"`, `"mon-fri"` or `"mon,wed"`. */
+  readonly open: DayHours | Readonly<Record<string, DayHours>>;
+} & Optional<{
+  /** As for a schedule. Inside one, the default is the schedule's zone. */
+  timezone: string;
+  calendars: Readonly<Record<string, CalendarLike>>;
+  /** Keeps only the spans of this calendar's dates. */
+  calendar: CalendarLike;
+  /** The spans of a date or an inclusive range, whatever `calendar` says. `[]` closes it. */
+  overrides: Readonly<Record<string, DayHours>>;
+}>;
+
+export type HoursLike = HoursDocument | Hours;
 
 /** Bounds on input and work, for services that take schedules from their customers. */
 export type Limits = Optional<{

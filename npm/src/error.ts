@@ -11,6 +11,7 @@ export type ErrorCode =
   | "unknown_job"
   | "unknown_run"
   | "calendar_failed"
+  | "not_covered"
   | "too_large"
   | "queue_full"
   | "search_limit"

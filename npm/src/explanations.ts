@@ -19,6 +19,8 @@ export type WarningCode =
   | "dst_fold"
   | "dialect"
   | "calendar_ends"
+  | "calendar_ending"
+  | "moved_out"
   | "search_limit"
   | "dst_policy";
 
@@ -41,7 +43,7 @@ export interface Warning {
 export interface Explanation {
   readonly matches: boolean;
   /** The stage that decided. */
-  readonly code: "source" | "calendar" | "reschedule" | "dst" | "except" | "start" | "end" | "limit";
+  readonly code: "source" | "calendar" | "reschedule" | "dst" | "offset" | "during" | "except" | "start" | "end" | "limit";
   readonly reason: string;
 }
 

@@ -82,6 +82,12 @@ function listDates(found: ReturnType<CodeCalendar>): string[] {
   return dates;
 }
 
+/** Fills `rows`, a view of wasm memory, from a column. Rows that a code calendar has taken away are nulls. */
+export function readRows(column: Float64Array, start: number, rows: Float64Array): void {
+  if (start + rows.length > column.length) rows.fill(Number.NaN);
+  if (start < column.length) rows.set(column.subarray(start, start + rows.length));
+}
+
 export function messageOf(thrown: unknown): string {
   try {
     return String(thrown instanceof Error ? thrown.message : thrown);

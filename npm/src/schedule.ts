@@ -1,6 +1,7 @@
-import { refuseUnknown, toCount, toOptions, toText, toTime } from "./arguments.js";
+import { toClock, toCount, toOptions, toText, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildSchedule } from "./capture.js";
+import { type Column, column, columns, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
 import type { Limits, ScheduleDocument, ScheduleLike, TimeLike } from "./documents.js";
 import type { Conversion, ConvertTarget, DescribeOptions, Explanation, Warning } from "./explanations.js";
@@ -24,6 +25,7 @@ export interface Preview {
 
 /**
  * An immutable set of instants: a cron expression, a recurrence rule, an interval, or a composition of them.
+ * Each method that gives one answer for one time also takes a `Column`.
  *
  * @example
  * new Schedule("0 9 * * 1-5", { timezone: "America/New_York" }).next();
@@ -46,12 +48,18 @@ export class Schedule extends Compiled {
   }
 
   /** The first occurrence strictly after `after` (default: now), or null if there is none. */
-  next(after: TimeLike = Date.now()): Date | null {
+  next(after?: TimeLike): Date | null;
+  next(after: Column): Column;
+  next(after: TimeLike | Column = Date.now()): Date | null | Column {
+    if (isColumn(after)) return column(this.#handle, "next", ["after", after, toTime]);
     return this.#seek(toTime(after), true);
   }
 
   /** The last occurrence strictly before `before` (default: now), or null if there is none. */
-  prev(before: TimeLike = Date.now()): Date | null {
+  prev(before?: TimeLike): Date | null;
+  prev(before: Column): Column;
+  prev(before: TimeLike | Column = Date.now()): Date | null | Column {
+    if (isColumn(before)) return column(this.#handle, "prev", ["before", before, toTime]);
     return this.#seek(toTime(before), false);
   }
 
@@ -76,13 +84,28 @@ export class Schedule extends Compiled {
   }
 
   /** The number of occurrences from `start` up to, not including, `end`, found without listing them. */
-  count(start: TimeLike, end: TimeLike): number {
+  count(start: TimeLike, end: TimeLike): number;
+  count(start: TimeLike | Column, end: TimeLike | Column): Column;
+  count(start: TimeLike | Column, end: TimeLike | Column): number | Column {
+    if (isColumn(start) || isColumn(end))
+      return column(this.#handle, "count", ["start", start, toTime], ["end", end, toTime]);
     return wasm().scheduleCount(this.#handle, toTime(start), toTime(end));
   }
 
   /** Whether that exact instant is an occurrence. */
-  matches(time: TimeLike): boolean {
+  matches(time: TimeLike): boolean;
+  matches(time: Column): Column;
+  matches(time: TimeLike | Column): boolean | Column {
+    if (isColumn(time)) return column(this.#handle, "matches", ["time", time, toTime]);
     return wasm().scheduleMatches(this.#handle, toTime(time));
+  }
+
+  /** The occurrence at or before `time`, and the next one: the data interval that it belongs to. */
+  window(time: TimeLike): [start: Date | null, end: Date | null];
+  window(time: Column): [start: Column, end: Column];
+  window(time: TimeLike | Column): unknown[] {
+    if (isColumn(time)) return columns(this.#handle, "window", ["time", time, toTime]);
+    return wasm().scheduleWindow(this.#handle, toTime(time));
   }
 
   /** `take` for display: each occurrence with its local time and what moved it. */
@@ -92,9 +115,7 @@ export class Schedule extends Compiled {
 
   /** The schedule in English, such as "At 09:00 on weekdays (America/New_York)". */
   describe(options?: DescribeOptions): string {
-    const { clock, ...others } = toOptions(options, "{ clock: 12 }");
-    refuseUnknown(others, "clock alone");
-    return wasm().scheduleDescribe(this.#handle, Number(clock ?? 24));
+    return wasm().scheduleDescribe(this.#handle, toClock(options));
   }
 
   /** Warnings about common slips, and about what will surprise after `now`. */

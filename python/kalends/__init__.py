@@ -11,6 +11,7 @@ from kalends._native import (
     TZDB_VERSION,
     Calendar,
     Engine,
+    Hours,
     Run,
     Schedule,
     Status,
@@ -22,7 +23,7 @@ from kalends._native import (
 )
 from kalends._native import VERSION as _VERSION
 from kalends._results import Conversion, Explanation, InspectedField, Inspection, LintWarning, Preview
-from kalends._types import CalendarLike, DateLike, DurationLike, History, Limits, ScheduleLike, TimeLike
+from kalends._types import CalendarLike, DateLike, DurationLike, History, HoursLike, Limits, ScheduleLike, TimeLike
 
 # The host needs asyncio, logging and sqlite3, which would make every import of the package slow.
 _HOST_MODULES = {
@@ -66,6 +67,8 @@ __all__ = [
     "Engine",
     "Explanation",
     "History",
+    "Hours",
+    "HoursLike",
     "InspectedField",
     "Inspection",
     "KalendsError",

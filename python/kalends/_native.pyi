@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date, datetime, time, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from threading import Event
-from typing import Any, Final, Literal, TypeAlias, final
+from typing import Any, Final, Literal, TypeAlias, final, overload
 
 from numpy import datetime64
 from numpy.typing import NDArray
@@ -12,10 +12,12 @@ from kalends._names import Cause
 from kalends._results import Conversion, Explanation, InspectedField, LintWarning, Preview
 from kalends._types import (
     CalendarLike,
+    Column,
     DateLike,
     DurationLike,
     EventLike,
     History,
+    HoursLike,
     Limits,
     Recurrence,
     ScheduleLike,
@@ -26,9 +28,11 @@ __all__ = [
     "DIALECT_NAMES",
     "TZDB_VERSION",
     "VERSION",
+    "ArrowColumn",
     "Calendar",
     "Driver",
     "Engine",
+    "Hours",
     "Run",
     "Schedule",
     "Status",
@@ -85,10 +89,15 @@ class Schedule:
         at: TimeLike | Iterable[TimeLike] | None = ...,
         times: str | time | Iterable[str | time] | None = ...,
         union: Iterable[ScheduleLike] | None = ...,
+        opens: HoursLike | None = ...,
+        closes: HoursLike | None = ...,
+        anchor: TimeLike | None = ...,
         calendars: Mapping[str, CalendarLike] | None = ...,
         calendar: CalendarLike | None = ...,
         reschedule: Mapping[str, CalendarLike | int] | None = ...,
         dst: Mapping[str, str] | None = ...,
+        offset: DurationLike | None = ...,
+        during: HoursLike | None = ...,
         except_: Iterable[ScheduleLike] | None = ...,
         start: TimeLike | None = ...,
         end: TimeLike | None = ...,
@@ -98,12 +107,18 @@ class Schedule:
     def timezone(self) -> str:
         """The name of the schedule's zone."""
 
+    @overload
     def next(self, after: TimeLike | None = None) -> datetime | None:
         """The first occurrence strictly after `after` (by default, now)."""
 
+    @overload
+    def next(self, after: Column) -> Any: ...
+    @overload
     def prev(self, before: TimeLike | None = None) -> datetime | None:
         """The last occurrence strictly before `before` (by default, now)."""
 
+    @overload
+    def prev(self, before: Column) -> Any: ...
     def take(self, n: int, after: TimeLike | None = None) -> list[datetime]:
         """The next `n` occurrences; fewer if the schedule ends."""
 
@@ -113,18 +128,30 @@ class Schedule:
     def between(self, start: TimeLike, end: TimeLike) -> list[datetime]:
         """The occurrences from `start` up to, not including, `end`."""
 
+    @overload
     def count(self, start: TimeLike, end: TimeLike) -> int:
         """The length of `between`, without listing it."""
 
+    @overload
+    def count(self, start: TimeLike | Column, end: TimeLike | Column) -> Any: ...
     def epochs(self, start: TimeLike, end: TimeLike) -> memoryview:
         """What `between` gives, as int64 epoch milliseconds."""
 
     def to_numpy(self, start: TimeLike, end: TimeLike) -> NDArray[datetime64]:
         """What `between` gives, as `datetime64[ms]` in UTC."""
 
+    @overload
     def matches(self, time: TimeLike) -> bool:
         """Whether that exact instant is an occurrence."""
 
+    @overload
+    def matches(self, time: Column) -> Any: ...
+    @overload
+    def window(self, time: TimeLike) -> tuple[datetime | None, datetime | None]:
+        """The occurrence at or before `time`, and the next one."""
+
+    @overload
+    def window(self, time: Column) -> tuple[Any, Any]: ...
     def preview(self, n: int, after: TimeLike | None = None) -> list[Preview]:
         """The next `n` occurrences for display."""
 
@@ -153,26 +180,53 @@ class Calendar:
     """A set of dates with no zone."""
 
     def __new__(cls, source: CalendarLike, *, limits: Limits | None = None) -> Calendar: ...
+    @overload
     def contains(self, date: DateLike) -> bool:
         """The same as `date in calendar`."""
 
+    @overload
+    def contains(self, date: Column) -> Any: ...
     def between(self, start: DateLike, end: DateLike) -> list[date]:
         """The dates from `start` up to, not including, `end`."""
 
+    @overload
     def count(self, start: DateLike, end: DateLike) -> int:
         """The length of `between`, without listing it."""
 
+    @overload
+    def count(self, start: DateLike | Column, end: DateLike | Column) -> Any: ...
+    @overload
+    def distance(self, start: DateLike, end: DateLike) -> int:
+        """`count`, or minus the count from `end` to `start` if that is earlier."""
+
+    @overload
+    def distance(self, start: DateLike | Column, end: DateLike | Column) -> Any: ...
+    @overload
     def next(self, date: DateLike) -> date | None:
         """The first date strictly after `date`."""
 
+    @overload
+    def next(self, date: Column) -> Any: ...
+    @overload
     def prev(self, date: DateLike) -> date | None:
         """The last date strictly before `date`."""
 
+    @overload
+    def prev(self, date: Column) -> Any: ...
+    @overload
     def add(self, date: DateLike, n: int) -> date | None:
         """The nth date after `date`, or before it if `n` is negative; for 0, that date or the next."""
 
-    def freeze(self, start: DateLike, end: DateLike) -> Calendar:
-        """What `between` gives, as a plain calendar that can be serialised."""
+    @overload
+    def add(self, date: DateLike | Column, n: int | Column) -> Any: ...
+    @overload
+    def roll(self, date: DateLike, by: str | int) -> date | None:
+        """`date` if it is one of the calendar's, and otherwise where `by` moves it."""
+
+    @overload
+    def roll(self, date: Column, by: str | int) -> Any: ...
+    def freeze(self, start: DateLike, end: DateLike, *, strict: bool = False) -> Calendar:
+        """What `between` gives, as a plain calendar that can be serialised. `strict` sets its `covers`."""
 
     def union(self, *others: CalendarLike) -> Calendar: ...
     def intersection(self, *others: CalendarLike) -> Calendar: ...
@@ -194,6 +248,79 @@ class Calendar:
     def __hash__(self) -> int: ...
     def __copy__(self) -> Calendar: ...
     def __deepcopy__(self, memo: object, /) -> Calendar: ...
+
+_Spans: TypeAlias = str | Iterable[str]
+
+@final
+class Hours:
+    """Working hours or market sessions. Keywords add keys to the document."""
+
+    def __new__(
+        cls,
+        source: HoursLike | None = None,
+        *,
+        limits: Limits | None = None,
+        open: _Spans | Mapping[str, _Spans] | None = ...,
+        timezone: str | tzinfo | None = ...,
+        calendars: Mapping[str, CalendarLike] | None = ...,
+        calendar: CalendarLike | None = ...,
+        overrides: Mapping[Any, _Spans] | None = ...,
+    ) -> Hours: ...
+    @property
+    def timezone(self) -> str:
+        """The name of the hours' zone."""
+
+    @overload
+    def contains(self, time: TimeLike) -> bool:
+        """The same as `time in hours`. A closing instant is not open."""
+
+    @overload
+    def contains(self, time: Column) -> Any: ...
+    @overload
+    def next_open(self, after: TimeLike | None = None) -> datetime | None:
+        """The first opening strictly after `after` (by default, now)."""
+
+    @overload
+    def next_open(self, after: Column) -> Any: ...
+    @overload
+    def next_close(self, after: TimeLike | None = None) -> datetime | None:
+        """The first closing strictly after `after` (by default, now)."""
+
+    @overload
+    def next_close(self, after: Column) -> Any: ...
+    @overload
+    def add(self, time: TimeLike, duration: DurationLike) -> datetime | None:
+        """The earliest instant by which that much open time has passed. It may be negative."""
+
+    @overload
+    def add(self, time: TimeLike | Column, duration: DurationLike | Column) -> Any: ...
+    @overload
+    def elapsed(self, start: TimeLike, end: TimeLike) -> timedelta:
+        """The open time from `start` to `end`, which is negative if that is earlier."""
+
+    @overload
+    def elapsed(self, start: TimeLike | Column, end: TimeLike | Column) -> Any: ...
+    def between(self, start: TimeLike, end: TimeLike) -> list[tuple[datetime, datetime]]:
+        """The open spans from `start` up to, not including, `end`, cut to those bounds."""
+
+    def describe(self, *, clock: Literal[12, 24] | None = None) -> str:
+        """The hours in English, on the 24-hour clock unless `clock` is 12."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document, which rebuilds equal hours."""
+
+    def __contains__(self, time: object, /) -> bool: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+    def __copy__(self) -> Hours: ...
+    def __deepcopy__(self, memo: object, /) -> Hours: ...
+
+@final
+class ArrowColumn:
+    """The answer for an Arrow column of a library other than PyArrow or Polars, which that library can take."""
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...
+    def __len__(self) -> int: ...
 
 @final
 class Run:

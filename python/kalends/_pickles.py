@@ -4,7 +4,7 @@ from datetime import tzinfo
 from typing import Any
 
 from kalends._errors import KalendsError
-from kalends._native import Calendar, Schedule, zone_info
+from kalends._native import Calendar, Hours, Schedule, zone_info
 
 
 def restore_schedule(version: int, state: dict[str, Any]) -> Schedule:
@@ -15,6 +15,11 @@ def restore_schedule(version: int, state: dict[str, Any]) -> Schedule:
 def restore_calendar(version: int, state: dict[str, Any]) -> Calendar:
     check_version(version)
     return Calendar(state["document"], limits=state.get("limits"))
+
+
+def restore_hours(version: int, state: dict[str, Any]) -> Hours:
+    check_version(version)
+    return Hours(state["document"], calendars=state["calendars"] or None, limits=state["limits"])
 
 
 def restore_zone(name: str) -> tzinfo:

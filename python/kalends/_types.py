@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from typing import Any, Protocol, TypeAlias, TypedDict
 
-from kalends._native import Calendar, Schedule
+from kalends._native import Calendar, Hours, Schedule
 
 
 class Recurrence(Protocol):
@@ -27,11 +27,29 @@ class SdkEvent(Protocol):
     def get_data(self) -> object: ...
 
 
+class ArrayLike(Protocol):
+    """A NumPy array, or a pandas or Polars column."""
+
+    def __array__(self) -> Any: ...
+
+    def __len__(self) -> int: ...
+
+
+class ArrowArray(Protocol):
+    def __arrow_c_array__(self) -> Any: ...
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> Any: ...
+
+
+Column: TypeAlias = ArrayLike | ArrowArray | ArrowStream
 EventLike: TypeAlias = Mapping[str, Any] | str | bytes | bytearray | memoryview | SdkEvent
 TimeLike: TypeAlias = datetime | date | str
 DateLike: TypeAlias = date | str
 DurationLike: TypeAlias = timedelta | str | Mapping[str, float] | Relative
 ScheduleLike: TypeAlias = Schedule | str | Mapping[str, Any] | timedelta | date | Recurrence
+HoursLike: TypeAlias = Hours | Mapping[str, Any]
 CalendarLike: TypeAlias = (
     Calendar
     | str

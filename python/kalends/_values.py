@@ -2,9 +2,9 @@
 
 import sys
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, ValuesView
 from datetime import time, tzinfo
-from typing import Any
+from typing import Any, TypeGuard
 
 from kalends._dateutil import duration, is_recurrence, is_relative, recurrence
 from kalends._errors import KalendsError
@@ -26,7 +26,7 @@ def plain(value: object) -> object:
     if is_relative(value):
         return duration(value)
     # As text a Decimal keeps every digit, which a float would not.
-    if _is_instance(value, "uuid", "UUID") or _is_instance(value, "decimal", "Decimal"):
+    if is_instance(value, "uuid", "UUID") or is_instance(value, "decimal", "Decimal"):
         return str(value)
     numpy = sys.modules.get("numpy")
     # A finer datetime64 is refused, as it does not say whether it is in UTC or a wall time.
@@ -35,9 +35,29 @@ def plain(value: object) -> object:
     return None
 
 
-def _is_instance(value: object, module: str, name: str) -> bool:
+def is_instance(value: object, module: str, *names: str) -> bool:
     """Asks without importing the module: if nobody has, nothing is of its classes."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+    return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in names)
+
+
+def wall_time(value: Any) -> str | None:
+    """The ISO text of a NumPy `datetime64`. In a query it is a wall time, as each row of its array is."""
+    numpy = sys.modules.get("numpy")
+    if not (numpy and isinstance(value, numpy.datetime64)) or numpy.isnat(value):
+        return None
+    unit = numpy.datetime_data(value.dtype)[0]
+    return str(numpy.datetime_as_string(value, "D" if unit in ("Y", "M", "W", "D") else "ns"))
+
+
+def seconds_and_nanos(value: Any) -> tuple[int, int] | None:
+    """The length of a NumPy `timedelta64`, if it has one."""
+    numpy = sys.modules.get("numpy")
+    if not (numpy and isinstance(value, numpy.timedelta64)) or numpy.isnat(value):
+        return None
+    if numpy.datetime_data(value.dtype)[0] in ("generic", "Y", "M"):
+        return None
+    seconds = value.astype("m8[s]")
+    return int(seconds.astype("int64")), int((value - seconds).astype("m8[ns]").astype("int64"))
 
 
 def event(value: Any) -> str | dict[str, Any] | None:
@@ -61,18 +81,21 @@ def calendar_document(value: object) -> dict[str, Any] | None:
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(value, numpy.ndarray) and value.dtype.kind == "M":
         return {"dates": value.astype("M8[D]")}
-    # A list or a pandas index would say "no" to a date that it holds as text or as a datetime.
-    if (
-        type(value) in (list, tuple, set, frozenset)
-        or isinstance(value, Iterator)
-        or hasattr(value, "__array__")
-    ):
-        return {"dates": value}
     if is_recurrence(value):
         return {"rrule": value}
     if isinstance(value, Mapping) and isinstance(key := next(iter(value), None), str) and key.isalpha():
         raise KalendsError(
             f"a calendar document must be a plain dict, not {type(value).__name__}",
-            hint="any other mapping is asked `date in mapping`; convert it with dict()",
+            hint="the keys of any other mapping are taken as dates; convert it with dict()",
         )
-    return None
+    # A list or a pandas index would say "no" to a date that it holds as text or as a datetime.
+    if _only_looks_at_its_items(value):
+        return {"dates": list(value)}
+    return {"dates": value} if isinstance(value, Iterator) or hasattr(value, "__array__") else None
+
+
+def _only_looks_at_its_items(value: object) -> TypeGuard[Iterable[object]]:
+    """Whether `in` is that of a standard collection, and not code such as that of `holidays.US()`."""
+    owner = next((kind for kind in type(value).__mro__ if "__contains__" in vars(kind)), None)
+    is_standard = owner is not None and owner.__module__ in ("builtins", "collections", "collections.abc")
+    return (is_standard and not isinstance(value, bytes | bytearray | range)) or isinstance(value, ValuesView)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import timezone, tzinfo
 from io import BytesIO
+from typing import SupportsIndex
 from zoneinfo import ZoneInfo
 
 from kalends._errors import KalendsError
@@ -12,7 +13,8 @@ from kalends._pickles import restore_zone
 class BundledZone(ZoneInfo):
     """A zone read from the bundled data, which may be newer than the host's."""
 
-    def __reduce__(self) -> tuple[Callable[[str], tzinfo], tuple[str]]:
+    # pandas takes a zone whose `__reduce__` works to be the host's zone of that name, and mixes the two.
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Callable[[str], tzinfo], tuple[str]]:
         return restore_zone, (self.key,)
 
     def __repr__(self) -> str:

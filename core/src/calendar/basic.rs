@@ -9,7 +9,7 @@ use crate::time::civil::{Day, Month, day_of, start_of};
 impl Dates {
     /// Monday is bit 0.
     pub(crate) fn weekdays(weekdays: u8) -> Self {
-        Self::new(Weekdays(weekdays), Self::ALL_TIME)
+        Self::new(Weekdays(weekdays), if weekdays == 0 { (0, 0) } else { Self::ALL_TIME })
     }
 
     /// From half-open spans of days.
@@ -32,7 +32,7 @@ impl Dates {
 
     /// As [`of_walls`](Self::of_walls), for wall times that depend on a partial calendar.
     pub(super) fn of_partial_walls(walls: Set) -> Self {
-        Self::by_day(Self::of_walls(walls.clone()), move |day, budget| {
+        Self::by_day(&[], Self::of_walls(walls.clone()), move |day, budget| {
             Ok(walls.first(start_of(day), start_of(day + 1), budget)?.is_some())
         })
     }

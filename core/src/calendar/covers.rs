@@ -12,9 +12,9 @@ use crate::points::Budget;
 use crate::time::civil::{Day, END_DAY, FIRST_DAY};
 use crate::time::{YearSet, write_days};
 
-/// Unknown dates are taken not to delay a move or an offset by more days than this. Otherwise any date of an
-/// unknown year could land in the first days of a known one.
-pub(super) const LONGEST_CLOSURE: Day = 14;
+/// A calendar of working days is taken to have no longer gap than this among its unknown dates. Otherwise any
+/// date of an unknown year could be moved into the first days of a known one.
+const LONGEST_CLOSURE: Day = 14;
 
 /// Whether a calendar has a day; `NotCovered` if that is unknown.
 type Ask = Arc<dyn Fn(Day, &mut Budget) -> Result<bool> + Send + Sync>;
@@ -24,12 +24,14 @@ pub(super) struct Doubt {
     unknown: Dates,
     /// Gives the error for an unknown day, which names the date that is really lacking.
     ask: Ask,
+    /// Where the days that are known begin.
+    known_from: Day,
 }
 
 impl Doubt {
     pub(super) fn bounded(&self, from: Day, to: Day) -> Self {
         let [possibly, unknown] = [&self.possibly, &self.unknown].map(|days| days.clone().bounded(from, to));
-        Self { possibly, unknown, ask: self.ask.clone() }
+        Self { possibly, unknown, ask: self.ask.clone(), ..*self }
     }
 
     /// As [`Dates::nth`].
@@ -62,10 +64,24 @@ impl Dates {
         self.doubt.as_ref().map_or_else(|| Self::listed(Vec::new()), |doubt| doubt.unknown.clone())
     }
 
-    fn partial(surely: Self, possibly: Self, ask: Ask) -> Self {
+    /// The longest gap to expect among its unknown days. There is a bound only if its first known weeks are
+    /// like those of working days.
+    pub(super) fn longest_closure(&self, budget: &mut Budget) -> Result<Day> {
+        let Some(doubt) = &self.doubt else { return Ok(0) };
+        let is_dense = self.surely().count(doubt.known_from, doubt.known_from + 28, budget)? >= 10;
+        Ok(if is_dense { LONGEST_CLOSURE } else { END_DAY - FIRST_DAY })
+    }
+
+    /// Where the days begin that are known in all of `calendars`.
+    fn known_from<'a>(calendars: impl IntoIterator<Item = &'a Self>) -> Day {
+        let doubts = calendars.into_iter().filter_map(|calendar| calendar.doubt.as_ref());
+        doubts.fold(FIRST_DAY, |latest, doubt| doubt.known_from.max(latest))
+    }
+
+    fn partial(surely: Self, possibly: Self, known_from: Day, ask: Ask) -> Self {
         let (surely, possibly) = (surely.cached(), possibly.cached());
         let unknown = Self::combined(Operator::Difference, vec![possibly.clone(), surely.clone()]).cached();
-        surely.doubted(Doubt { possibly, unknown, ask })
+        surely.doubted(Doubt { possibly, unknown, ask, known_from })
     }
 
     /// The same dates from `first` to `last`, and unknown elsewhere.
@@ -74,6 +90,7 @@ impl Dates {
         let inside = |dates: Self| dates.bounded(first, last + 1);
         let possibly = vec![inside(self.possibly()), Self::listed(outside.to_vec())];
         let (surely, possibly) = (inside(self.surely()), Self::combined(Operator::Union, possibly));
+        let known_from = Self::known_from([&self]).max(first);
         let ask = move |day: Day, budget: &mut Budget| {
             if (first..=last).contains(&day) {
                 return self.contains(day, budget);
@@ -82,7 +99,7 @@ impl Dates {
             Err(error!(NotCovered, "the answer depends on {day}, and the calendar covers only {covers}")
                 .with_hint("add the dates of that period, and widen \"covers\""))
         };
-        Self::partial(surely, possibly, Arc::new(ask))
+        Self::partial(surely, possibly, known_from, Arc::new(ask))
     }
 
     /// As [`combined`](Self::combined), where some members are partial.
@@ -104,15 +121,17 @@ impl Dates {
                     .map(|operator| Self::combined(operator, parts.clone()))
             }
         };
+        let known_from = Self::known_from(&members);
         let ask = move |day: Day, budget: &mut Budget| {
             members.iter().try_fold(false, |_, member| member.contains(day, budget))
         };
-        Self::partial(surely, possibly, Arc::new(ask))
+        Self::partial(surely, possibly, known_from, Arc::new(ask))
     }
 
-    /// A calendar derived from partial ones, which is asked about each day. `rough` is one that starts and ends
+    /// A calendar derived from partial `inputs`, which is asked about each day. `rough` is one that starts and ends
     /// when it does, for searches to stop by.
     pub(super) fn by_day(
+        inputs: &[Self],
         rough: Self,
         has: impl Fn(Day, &mut Budget) -> Result<bool> + Send + Sync + 'static,
     ) -> Self {
@@ -120,7 +139,7 @@ impl Dates {
         let [surely, possibly] = [false, true].map(|if_unknown| {
             Self::new(ByDay { ask: ask.clone(), if_unknown, rough: rough.clone() }, rough.extent)
         });
-        Self::partial(surely, possibly, ask)
+        Self::partial(surely, possibly, Self::known_from(inputs), ask)
     }
 }
 

@@ -82,7 +82,7 @@ pub(crate) trait YearSource: Send + Sync {
 pub(crate) struct Dates {
     source: Arc<dyn YearSource>,
     /// A half-open span that holds every date, so that searches can stop early.
-    pub(super) extent: (Day, Day),
+    pub(crate) extent: (Day, Day),
     /// Where some days are unknown, the other fields are about the dates that it surely has.
     pub(super) doubt: Option<Arc<Doubt>>,
 }

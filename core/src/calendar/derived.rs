@@ -1,6 +1,5 @@
 //! Calendars made from others: set algebra, and offsets along a calendar.
 
-use super::covers::LONGEST_CLOSURE;
 use super::dates::{Dates, Edge, Year, YearSource};
 use crate::error::{ErrorCode, Result};
 use crate::points::Budget;
@@ -30,6 +29,8 @@ impl Dates {
             return Self::combined_in_doubt(operator, members);
         }
         let extent = members.iter().map(|member| member.extent).reduce(|all, member| match operator {
+            Operator::Union | Operator::Xor if all.0 >= all.1 => member,
+            Operator::Union | Operator::Xor if member.0 >= member.1 => all,
             Operator::Union | Operator::Xor => (all.0.min(member.0), all.1.max(member.1)),
             Operator::Intersection => (all.0.max(member.0), all.1.min(member.1)),
             Operator::Difference => all,
@@ -44,8 +45,9 @@ impl Dates {
     pub(super) fn offset(self, nth: i64, along: Self) -> Self {
         if self.is_partial() || along.is_partial() {
             let rough = self.possibly().offset(nth, along.possibly());
+            let inputs = [self.clone(), along.clone()];
             let offset = Offset { source: self.cached(), nth, along: along.cached() };
-            return Self::by_day(rough, move |day, budget| offset.lands_on(day, budget));
+            return Self::by_day(&inputs, rough, move |day, budget| offset.lands_on(day, budget));
         }
         let extent = if nth >= 0 { (self.extent.0, END_DAY) } else { (FIRST_DAY, self.extent.1) };
         Self::new(Offset { source: self.cached(), nth, along: along.cached() }, extent).cached()
@@ -120,8 +122,10 @@ impl Offset {
             Err(error) if error.code() == ErrorCode::NotCovered => {
                 // Unknown days can only put the origins further off.
                 let Some((from, to)) = hopeful.origins(day, day, budget)? else { return Ok(false) };
-                let (from, to) =
-                    if self.nth >= 0 { (from - LONGEST_CLOSURE, to) } else { (from, to + LONGEST_CLOSURE) };
+                let closure = self.along.longest_closure(budget)?;
+                // Holidays add at most about a fifth to a long count of working days.
+                let slack = closure + (from - day).abs() / 5;
+                let (from, to) = if self.nth >= 0 { (from - slack, to) } else { (from, to + slack) };
                 if hopeful.source.first(from, to, budget)?.is_some() { Err(error) } else { Ok(false) }
             }
             Err(error) => Err(error),

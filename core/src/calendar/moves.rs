@@ -3,7 +3,6 @@
 //! Everything is worked out backwards, from a landing date to the dates that move onto it. That needs only
 //! the run of skipped dates beside it, so a move with nowhere to land costs nothing.
 
-use super::covers::LONGEST_CLOSURE;
 use super::dates::{Dates, Edge, Year, YearSource};
 use super::derived::Operator;
 use crate::document::Value;
@@ -130,8 +129,9 @@ impl Mover {
     pub(crate) fn landings(&self, source: Dates) -> Dates {
         if source.is_partial() || self.skip.is_partial() {
             let rough = Self::new(self.skip.surely(), self.by).landings(source.possibly());
+            let inputs = [source.clone(), self.skip.clone()];
             let (mover, source) = (self.clone(), source.cached());
-            return Dates::by_day(rough, move |day, budget| mover.lands_on(&source, day, budget));
+            return Dates::by_day(&inputs, rough, move |day, budget| mover.lands_on(&source, day, budget));
         }
         let extent = match self.roll() {
             By::Following | By::Days(1..) => (source.extent.0, END_DAY),
@@ -188,8 +188,9 @@ impl Mover {
         if !each_among(sure, source, budget, visit)? {
             return Ok(());
         }
-        let reach =
-            if let By::Days(days) = self.by { days.abs().max(LONGEST_CLOSURE) } else { LONGEST_CLOSURE };
+        let closure = self.clear.longest_closure(budget)?;
+        // Steps of a week or more can meet a holiday each time, so a few of them are allowed for.
+        let reach = if let By::Days(days) = self.by { closure.max(3 * days.abs()) } else { closure };
         let near = self.skip.possibly().bounded(landing - reach, landing + reach + 1);
         let possible = origins_if(Dates::combined(Operator::Union, vec![self.skip.surely(), near]), budget)?;
         let is_sure = |day: Day| sure.iter().any(|origins| (origins.from..origins.to).contains(&day));

@@ -48,10 +48,11 @@ impl Dates {
             Per::Civil(period) => Periods::Civil(*period),
             Per::Starts(starts) => Periods::Starts(starts.dates.clone().cached()),
         };
-        let is_partial = self.is_partial() || matches!(per, Per::Starts(starts) if starts.dates.is_partial());
+        let mut inputs = vec![self.clone()];
+        inputs.extend(if let Periods::Starts(starts) = &periods { Some(starts.clone()) } else { None });
         let (rough, nth) = (self.possibly(), Nth { source: self.cached(), positions, periods });
-        if is_partial {
-            return Self::by_day(rough, move |day, budget| nth.has(day, budget));
+        if inputs.iter().any(Self::is_partial) {
+            return Self::by_day(&inputs, rough, move |day, budget| nth.has(day, budget));
         }
         Self::new(nth, rough.extent).cached()
     }

@@ -131,6 +131,22 @@ impl Tree {
         (self.node.bounds == Bounds::default()).then_some(&self.node.form)
     }
 
+    /// The days that it lacks. For all days less a list, a search knows that those end when the list does.
+    pub(crate) fn complement(&self) -> Dates {
+        match self.bare_form() {
+            Some(Form::Named(_, tree)) => tree.complement(),
+            Some(Form::Weekdays(weekdays)) => Dates::weekdays(!weekdays & 0x7f),
+            Some(Form::Combined(Operator::Difference, members)) => {
+                let removed = members[1..].iter().map(|member| member.dates.clone());
+                Dates::combined(
+                    Operator::Union,
+                    [members[0].complement()].into_iter().chain(removed).collect(),
+                )
+            }
+            _ => self.dates.clone().complement(),
+        }
+    }
+
     /// Its weekdays, if it is nothing but those.
     pub(crate) fn plain_weekdays(&self) -> Option<u64> {
         if let Form::Weekdays(weekdays) = self.bare_form()? { Some((*weekdays).into()) } else { None }

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::growth::{MISS, Method, Shelf, Tabled};
-use super::{Batch, CalendarMethod, Convention, NULL};
+use super::{Batch, CalendarMethod, Convention, Kind, NULL, Unit};
 use crate::Calendar;
 use crate::calendar::{Dates, Ranks};
 use crate::error::Result;
@@ -68,7 +68,15 @@ impl Batch<'_, '_> {
                 Next | Prev | Add | Roll(_) => answer,
             });
         };
-        self.by_table(calendar, Method { quick: &quick, search: &search, days: &days }, out)
+        self.by_table(calendar, Method { quick: &quick, search: &search, days: &days }, out)?;
+        if let Kind::Wall(unit) = self.kind
+            && unit != Unit::Day
+        {
+            for (index, day) in out.iter_mut().enumerate().filter(|(_, day)| **day != NULL) {
+                *day = day.checked_mul(unit.in_a_day()).ok_or_else(|| self.too_far(index))?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -51,8 +51,10 @@ pub(super) struct Method<'a, T> {
     /// The answer for a row that has no null.
     pub search: &'a dyn Fn(usize) -> Result<i64>,
     /// Lists the days that a row is about, given its answer if that is known.
-    pub days: &'a dyn Fn(usize, Option<i64>, &mut Vec<i64>),
+    pub days: &'a DayLister<'a>,
 }
+
+type DayLister<'a> = dyn Fn(usize, Option<i64>, &mut Vec<i64>) + 'a;
 
 impl Batch<'_, '_> {
     pub(super) fn by_table<S: Tabled>(

@@ -14,7 +14,7 @@ use std::cell::Cell;
 use arguments::Input;
 pub use arguments::{Argument, Role, Rows};
 pub(crate) use growth::Shelf;
-pub use units::{Kind, Unit};
+pub use units::{Kind, Unit, micros};
 
 use crate::calendar::By;
 use crate::error::{Error, Result, error};
@@ -103,23 +103,32 @@ impl Question<'_> {
         }
     }
 
-    fn answer_kind(&self, inputs: &[Input]) -> Kind {
+    fn answer_kind(&self, inputs: &[Input], wishes: Wishes) -> Kind {
         use {CalendarMethod as C, HoursMethod as H, ScheduleMethod as S};
         // Occurrences and spans are whole milliseconds, and what is finer than that comes from an argument.
         let unit = inputs.iter().map(Input::unit).fold(Unit::Milli, Unit::max);
-        let time =
-            |zone| if inputs[0].is_aware() { Kind::Instant(unit, Some(zone)) } else { Kind::Wall(unit) };
+        let is_aware = wishes.is_aware.unwrap_or(inputs[0].is_aware());
+        let time = |zone| if is_aware { Kind::Instant(unit, Some(zone)) } else { Kind::Wall(unit) };
         match self {
             Self::Calendar(_, C::Contains) | Self::Schedule(_, S::Matches) | Self::Hours(_, H::Contains) => {
                 Kind::Boolean
             }
             Self::Calendar(_, C::Count | C::Distance) | Self::Schedule(_, S::Count) => Kind::Integer,
-            Self::Calendar(..) => Kind::Wall(Unit::Day),
+            Self::Calendar(..) => Kind::Wall(wishes.date_unit),
             Self::Hours(_, H::Elapsed) => Kind::Duration(unit),
             Self::Schedule(schedule, _) => time(schedule.zone()),
             Self::Hours(hours, _) => time(hours.zone()),
         }
     }
+}
+
+/// What the host's columns can hold.
+#[derive(Clone, Copy)]
+pub struct Wishes {
+    /// Whether times come back as instants or as wall times, if not as the first argument is given.
+    pub is_aware: Option<bool>,
+    /// Dates come back as their midnights, in this unit.
+    pub date_unit: Unit,
 }
 
 /// A question that is being answered, a batch of rows at a time.
@@ -140,7 +149,7 @@ impl<'a> Answers<'a> {
     ///
     /// # Errors
     /// `Invalid` for a column of the wrong kind, or columns of unequal lengths.
-    pub fn new(question: Question<'a>, arguments: Vec<Argument<'a>>) -> Result<Self> {
+    pub fn new(question: Question<'a>, arguments: Vec<Argument<'a>>, wishes: Wishes) -> Result<Self> {
         let named = || question.parameters().iter().zip(&arguments);
         let mut lengths = named().filter_map(|((name, _), argument)| Some((name, argument.rows()?)));
         let (first, rows) = lengths.next().unwrap_or((&"", 1));
@@ -154,11 +163,11 @@ impl<'a> Answers<'a> {
             inputs.map(|((name, role), argument)| Input::new(name, *role, argument, rows.min(BATCH)));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let width = if matches!(question, Question::Schedule(_, ScheduleMethod::Window)) { 2 } else { 1 };
-        let (kind, outputs) = (question.answer_kind(&inputs), vec![Vec::new(); width]);
+        let (kind, outputs) = (question.answer_kind(&inputs, wishes), vec![Vec::new(); width]);
         Ok(Self { question, inputs, kind, rows, done: 0, outputs, credit: growth::credit(rows).into() })
     }
 
-    /// What the answers are. Dates are wall times in days.
+    /// What the answers are.
     pub fn kind(&self) -> Kind {
         self.kind
     }
@@ -214,6 +223,15 @@ struct Batch<'a, 'b> {
 impl Batch<'_, '_> {
     fn has_null(&self, index: usize) -> bool {
         self.inputs.iter().any(|input| input.values[index] == NULL)
+    }
+
+    #[cold]
+    fn too_far(&self, index: usize) -> Error {
+        let error = error!(OutOfRange, "the answer does not fit in a column of nanoseconds");
+        self.blame(
+            error.with_hint("those reach from 1677 to 2262; convert the column to microseconds"),
+            index,
+        )
     }
 
     /// Says which row an error is about.

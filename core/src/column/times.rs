@@ -141,12 +141,6 @@ impl Batch<'_, '_> {
     }
 
     fn checked_number(&self, found: Found, zone: &Zone, index: usize) -> Result<i64> {
-        self.number(found, zone).ok_or_else(|| {
-            let error = error!(OutOfRange, "the answer does not fit in a column of nanoseconds");
-            self.blame(
-                error.with_hint("those reach from 1677 to 2262; convert the column to microseconds"),
-                index,
-            )
-        })
+        self.number(found, zone).ok_or_else(|| self.too_far(index))
     }
 }

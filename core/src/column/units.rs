@@ -2,7 +2,7 @@
 
 use crate::Zone;
 use crate::hours::Exact;
-use crate::time::{DAY, HOUR, MINUTE, SECOND};
+use crate::time::{DAY, HOUR, MINUTE, SECOND, fraction_in_micros};
 
 /// From the coarsest to the finest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +32,25 @@ pub enum Kind {
     Duration(Unit),
 }
 
+/// JavaScript's milliseconds, which may have a fraction, as the microseconds that a column or a [`Time`] keeps.
+/// NaN is null.
+///
+/// [`Time`]: crate::Time
+pub fn micros(millis: f64) -> i64 {
+    if millis.is_nan() {
+        return super::NULL;
+    }
+    (millis.floor() as i64)
+        .saturating_mul(1_000)
+        .saturating_add(fraction_in_micros(millis).into())
+        .max(-i64::MAX)
+}
+
 impl Unit {
+    pub(super) fn in_a_day(self) -> i64 {
+        [1, 24, 24 * 60, DAY / SECOND, DAY, DAY * 1_000, DAY * 1_000_000][self as usize]
+    }
+
     /// A number of these. One too large for milliseconds stays too large for any time.
     #[inline]
     pub(super) fn exact(self, count: i64) -> Exact {

@@ -37,19 +37,21 @@ impl HoursSpec<'_> {
             Dates::listed(wanted.map(|(days, _)| half_open(*days)).collect())
         };
         let calendar = self.calendar.as_ref().map(|tree| tree.dates.clone().cached());
-        let usual = |dates: Option<Dates>| {
-            let weekdays = Dates::weekdays(self.by_weekdays().iter().fold(0, |all, (some, _)| all | some));
-            let kept = Dates::combined(Operator::Intersection, [weekdays].into_iter().chain(dates).collect());
-            Dates::combined(Operator::Difference, vec![kept, overridden(|_| true)])
+        let mut usual = vec![Dates::weekdays(self.by_weekdays().iter().fold(0, |all, (some, _)| all | some))];
+        usual.extend(calendar.as_ref().map(Dates::possibly));
+        let usual = vec![Dates::combined(Operator::Intersection, usual), overridden(|_| true)];
+        let busy = vec![Dates::combined(Operator::Difference, usual), overridden(|spans| !spans.is_empty())];
+        let breaks = || {
+            let closed = self.calendar.as_ref().map(|tree| tree.complement().possibly());
+            Dates::combined(Operator::Union, closed.into_iter().chain([overridden(|_| true)]).collect())
+                .cached()
         };
-        let busy = vec![usual(calendar.as_ref().map(Dates::possibly)), overridden(|spans| !spans.is_empty())];
         let mut all_spans = week.iter().chain(overrides.iter().map(|(_, spans)| spans)).flatten();
         Arc::new(Opening {
             zone: self.zone,
             range: self.zone.range(),
             busy: Dates::combined(Operator::Union, busy).cached(),
-            breaks: never_closes(&week)
-                .then(|| usual(calendar.as_ref().map(Dates::surely)).complement().cached()),
+            breaks: never_closes(&week).then(breaks),
             has_overnight: all_spans.any(|(_, end)| *end > DAY),
             week,
             overrides,
@@ -154,22 +156,28 @@ impl Opening {
     /// How far round-the-clock hours stay open from `date`'s spans on, so that a search need not visit each day.
     fn unbroken_until(&self, date: Day, budget: &mut Budget) -> Result<i64> {
         let Some(breaks) = &self.breaks else { return Ok(i64::MIN) };
-        let (first, end) = self.outlook(date);
+        let (first, end) = outlook(breaks, date);
         let end = breaks.first((date - 1).max(first), end, budget)?.unwrap_or(end);
         Ok(if date > first && end > date { self.instant(end, 0) } else { i64::MIN })
     }
 
     fn unbroken_since(&self, date: Day, budget: &mut Budget) -> Result<i64> {
         let Some(breaks) = &self.breaks else { return Ok(i64::MAX) };
-        let (first, _) = self.outlook(date);
+        let (first, _) = outlook(breaks, date);
         // The first day after a break may lack the night before.
         let start = breaks.last(first, date + 1, budget)?.map_or(first, |day| day + 1) + 1;
         Ok(if start <= date { self.instant(start, 0) } else { i64::MAX })
     }
+}
 
-    /// The dates to look at for breaks. A code calendar may not have other years.
-    fn outlook(&self, date: Day) -> (Day, Day) {
-        let year = Month::of(date).year;
-        if self.calendar.is_some() { (new_year(year), new_year(year + 1)) } else { (FIRST_DAY, END_DAY) }
-    }
+/// The dates around `date` to look at for breaks: its year, as a code calendar may not have others, and all
+/// that is beyond the first or the last break.
+fn outlook(breaks: &Dates, date: Day) -> (Day, Day) {
+    let (year, (first, end)) = (Month::of(date).year, breaks.extent);
+    let (from, to) = (new_year(year), new_year(year + 1));
+    let is_empty = first >= end;
+    (
+        if is_empty || from <= first { FIRST_DAY } else { from },
+        if is_empty || to >= end { END_DAY } else { to },
+    )
 }

@@ -19,8 +19,8 @@ pub use iso::parse_date;
 pub(crate) use iso::{
     parse_day, parse_days, parse_offset, parse_time_of_day, parse_written, write_days, write_time_of_day,
 };
-pub(crate) use moment::Kind;
 pub use moment::Time;
+pub(crate) use moment::{Kind, fraction_in_micros};
 pub(crate) use shift::Shift;
 pub(crate) use year_set::YearSet;
 pub(crate) use zone::present;

@@ -62,8 +62,11 @@ impl Time {
         if millis.is_nan() {
             return Err(error!(Invalid, "the time is not a number, or is an invalid date"));
         }
-        let nanos = (((millis - millis.floor()) * 1e6).ceil() as u32).min(999_999);
-        Ok(Self { millis: millis.floor() as i64, nanos, kind: Kind::Instant })
+        Ok(Self {
+            millis: millis.floor() as i64,
+            nanos: 1_000 * fraction_in_micros(millis),
+            kind: Kind::Instant,
+        })
     }
 
     /// A wall time; `fold` picks the second pass where the clock reads it twice.
@@ -119,6 +122,13 @@ impl Time {
     pub(crate) fn storable(self) -> Result<Self> {
         (EARLIEST..END).contains(&self.millis).then_some(Self { nanos: 0, ..self }).ok_or_else(outside_years)
     }
+}
+
+/// A float holds a time to about a microsecond. Any fraction at all counts as one.
+#[inline]
+pub(crate) fn fraction_in_micros(millis: f64) -> u32 {
+    let fraction = millis - millis.floor();
+    if fraction > 0.0 { ((fraction * 1e3 + 0.5) as u32).clamp(1, 999) } else { 0 }
 }
 
 #[cold]

@@ -7,7 +7,7 @@ use kalends::chrono::{Datelike, NaiveDate};
 use serde_json::{Value as Json, json};
 
 use crate::random::pick;
-use crate::support::calendar;
+use crate::support::{calendar, value};
 
 /// Days since 1970.
 pub type Days = BTreeSet<i32>;
@@ -64,7 +64,7 @@ impl Maker<'_> {
     fn derived(&mut self, depth: u32) -> (Json, Days) {
         let other_depth = self.random.u32(..=depth);
         let ((source, days), (other, others)) = (self.calendar(depth), self.calendar(other_depth));
-        match self.random.u8(..9) {
+        match self.random.u8(..10) {
             0 => (json!({"union": [source, other]}), &days | &others),
             1 => (json!({"intersection": [source, other]}), &days & &others),
             2 => (json!({"difference": [source, other]}), &days - &others),
@@ -80,6 +80,11 @@ impl Maker<'_> {
                     pick(self.random, &["week", "month", "quarter", "year"]),
                 );
                 (json!({"source": source, "nth": nth, "per": per}), nth_per(&days, nth, per))
+            }
+            7 => {
+                let positions = [(); 2].map(|()| pick(self.random, &[1, 2, 9, -1, -2]));
+                let nths = positions.iter().flat_map(|nth| nth_from_starts(&days, *nth, &others)).collect();
+                (json!({"source": source, "nth": positions, "per": {"starts": other}}), nths)
             }
             _ => {
                 let by = self.way_to_move();
@@ -122,6 +127,15 @@ fn nth_per(days: &Days, nth: i32, per: &str) -> Days {
     periods.filter_map(|days| days.get(index(days.len()) as usize).copied()).collect()
 }
 
+/// The period after the last start has no end to count from.
+fn nth_from_starts(days: &Days, nth: i32, starts: &Days) -> Days {
+    let in_period = |start: &i32| match (nth, starts.range(start + 1..).next()) {
+        (1.., end) => days.range(start..end.unwrap_or(&i32::MAX)).nth(nth as usize - 1),
+        (_, end) => days.range(start..end?).nth_back(-nth as usize - 1),
+    };
+    starts.iter().filter_map(in_period).copied().collect()
+}
+
 pub fn landing(day: i32, skip: &Days, by: &Json) -> i32 {
     let roll = |step: i32| (0..).map(|moves| day + moves * step).find(|day| !skip.contains(day)).unwrap();
     let in_month = |other: i32| date(other).with_day(1) == date(day).with_day(1);
@@ -142,7 +156,8 @@ fn every_query_agrees_with_a_set_of_dates() {
         // Near a new year, so that moves cross from one year's set into another.
         let around = crate::support::date("2028-01-01").to_epoch_days();
         let (document, days) = Maker { random: &mut random, around }.calendar(round % 4);
-        let calendar = calendar(document.clone());
+        let (clear, calendar) =
+            (calendar(json!({"difference": ["all", document]})), calendar(document.clone()));
         let (from, to) = (around - 1_500, around + 1_500);
         let expected: Vec<_> = days.range(from..to).map(|day| date(*day)).collect();
         assert_eq!(calendar.between(date(from), date(to)).unwrap(), expected, "{document}");
@@ -159,6 +174,16 @@ fn every_query_agrees_with_a_set_of_dates() {
         }
         for _ in 0..10 {
             let (day, nth) = (around + random.i32(-100..100), random.i32(-20..20));
+            let by = Maker { random: &mut random, around }.way_to_move();
+            assert_eq!(
+                clear.roll(date(day), value(&by)).unwrap(),
+                Some(date(landing(day, &days, &by))),
+                "{by}"
+            );
+            assert_eq!(
+                calendar.distance(date(to), date(day)).unwrap(),
+                -(days.range(day..to).count() as i64)
+            );
             assert_eq!(calendar.contains(date(day)).unwrap(), days.contains(&day), "{document}");
             assert_eq!(calendar.count(date(day), date(to)).unwrap(), days.range(day..to).count() as u64);
             assert_eq!(
