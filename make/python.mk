@@ -59,6 +59,7 @@ bench-python: python-wheel .venv/installed postgres
 	$(PIP) install --upgrade --no-warn-conflicts --target build/python/dateutil-rs python-dateutil-rs==0.1.7
 	PYTHONPATH=build/python/dateutil $(VENV)/bin/python benches/python/run.py
 	PYTHONPATH=build/python/dateutil-rs $(VENV)/bin/python benches/python/rules.py
+	$(VENV)/bin/python benches/python/columns.py
 	$(VENV)/bin/python benches/python/scaling.py
 	$(VENV)/bin/python benches/python/engine.py
 	$(VENV)/bin/python benches/python/stores.py

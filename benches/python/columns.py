@@ -1,4 +1,4 @@
-"""Whole columns against NumPy, Polars and pandas, and beside a plain copy of the column, which is the floor."""
+"""Whole columns against NumPy, Polars and pandas, beside a plain copy of the column as the floor."""
 
 import multiprocessing
 import resource
@@ -41,7 +41,9 @@ def nanoseconds_a_row(contenders: Mapping[str, Work], rows: int = ROWS) -> dict[
     return dict(zip(contenders, np.min(rounds, axis=0) * 1e9 / rows, strict=True))
 
 
-def compare(title: str, ours: Mapping[str, Work], peers: Mapping[str, Work], copies: Mapping[str, Work]) -> None:
+def compare(
+    title: str, ours: Mapping[str, Work], peers: Mapping[str, Work], copies: Mapping[str, Work]
+) -> None:
     first, *others = (np.asarray(work()) for work in [*ours.values(), *peers.values()])
     if not all(np.array_equal(first, other) for other in others):
         raise AssertionError(f"{title}: the answers differ")
@@ -49,7 +51,10 @@ def compare(title: str, ours: Mapping[str, Work], peers: Mapping[str, Work], cop
     print(f"{title}: " + ", ".join(f"{name} {time:.1f} ns a row" for name, time in peer_times.items()))
     for name, time in our_times.items():
         ratio = min(peer_times.values()) / time
-        print(f"  on {name:<8}{time:>6.1f} ns{ratio:>8.1f}x the faster; a copy takes {floors[name]:.1f} ns", flush=True)
+        print(
+            f"  on {name:<8}{time:>6.1f} ns{ratio:>8.1f}x the faster; a copy takes {floors[name]:.1f} ns",
+            flush=True,
+        )
 
 
 def compare_calendars() -> None:
@@ -114,7 +119,8 @@ def compare_hours() -> None:
     )
     print(f"Hours.add: CustomBusinessHour {theirs:,.0f} ns a row")
     for name in "naive", "aware":
-        print(f"  {name:<11}{times[name]:>6.1f} ns{theirs / times[name]:>8,.0f}x; a copy takes {times['copy']:.1f} ns")
+        ratio = theirs / times[name]
+        print(f"  {name:<11}{times[name]:>6.1f} ns{ratio:>8,.0f}x; a copy takes {times['copy']:.1f} ns")
     print(f"Schedule.next: {times['next']:.1f} ns a row")
 
 
@@ -129,6 +135,7 @@ def megabytes_beyond_the_answer(rows: int) -> float:
 if __name__ == "__main__":
     for rows in ROWS, 20 * ROWS:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            print(f"Memory beyond the answer, {rows:,} rows: {pool.apply(megabytes_beyond_the_answer, [rows]):.1f} MB")
+            megabytes = pool.apply(megabytes_beyond_the_answer, [rows])
+        print(f"Memory beyond the answer, {rows:,} rows: {megabytes:.1f} MB")
     compare_calendars()
     compare_hours()

@@ -125,7 +125,9 @@ export class Calendar extends Compiled {
   freeze(start: DateLike, end: DateLike, options?: FreezeOptions): Calendar {
     const { strict, ...others } = toOptions(options, "{ strict: true }");
     refuseUnknown(others, "strict alone");
-    return this.#derive(() => wasm().calendarFreeze(this.#handle, toDate(start), toDate(end), Boolean(strict)));
+    return this.#derive(() =>
+      wasm().calendarFreeze(this.#handle, toDate(start), toDate(end), Boolean(strict)),
+    );
   }
 
   /** Whether `other` is a calendar with the same document. Code calendars compare by identity. */

@@ -43,7 +43,17 @@ export interface Warning {
 export interface Explanation {
   readonly matches: boolean;
   /** The stage that decided. */
-  readonly code: "source" | "calendar" | "reschedule" | "dst" | "offset" | "during" | "except" | "start" | "end" | "limit";
+  readonly code:
+    | "source"
+    | "calendar"
+    | "reschedule"
+    | "dst"
+    | "offset"
+    | "during"
+    | "except"
+    | "start"
+    | "end"
+    | "limit";
   readonly reason: string;
 }
 

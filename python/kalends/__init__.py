@@ -23,7 +23,16 @@ from kalends._native import (
 )
 from kalends._native import VERSION as _VERSION
 from kalends._results import Conversion, Explanation, InspectedField, Inspection, LintWarning, Preview
-from kalends._types import CalendarLike, DateLike, DurationLike, History, HoursLike, Limits, ScheduleLike, TimeLike
+from kalends._types import (
+    CalendarLike,
+    DateLike,
+    DurationLike,
+    History,
+    HoursLike,
+    Limits,
+    ScheduleLike,
+    TimeLike,
+)
 
 # The host needs asyncio, logging and sqlite3, which would make every import of the package slow.
 _HOST_MODULES = {

@@ -40,15 +40,15 @@ def _is_pandas_array(value: object) -> bool:
     return is_instance(value, "pandas.api.extensions", "ExtensionArray")
 
 
-def lend(column: Any) -> object:
+def lend(name: str, column: Any) -> object:
     """A `Lent`, or an object with the Arrow C interface. It shares the column's memory where it can."""
     if is_instance(column, "numpy", "ndarray"):
-        return _lend_array(column)
+        return _lend_array(name, column)
     if not _is_pandas(column):
         return column
     pandas, dtype = sys.modules["pandas"], column.dtype
     if isinstance(dtype, sys.modules["numpy"].dtype):
-        return _lend_array(column.to_numpy(), is_pandas=True)
+        return _lend_array(name, column.to_numpy(), is_pandas=True)
     array = column if _is_pandas_array(column) else column.array
     if isinstance(dtype, pandas.ArrowDtype):
         return array.__arrow_array__()
@@ -68,12 +68,14 @@ def _name_if_any(zone: tzinfo) -> str | None:
         return None
 
 
-def _lend_array(array: Any, is_pandas: bool = False) -> Lent:
+def _lend_array(name: str, array: Any, is_pandas: bool = False) -> Lent:
     numpy, dtype = sys.modules["numpy"], array.dtype
     if array.ndim > 1:
         return Lent(f"arrays: it has {array.ndim} dimensions")
     if dtype.kind == "O":
-        return _lend_dates(array, sys.modules["pandas"].isna(array) if is_pandas else numpy.equal(array, None))
+        return _lend_dates(
+            name, array, sys.modules["pandas"].isna(array) if is_pandas else numpy.equal(array, None)
+        )
     mask = numpy.ma.getmaskarray(array) if is_instance(array, "numpy.ma", "MaskedArray") else None
     if dtype.kind in "iu":
         return Lent("integers", values=numpy.require(array, dtype.newbyteorder("="), "AE"), mask=mask)
@@ -85,12 +87,17 @@ def _lend_array(array: Any, is_pandas: bool = False) -> Lent:
     return Lent("walls" if dtype.kind == "M" else "durations", unit, None, values, mask)
 
 
-def _lend_dates(objects: Any, is_null: Any) -> Lent:
+def _lend_dates(name: str, objects: Any, is_null: Any) -> Lent:
     """An array of `date` objects, such as `series.dt.date`."""
     numpy = sys.modules["numpy"]
+    for row, value in enumerate(objects):
+        if type(value) is not date and not is_null[row]:
+            raise KalendsError(
+                f'row {row} of "{name}": expected a date, not {type(value).__name__}',
+                path=f"{name}[{row}]",
+                hint="give the column a type first, as with pandas.to_datetime",
+            )
     present = objects[~is_null]
-    if stranger := next((type(value) for value in present if type(value) is not date), None):
-        return Lent(f"objects, such as a {stranger.__name__}")
     days = numpy.zeros(len(objects), "int64")
     days[~is_null] = numpy.fromiter(map(date.toordinal, present), "int64") - date(1970, 1, 1).toordinal()
     return Lent("walls", "D", None, days, is_null)

@@ -317,7 +317,7 @@ class Hours:
 
 @final
 class ArrowColumn:
-    """The answer for an Arrow column of a library other than PyArrow or Polars, which that library can take."""
+    """The answer for a column of any other Arrow library, which that library can take."""
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...
     def __len__(self) -> int: ...

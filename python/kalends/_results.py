@@ -44,7 +44,9 @@ class Explanation:
     """Whether a schedule runs at a time, and why."""
 
     matches: bool
-    code: Literal["source", "calendar", "reschedule", "dst", "offset", "during", "except", "start", "end", "limit"]
+    code: Literal[
+        "source", "calendar", "reschedule", "dst", "offset", "during", "except", "start", "end", "limit"
+    ]
     """The stage that decided."""
     reason: str
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Calendar, Schedule } from "kalends";
+import { Calendar, Hours, Schedule } from "kalends";
 import { readCases, refusal } from "./support.js";
 
 const toDates = (texts) => texts.map((text) => new Date(text));
@@ -49,13 +49,35 @@ function checkCount({ schedule, between, count }) {
   assert.equal(new Schedule(schedule).count(...between), count);
 }
 
-function checkError({ schedule, calendar, code, mentions = "" }) {
-  const error = refusal(
-    () => (schedule === undefined ? new Calendar(calendar) : new Schedule(schedule)),
-    code,
-  );
+function build(row) {
+  if ("hours" in row) return new Hours(row.hours);
+  return "calendar" in row ? new Calendar(row.calendar) : new Schedule(row.schedule);
+}
+
+function checkFails(attempt, code, mentions = "") {
+  const error = refusal(attempt, code);
   const said = `${error.message}\n${error.hint ?? ""}`;
   assert.ok(said.toLowerCase().includes(mentions.toLowerCase()), said);
+}
+
+function checkError(row) {
+  checkFails(() => build(row), row.code, row.mentions);
+}
+
+function asInATable(answer) {
+  if (Array.isArray(answer)) return answer.map(asInATable);
+  return answer instanceof Date ? answer.toISOString().replace(".000", "") : answer;
+}
+
+function checkCall(row) {
+  const built = build(row);
+  const method = row.call.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  for (const copy of [built, new built.constructor(JSON.parse(JSON.stringify(built)))]) {
+    assert.ok(copy.equals(built));
+    const call = () => copy[method](...row.args);
+    if (row.fails) checkFails(call, row.fails, row.mentions);
+    else assert.deepEqual(asInATable(call()), row.expect);
+  }
 }
 
 function checkCalendar({ calendar: source, between, expect }) {
@@ -74,6 +96,7 @@ function checkCalendar({ calendar: source, between, expect }) {
 /** By the key that marks a row's kind; the first that the row has decides. */
 const CHECKS = {
   error: checkError,
+  call: checkCall,
   calendar: checkCalendar,
   count: checkCount,
   after: checkForward,

@@ -37,6 +37,9 @@ test("another copy's objects work wherever this copy's do, code calendars includ
     assert.ok(new esm.Schedule(foreign).equals(foreign));
     assert.ok(foreign.equals(new esm.Schedule("0 9 * * *", { ...keys, timezone: "Asia/Tokyo" })));
   }
+  const hours = new cjs.Hours({ open: "09:00-17:00", calendar });
+  assert.ok(hours instanceof esm.Hours && new esm.Hours(hours).equals(hours));
+  assert.equal(iso(new esm.Schedule({ closes: hours }).next("2026-06-01")), "2026-12-25T17:00:00.000Z");
   assert.equal(new esm.Calendar("all").difference(calendar).next("2026-12-24"), "2026-12-26");
 });
 

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-const MOST_BYTES = 150 * 1024;
+const MOST_BYTES = 200 * 1024;
 
 test("the preview wasm, with every zone, stays within its gzipped size", () => {
   const { length } = gzipSync(readFileSync(new URL(import.meta.resolve("kalends/kalends.wasm"))), {

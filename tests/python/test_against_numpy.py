@@ -48,6 +48,29 @@ def test_add_count_and_offset(seed):
 
 
 @each_seed
+def test_columns(seed):
+    for random in draws(seed, 3):
+        ours, theirs, days = sample(random)
+        numbers = np.random.default_rng(random.getrandbits(32))
+        starts = np.datetime64(days[0]) + numbers.integers(-100, 200, 3000)
+        ends, steps = starts + numbers.integers(0, 900, 3000), numbers.integers(1, 300, 3000)
+        counts = np.busday_count(starts, ends, busdaycal=theirs)
+        pairs = [
+            (ours.contains(starts), np.is_busday(starts, busdaycal=theirs)),
+            (ours.add(starts, steps), np.busday_offset(starts, steps, "backward", busdaycal=theirs)),
+            (ours.add(starts, 1 - steps), np.busday_offset(starts, 1 - steps, "forward", busdaycal=theirs)),
+            (ours.count(starts, ends), counts),
+            (ours.distance(ends, starts), -counts),
+            *(
+                (ours.roll(starts, by), np.busday_offset(starts, 0, by.replace("-", ""), busdaycal=theirs))
+                for by in ROLLS
+            ),
+        ]
+        for found, expected in pairs:
+            np.testing.assert_array_equal(found, expected, strict=True)
+
+
+@each_seed
 def test_rolls(seed):
     for random in draws(seed, 10):
         ours, theirs, days = sample(random)

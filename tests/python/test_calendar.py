@@ -1,11 +1,13 @@
 """The `Calendar` class."""
 
 import operator
-from collections import OrderedDict
+from collections import OrderedDict, UserList, deque
 from datetime import date, datetime
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from dateutil.rrule import FR, MONTHLY, rrule
 
@@ -63,6 +65,13 @@ def test_algebra_is_that_of_sets(operation, method):
         ["2027-01-15"],
         (datetime(2027, 1, 15, 12),),
         frozenset(january(15)),
+        {"2027-01-15": "Payday"}.keys(),
+        {"Payday": "2027-01-15"}.values(),
+        OrderedDict({"2027-01-15": "Payday"}),
+        MappingProxyType({datetime(2027, 1, 15): "Payday"}),
+        deque(["2027-01-15"]),
+        UserList(["2027-01-15"]),
+        pl.Series([date(2027, 1, 15)]),
         np.array(["2027-01-15"], "datetime64[D]"),
         np.array(["2027-01-15"], "datetime64[ns]"),
         pd.DatetimeIndex(["2027-01-15"]),
@@ -73,6 +82,14 @@ def test_algebra_is_that_of_sets(operation, method):
 def test_collections_of_dates_are_plain_calendars(dates):
     assert Calendar(Calendar(dates).to_dict()).between(*JANUARY) == january(15)
     assert Schedule("0 9 * * *", calendar=dates).next("2027-01-01").day == 15
+
+
+def test_a_strict_freeze_knows_where_it_ends():
+    frozen = WEEKDAYS.freeze("2027-01-01", "2027-01-05", strict=True)
+    assert frozen.to_dict() == {"dates": ["2027-01-01", "2027-01-04"], "covers": "2027-01-01/2027-01-04"}
+    with pytest.raises(KalendsError, match="2027-01-05") as caught:
+        frozen.next("2027-01-04")
+    assert caught.value.code == "not_covered"
 
 
 def test_a_generator_is_read_once():

@@ -2,16 +2,18 @@
 
 import json
 import pickle
-from datetime import date, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
+from functools import partial
 from itertools import islice
 
 import pytest
 
 from case_tables import cases
-from kalends import Calendar, KalendsError, Schedule
+from kalends import Calendar, Hours, KalendsError, Schedule
 
 UTC = timezone.utc
 MILLISECOND = timedelta(milliseconds=1)
+CLASSES = {"schedule": Schedule, "calendar": Calendar, "hours": Hours}
 
 
 def nearest(schedule, case):
@@ -40,7 +42,7 @@ def check_queries_agree(schedule, times):
     assert all(map(schedule.matches, times))
 
 
-@pytest.mark.parametrize("case", cases("schedule", "expect"))
+@pytest.mark.parametrize("case", cases("schedule", "after", "expect") + cases("schedule", "before", "expect"))
 def test_occurrences(case):
     try:
         schedule = Schedule(case["schedule"])
@@ -62,15 +64,50 @@ def test_count(case):
     assert Schedule(case["schedule"]).count(*case["between"]) == case["count"]
 
 
-@pytest.mark.parametrize("case", cases("schedule", "error"))
-def test_error(case):
+def build(case):
+    (built,) = (kind(case[key]) for key, kind in CLASSES.items() if key in case)
+    return built
+
+
+def check_fails(case, code, attempt):
     with pytest.raises(KalendsError) as caught:
-        Schedule(case["schedule"])
-    assert caught.value.code == case.get("code", caught.value.code)
+        attempt()
+    assert caught.value.code == (code or caught.value.code)
     assert case.get("mentions", "").lower() in f"{caught.value.message}\n{caught.value.hint or ''}".lower()
 
 
-@pytest.mark.parametrize("case", cases("calendar", "expect"))
+@pytest.mark.parametrize("case", cases("error"))
+def test_error(case):
+    check_fails(case, case.get("code"), lambda: build(case))
+
+
+def as_in_a_table(answer):
+    if isinstance(answer, list | tuple):
+        return [as_in_a_table(each) for each in answer]
+    if isinstance(answer, datetime):
+        return texts([answer.astimezone(UTC)])[0].replace("+00:00", "Z")
+    if isinstance(answer, timedelta):
+        return answer / MILLISECOND
+    return answer.isoformat() if isinstance(answer, date) else answer
+
+
+@pytest.mark.parametrize("case", cases("call"))
+def test_call(case):
+    built = build(case)
+    for copy in (
+        built,
+        type(built)(json.loads(json.dumps(built.to_dict()))),
+        pickle.loads(pickle.dumps(built)),
+    ):
+        assert (copy, hash(copy)) == (built, hash(built))
+        call = partial(getattr(copy, case["call"]), *case["args"])
+        if "fails" in case:
+            check_fails(case, case["fails"], call)
+        else:
+            assert as_in_a_table(call()) == case["expect"]
+
+
+@pytest.mark.parametrize("case", cases("calendar", "between", "expect"))
 def test_calendar(case):
     calendar = Calendar(case["calendar"])
     expected = [date.fromisoformat(day) for day in case["expect"]]

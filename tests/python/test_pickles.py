@@ -7,7 +7,7 @@ import holidays
 import pytest
 
 from case_tables import ROOT
-from kalends import Calendar, KalendsError, Schedule
+from kalends import Calendar, Hours, KalendsError, Schedule
 
 
 def samples():
@@ -37,7 +37,13 @@ def test_version_1_still_loads():
     check(pickle.loads((ROOT / "tests/fixtures/python-v1.pickle").read_bytes()))
 
 
-@pytest.mark.parametrize("value", [Schedule(timedelta(hours=1)), Calendar("all")])
+def test_stored_hours_still_load():
+    hours, closes = pickle.loads((ROOT / "tests/fixtures/hours-v1.pickle").read_bytes())
+    assert hours.add("2027-12-23T16:00", "6h").isoformat() == "2027-12-28T10:00:00+01:00"
+    assert closes.next("2027-12-24").isoformat() == "2027-12-24T12:50:00+01:00"
+
+
+@pytest.mark.parametrize("value", [Schedule(timedelta(hours=1)), Calendar("all"), Hours(open=[])])
 def test_a_newer_version_is_refused(value):
     restore, (version, state) = value.__reduce__()
     with pytest.raises(KalendsError, match="version 2"):

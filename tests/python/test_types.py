@@ -8,12 +8,17 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import holidays
-from kalends import Calendar, History, RunRecord, Schedule, Scheduler, Synced, load_jobs
+import numpy as np
+from kalends import Calendar, History, Hours, RunRecord, Schedule, Scheduler, Synced, load_jobs
 
 working = Calendar("weekdays") - holidays.country_holidays("US") - {date(2027, 1, 4)}
 daily = Schedule(times=[time(9)], timezone=ZoneInfo("UTC"), calendar=working, except_=["0 9 1 * *"])
 runs: list[datetime] = daily.take(3) + Schedule(timedelta(hours=1), limits={"results": 5}).take(1)
 day: date | None = working.add("2027-01-01", 2)
+support = Hours(open={"mon-fri": ["09:00-17:00"]}, calendar=working, overrides={date(2027, 1, 5): []})
+waited: timedelta = support.elapsed("2027-01-01", datetime.now())
+support.add(np.array([], "M8[s]"), "8h").astype("M8[D]")
+start, end = Schedule(closes=support, offset=timedelta(minutes=-10)).window("2027-01-01")
 
 heard: list[RunRecord] = []
 scheduler = Scheduler(history=History(keep=timedelta(days=7)), timezone=ZoneInfo("UTC"), on_run=heard.append)
@@ -23,7 +28,8 @@ older: list[RunRecord] = scheduler.runs(outcome="failed", before=heard[-1])
 scheduler.runs(outcome="broken")  # type: ignore[arg-type]
 Scheduler(history={"keep": "1 day", "rows": 5})  # type: ignore[arg-type]
 Schedule("@daily", time_zone="UTC")  # type: ignore[call-arg]
-daily.next(1800000000)  # type: ignore[arg-type]
+daily.next(1800000000)  # type: ignore[call-overload]
+support.add("2027-01-01", 8)  # type: ignore[call-overload]
 daily.next().year  # type: ignore[union-attr]
 """
 

@@ -4,6 +4,7 @@ import copy
 import pickle
 import re
 from datetime import datetime, timedelta, timezone
+from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 import pandas as pd
@@ -12,6 +13,7 @@ from dateutil import tz
 
 import kalends
 from kalends import KalendsError, Schedule
+from kalends._zones import load
 
 
 def test_answers_use_the_bundled_data_even_where_the_hosts_is_older():
@@ -23,6 +25,13 @@ def test_answers_use_the_bundled_data_even_where_the_hosts_is_older():
     for same in run, pickle.loads(pickle.dumps(run)), copy.deepcopy(run):
         assert same.isoformat() == "2027-01-04T09:00:00-07:00"
         assert same.tzinfo is run.tzinfo
+
+
+def test_pandas_shows_a_column_of_answers_by_the_bundled_data():
+    # The rules are Tokyo's, so they differ from the host's for that name however new its data is.
+    tokyo = files("tzdata.zoneinfo").joinpath("Asia/Tokyo").read_bytes()
+    column = pd.Series([datetime(2027, 1, 4, 9, tzinfo=load("America/Vancouver", tokyo))])
+    assert column.to_csv(index=False, header=False).strip() == "2027-01-04 09:00:00+09:00"
 
 
 def test_both_passes_of_a_fold():

@@ -185,18 +185,24 @@ struct Building {
     nulls: NullBufferBuilder,
 }
 
+fn bits(rows: &[i64], test: impl Fn(i64) -> bool) -> BooleanBuffer {
+    let word = |rows: &[i64]| rows.iter().rev().fold(0, |word, row| word << 1 | u8::from(test(*row)));
+    let (whole, rest) = rows.as_chunks::<8>();
+    let bytes = whole.iter().map(|rows| word(rows)).chain([word(rest)]);
+    BooleanBuffer::new(Buffer::from_vec(bytes.collect::<Vec<u8>>()), 0, rows.len())
+}
+
 impl Sink for Building {
     fn take(&mut self, rows: &[i64]) -> std::result::Result<(), usize> {
-        let bits = |test: fn(i64) -> bool| BooleanBuffer::collect_bool(rows.len(), |index| test(rows[index]));
         match &mut self.values {
-            Values::Flags(flags) => flags.append_buffer(&bits(|row| row == 1)),
+            Values::Flags(flags) => flags.append_buffer(&bits(rows, |row| row == 1)),
             Values::Days(days) => days.extend(rows.iter().map(|row| *row as i32)),
             Values::Numbers(numbers) => {
                 numbers.extend(rows.iter().map(|row| if *row == NULL { 0 } else { *row }))
             }
         }
         match rows.contains(&NULL) {
-            true => self.nulls.append_buffer(&bits(|row| row != NULL).into()),
+            true => self.nulls.append_buffer(&bits(rows, |row| row != NULL).into()),
             false => self.nulls.append_n_non_nulls(rows.len()),
         }
         Ok(())

@@ -67,7 +67,7 @@ pub fn answer<'py>(question: Question, given: &[&Bound<'py, PyAny>]) -> Result<O
     for ((name, role), object) in question.parameters().iter().zip(given) {
         lent.push(match columns.iter().any(|(column, _)| column == name) {
             false => Given::Scalar((*object).clone()),
-            true => match library.call_method1("lend", (object,))? {
+            true => match library.call_method1("lend", (name, object))? {
                 parts if parts.is_instance_of::<PyTuple>() => {
                     Given::NumPy(numpy::Lent::new(&parts, name, *role)?)
                 }

@@ -108,3 +108,47 @@ fn an_unnamed_calendar_runs_but_cannot_be_stored() {
     rig.remove("j", at("10:00")).unwrap();
     assert_eq!(rig.changes().unwrap().len(), 2, "the failed call lost no change");
 }
+
+fn known_until(last: &str) -> serde_json::Value {
+    json!({"difference": ["all", {"dates": ["2027-01-02"], "covers": format!("2026-01-01/{last}")}]})
+}
+
+#[test]
+fn a_job_waits_at_the_end_of_what_its_calendar_covers_and_loses_nothing() {
+    let job = |last: &str| json!({"schedule": {"cron": "0 10 * * *", "calendar": known_until(last)}});
+    let mut rig = Rig(Engine::default());
+    rig.put(job("2026-12-31"), "2026-12-30T11:00Z");
+    assert_eq!(rig.drain("2027-01-03T11:00Z"), ["j@2026-12-31T10:00:00"]);
+    assert_eq!(rig.told(), ["calendar_ending 1", "error 1"]);
+    assert!(rig.get("j").unwrap().error.unwrap().contains("2027-01-01"));
+
+    rig.restart("2027-01-03T11:00Z");
+    rig.put(job("2028-12-31"), "2027-01-03T12:00Z");
+    assert_eq!(rig.drain("2027-01-03T12:00Z"), ["j@2027-01-01T10:00:00", "j@2027-01-03T10:00:00"]);
+    assert_eq!(rig.get("j").unwrap().error, None);
+}
+
+#[test]
+fn a_named_calendar_that_nears_its_end_is_reported_once() {
+    let calendar = Calendar::new(value(&known_until("2026-12-31"))).unwrap();
+    let mut rig = Rig(Engine::new(Options::default().calendar("open", calendar)));
+    rig.put(daily(), "2026-10-01T09:00Z");
+    rig.drain("2026-10-01T10:00Z");
+    assert_eq!(rig.told(), NOTHING);
+    rig.drain("2026-10-02T10:00Z");
+    rig.drain("2026-10-03T10:00Z");
+    assert_eq!(rig.told(), ["calendar_ending 1"]);
+}
+
+#[test]
+fn a_run_with_an_offset_is_owed_once_when_an_edit_moves_it() {
+    let job = |skipped: &[&str]| {
+        let reschedule = json!({"skip": {"dates": skipped, "end": "2027-12-31"}, "by": "following"});
+        json!({"schedule": {"cron": "0 10 15 * *", "reschedule": reschedule, "offset": "3d"}})
+    };
+    let mut rig = Rig(Engine::default());
+    rig.put(job(&[]), "2027-01-01T00:00Z");
+    assert_eq!(rig.drain("2027-01-18T10:00Z"), ["j@2027-01-18T10:00:00"]);
+    rig.put(job(&["2027-01-15"]), "2027-01-18T11:00Z");
+    assert_eq!(rig.drain("2027-02-18T10:00Z"), ["j@2027-02-18T10:00:00"]);
+}

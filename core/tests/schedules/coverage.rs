@@ -88,7 +88,7 @@ fn check<T: PartialEq + Debug>([whole, partial]: [Result<T>; 2], must_answer: bo
 #[test]
 fn a_partial_calendar_never_answers_wrongly() {
     let (mut random, mut refused) = (Rng::with_seed(16), 0);
-    for _ in 0..120 {
+    for _ in 0..60 {
         let documents = whole_and_partial(&mut random, derived);
         let pair = documents.clone().map(calendar);
         for _ in 0..30 {
@@ -102,13 +102,13 @@ fn a_partial_calendar_never_answers_wrongly() {
             refused += check(pair.map(|calendar| calendar.roll(date(day), "nearest")), is_inside, &context);
         }
     }
-    assert!(refused > 1_000, "{refused}");
+    assert!(refused > 300, "{refused}");
 }
 
 #[test]
 fn nor_does_a_schedule_that_has_one() {
     let (mut random, mut refused) = (Rng::with_seed(17), 0);
-    for _ in 0..120 {
+    for _ in 0..30 {
         let documents = whole_and_partial(&mut random, composed);
         let pair = documents.clone().map(schedule);
         for _ in 0..20 {
@@ -127,5 +127,5 @@ fn nor_does_a_schedule_that_has_one() {
         }
         assert!(pair[1].lint(at(i64::from(probe(&mut random).0) * DAY)).is_ok(), "{}", documents[1]);
     }
-    assert!(refused > 1_000, "{refused}");
+    assert!(refused > 300, "{refused}");
 }

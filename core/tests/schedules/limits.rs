@@ -74,6 +74,7 @@ fn a_shortest_interval_sees_through_composition() {
         json!("@hourly"),
         json!({"times": ["09:00", "10:00"]}),
         json!({"union": ["0 9 * * *", "0 10 * * 1"]}),
+        json!({"every": "25h", "reschedule": {"skip": "weekends", "by": "following"}}),
     ] {
         hourly(document).unwrap();
     }
@@ -84,6 +85,8 @@ fn a_shortest_interval_sees_through_composition() {
         json!({"union": ["0 9 * * *", "1 9 * * *"]}),
         json!({"rrule": "DTSTART:30000101T000000Z\nRRULE:FREQ=SECONDLY"}),
         json!({"cron": "* * * * *", "calendar": {"dates": ["2999-01-01"]}}),
+        json!({"every": "1441m", "reschedule": {"skip": {"dates": ["2040-01-02/2040-12-31"]}, "by": 1}}),
+        json!({"opens": {"open": ["09:00-09:10", "09:20-09:30"]}}),
     ] {
         assert_names(&hourly(document).unwrap_err(), "interval");
     }

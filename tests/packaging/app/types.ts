@@ -1,6 +1,6 @@
 // Checked as ESM, as CommonJS and for a bundler. It is never run.
 
-import { Calendar, KalendsError, type Preview, Schedule, type ScheduleDocument, zones } from "kalends";
+import { Calendar, Hours, KalendsError, type Preview, Schedule, type ScheduleDocument, zones } from "kalends";
 import {
   Schedule as FullSchedule,
   PostgresStore,
@@ -22,6 +22,15 @@ const schedule = new Schedule(stored, {
   limits: { interval: "5m" },
 });
 
+const market = new Hours({
+  open: { "mon-fri": "09:30-16:00" },
+  calendar: working,
+  overrides: { "2027-11-26": [] },
+});
+
+export const deadline: Date | null = market.add(Date.now(), "8h");
+export const deadlines: Float64Array = market.add(new Float64Array(), 3_600_000);
+export const [opened]: (Date | null)[] = new Schedule({ closes: market, offset: "-10m" }).window(new Date());
 export const next: Date | null = new FullSchedule(schedule).next(Date.now());
 export const previews: Preview[] = schedule.preview(3, "2027-01-01");
 export const epochs: Float64Array = schedule.epochs(new Date(), "2028-01-01");
