@@ -10,7 +10,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use fastrand::Rng;
-use kalends::{ErrorCode, Limits, Result, Value};
+use kalends::ErrorCode::{NotCovered, SearchLimit, TooLarge};
+use kalends::{Limits, Result, Value};
 
 /// With so small a budget, work that the budget does not count stands out.
 const STEPS: u64 = 50_000;
@@ -39,11 +40,11 @@ pub fn accepted<T>(result: Result<T>) -> Option<T> {
     result.inspect_err(check).ok()
 }
 
-/// A query's answer, or `None` if it met a limit. It may fail in no other way.
+/// A query's answer, or `None` if it met a limit or the end of `covers`. It may fail in no other way.
 #[track_caller]
 pub fn answer<T>(result: Result<T>) -> Option<T> {
     match result {
-        Err(error) if matches!(error.code(), ErrorCode::SearchLimit | ErrorCode::TooLarge) => None,
+        Err(error) if matches!(error.code(), SearchLimit | TooLarge | NotCovered) => None,
         result => Some(result.unwrap()),
     }
 }
