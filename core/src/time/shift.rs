@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use super::civil::{Month, day_of};
 use super::dst::instant_of;
 use super::duration::Sum;
-use super::{Duration, Zone};
+use super::{DAY, Duration, EARLIEST, END, Zone};
 use crate::document::Value;
 use crate::error::{Result, error};
 use crate::text::trim;
@@ -38,12 +39,16 @@ impl Shift {
         Self { sign: -self.sign, ..self }
     }
 
-    /// Moves an instant: by the calendar part on the wall clock of `zone`, then by the elapsed part.
+    /// Moves an instant: by the calendar part on the wall clock of `zone`, then by the elapsed part. An answer
+    /// outside years 1 to 9999 is given as a day beyond them.
     pub(crate) fn apply(self, mut instant: i64, zone: Zone) -> i64 {
+        if self.sign < 0 && self.size.months() > Month::of(day_of(instant)).index().into() {
+            return EARLIEST - DAY;
+        }
         if !self.size.is_elapsed() {
             instant = instant_of(zone, self.size.add_calendar_part(zone.wall(instant), self.sign), false);
         }
-        instant + self.sign * self.size.millis()
+        (instant + self.sign * self.size.millis()).clamp(EARLIEST - DAY, END + DAY)
     }
 }
 

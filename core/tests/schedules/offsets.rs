@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::laws;
 use crate::random::{pick, transition};
-use crate::support::{DAY, HOUR, MINUTE, at, schedule, wall};
+use crate::support::{DAY, HOUR, MINUTE, at, schedule, time, wall};
 
 fn shifted(zone: Zone, run: i64, sign: i64, (months, days, minutes): (u32, u64, i64)) -> i64 {
     let wall = DateTime::from_timestamp_millis(wall(zone, run)).unwrap().naive_utc();
@@ -47,7 +47,8 @@ fn every_query_agrees_with_shifting_each_run() {
 fn an_offset_of_thousands_of_years_runs_off_the_end_of_time() {
     for (offset, first) in [("9998y", "9999-01-01T09:00:00Z"), ("-9998y", "0001-01-01T09:00:00Z")] {
         let far = schedule(json!({"cron": "0 9 1 1 *", "offset": offset}));
-        let runs = far.take_epochs(3, crate::support::time("0001-01-01")).unwrap();
+        let runs = far.take_epochs(3, time("0001-01-01")).unwrap();
         assert_eq!(Vec::from_iter(runs.iter().map(|run| at(*run).to_string())), [first]);
+        assert!(!far.explain(time("2027-01-02")).unwrap().matches);
     }
 }
