@@ -70,6 +70,8 @@ def test_scalars_broadcast_on_either_side():
     assert SUPPORT.add(nine, lengths)[0] == nine + timedelta(hours=1)
     deadline = SUPPORT.add(nine.replace(tzinfo=timezone.utc), lengths)[0]
     assert deadline.isoformat() == "2027-01-04T11:00:00.000005+01:00"
+    deadlines = Hours(SUPPORT, timezone="+05:30").add("2027-01-04T00:00Z", pl.Series([timedelta(hours=1)]))
+    assert deadlines[0].isoformat() == "2027-01-04T04:30:00+00:00"
     times = days("2027-01-04T09:00", unit="m")
     assert SUPPORT.add(times, np.timedelta64(1, "ns")).dtype == "M8[ns]"
     assert SUPPORT.add(times[0], np.timedelta64(-90, "m")).isoformat() == "2026-12-31T15:30:00+01:00"

@@ -209,7 +209,8 @@ impl Sink for Building {
     }
 }
 
-/// Each column of the answer. Instants are shown in `zone`, if the question's were in one.
+/// Each column of the answer. Instants are shown in `zone`, if the question's were in one. Otherwise a fixed
+/// offset is shown as UTC, because Polars takes only names.
 pub fn gather(py: Python<'_>, answers: &mut Answers, zone: Option<Arc<str>>) -> Result<Vec<ArrowColumn>> {
     let time = |unit: Unit| {
         TIME_UNITS.iter().find(|(_, known)| *known == unit).map_or(TimeUnit::Millisecond, |(time, _)| *time)
@@ -220,7 +221,7 @@ pub fn gather(py: Python<'_>, answers: &mut Answers, zone: Option<Arc<str>>) -> 
         Kind::Wall(Unit::Day) => DataType::Date32,
         Kind::Wall(unit) => DataType::Timestamp(time(unit), None),
         Kind::Instant(unit, own) => {
-            DataType::Timestamp(time(unit), zone.or(own.map(|own| own.to_string().into())))
+            DataType::Timestamp(time(unit), zone.or(own.map(|own| own.iana_name().unwrap_or("UTC").into())))
         }
         Kind::Duration(unit) => DataType::Duration(time(unit)),
     };

@@ -22,8 +22,6 @@ use crate::{Calendar, Hours, Schedule, Value};
 
 /// Stands for a null in every kind of column.
 pub const NULL: i64 = i64::MIN;
-/// A batch of each argument and of the answers fits in the first-level cache.
-const BATCH: usize = 1024;
 
 /// A method, and what it is called on.
 pub enum Question<'a> {
@@ -103,6 +101,12 @@ impl Question<'_> {
         }
     }
 
+    /// A batch fits in the first-level cache. A schedule's rows can each be a long search, and a host can be
+    /// interrupted only between batches.
+    fn batch_rows(&self) -> usize {
+        if matches!(self, Self::Schedule(..)) { 32 } else { 1024 }
+    }
+
     fn answer_kind(&self, inputs: &[Input], wishes: Wishes) -> Kind {
         use {CalendarMethod as C, HoursMethod as H, ScheduleMethod as S};
         // Occurrences and spans are whole milliseconds, and what is finer than that comes from an argument.
@@ -159,8 +163,9 @@ impl<'a> Answers<'a> {
             );
         }
         let inputs = question.parameters().iter().zip(arguments);
-        let inputs =
-            inputs.map(|((name, role), argument)| Input::new(name, *role, argument, rows.min(BATCH)));
+        let inputs = inputs.map(|((name, role), argument)| {
+            Input::new(name, *role, argument, rows.min(question.batch_rows()))
+        });
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let width = if matches!(question, Question::Schedule(_, ScheduleMethod::Window)) { 2 } else { 1 };
         let (kind, outputs) = (question.answer_kind(&inputs, wishes), vec![Vec::new(); width]);
@@ -187,7 +192,7 @@ impl<'a> Answers<'a> {
     /// # Errors
     /// That of the first row that fails, naming it.
     pub fn next_batch(&mut self) -> Result<Option<&[Vec<i64>]>> {
-        let count = BATCH.min(self.rows - self.done);
+        let count = self.question.batch_rows().min(self.rows - self.done);
         if count == 0 {
             return Ok(None);
         }
