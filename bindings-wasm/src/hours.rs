@@ -1,27 +1,17 @@
 //! The functions behind the `Hours` class.
 
+use kalends::Hours;
 use kalends::chrono::{DateTime, FixedOffset};
-use kalends::{Hours, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
 use crate::handle::{Handle, hold};
-use crate::host;
-use crate::input::{to_amount, to_limits, to_time, to_value};
+use crate::input::{to_amount, to_time, to_value, with_options};
 use crate::output::{Answer, date, from_value, nullable};
 
 #[wasm_bindgen(js_name = hoursNew)]
 pub fn new(source: &JsValue, keys: &JsValue, limits: &JsValue) -> Answer<usize> {
-    let mut builder = Hours::builder(to_value(source)?).local_zone(host::local_zone);
-    if let Value::Map(keys) = to_value(keys)? {
-        for (key, value) in keys {
-            builder = builder.key(key, value);
-        }
-    }
-    if let Some(limits) = to_limits(limits)? {
-        builder = builder.limits(limits);
-    }
-    Ok(hold(builder.build()?))
+    Ok(hold(with_options(Hours::builder(to_value(source)?), keys, limits)?.build()?))
 }
 
 #[wasm_bindgen(js_name = hoursContains)]

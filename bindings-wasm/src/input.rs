@@ -2,12 +2,13 @@
 //! are plain, bounded, and run no user code when read.
 
 use kalends::chrono::TimeDelta;
-use kalends::{Hours, Limits, Time, Value, column};
+use kalends::{Builder, Hours, Limits, Time, Value, column};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
 use crate::code_calendar;
 use crate::handle::Handle;
+use crate::host;
 use crate::output::Answer;
 
 /// `Number.MAX_SAFE_INTEGER`. Beyond it a number is a float, and only a bigint is an integer.
@@ -104,6 +105,15 @@ pub fn to_amount(amount: &JsValue) -> Answer<TimeDelta> {
 /// Reads the captured `limits` option, if there is one.
 pub fn to_limits(limits: &JsValue) -> Answer<Option<Limits>> {
     Ok(if limits.is_null() { None } else { Some(Limits::from_value(&to_value(limits)?)?) })
+}
+
+/// Gives a builder the captured options of a constructor.
+pub fn with_options<T>(builder: Builder<T>, keys: &JsValue, limits: &JsValue) -> Answer<Builder<T>> {
+    let mut builder = builder.local_zone(host::local_zone);
+    if let Value::Map(keys) = to_value(keys)? {
+        builder = keys.into_iter().fold(builder, |builder, (key, value)| builder.key(key, value));
+    }
+    Ok(to_limits(limits)?.into_iter().fold(builder, Builder::limits))
 }
 
 /// Lets the capture of a host value stop as soon as it is past a limit.

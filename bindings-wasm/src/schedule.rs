@@ -1,26 +1,17 @@
 //! The functions behind the `Schedule` class.
 
-use kalends::{Preview, Schedule, Time, Value};
+use kalends::{Preview, Schedule, Time};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
 use crate::handle::{Handle, held_schedule, hold};
 use crate::host;
-use crate::input::{to_limits, to_time, to_value};
+use crate::input::{to_time, to_value, with_options};
 use crate::output::{Answer, date, from_date, from_value, nullable, object, or_failed};
 
 #[wasm_bindgen(js_name = scheduleNew)]
 pub fn new(source: &JsValue, keys: &JsValue, limits: &JsValue) -> Answer<usize> {
-    let mut builder = Schedule::builder(to_value(source)?).local_zone(host::local_zone);
-    if let Value::Map(keys) = to_value(keys)? {
-        for (key, value) in keys {
-            builder = builder.key(key, value);
-        }
-    }
-    if let Some(limits) = to_limits(limits)? {
-        builder = builder.limits(limits);
-    }
-    Ok(hold(builder.build()?))
+    Ok(hold(with_options(Schedule::builder(to_value(source)?), keys, limits)?.build()?))
 }
 
 /// [`new`] for the commonest call, which needs no document to be read across the boundary.

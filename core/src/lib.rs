@@ -44,12 +44,12 @@ mod time;
 pub use chrono;
 
 pub use calendar::{Calendar, CodeCalendar};
-pub use document::Value;
+pub use document::{Builder, Value};
 pub use error::{Error, ErrorCode, Result};
 pub use explain::{
     Conversion, DIALECTS, Explanation, HourCycle, InspectedField, Inspection, Warning, inspect,
 };
-pub use hours::{Hours, HoursBuilder};
+pub use hours::Hours;
 pub use limits::Limits;
 pub use schedule::{Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};

@@ -1,7 +1,7 @@
 //! The tree that documents are made of, and reading it with errors that give the path.
 
+mod builder;
 mod fields;
-mod keys;
 #[cfg(feature = "engine")]
 mod long_integers;
 mod named_code;
@@ -13,8 +13,9 @@ mod serde;
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
+pub use builder::Builder;
+pub(crate) use builder::{merge, resolve_local_zone};
 pub(crate) use fields::Fields;
-pub(crate) use keys::{merge, resolve_local_zone};
 pub(crate) use named_code::{identity, named_code, without_code};
 #[cfg(feature = "engine")]
 pub(crate) use {

@@ -22,7 +22,7 @@ use crate::calendar::Scope;
 use crate::column::Shelf;
 use crate::document::{identity, measure_entries, merge, named_code, resolve_local_zone, without_code};
 use crate::error::Result;
-use crate::{Calendar, Limits, Value, Zone};
+use crate::{Builder, Calendar, Limits, Value, Zone};
 
 /// Working hours or market sessions: spans of wall time on each date, in a zone.
 ///
@@ -51,39 +51,7 @@ struct Inner {
     ranks: Shelf<OpenRanks>,
 }
 
-/// Hours in the making: see [`Hours::builder`]. Its methods are those of a
-/// [`ScheduleBuilder`](crate::ScheduleBuilder).
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct HoursBuilder {
-    source: Value,
-    keys: Vec<(String, Value)>,
-    limits: Option<Limits>,
-    local_zone: fn() -> Option<String>,
-}
-
-impl HoursBuilder {
-    /// Sets the `timezone` key.
-    pub fn timezone(self, zone: impl Into<Value>) -> Self {
-        self.key("timezone", zone)
-    }
-
-    /// Sets one of the document's keys.
-    pub fn key(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.keys.push((key.into(), value.into()));
-        self
-    }
-
-    /// Sets the limits for reading the hours and for their queries.
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits: Some(limits), ..self }
-    }
-
-    /// Says how to learn the host's zone, for `timezone: "local"`.
-    pub fn local_zone(self, name: fn() -> Option<String>) -> Self {
-        Self { local_zone: name, ..self }
-    }
-
+impl Builder<Hours> {
     /// Reads and compiles the hours.
     ///
     /// # Errors
@@ -114,8 +82,8 @@ impl Hours {
     }
 
     /// Starts from a document or other hours, to add keys or set limits.
-    pub fn builder(source: impl Into<Value>) -> HoursBuilder {
-        HoursBuilder { source: source.into(), keys: Vec::new(), limits: None, local_zone: || None }
+    pub fn builder(source: impl Into<Value>) -> Builder<Self> {
+        Builder::new(source.into())
     }
 
     /// The zone that spans and wall times are read in, and answers are shown in.

@@ -1,4 +1,4 @@
-//! Joining a schedule's source to further keys, and building it.
+//! Building a schedule from its source and further keys.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,49 +7,12 @@ use super::{Inner, Kept, Schedule, Written, spacing};
 use crate::calendar::Scope;
 use crate::document::{measure_entries, merge, resolve_local_zone};
 use crate::error::Result;
-use crate::{Limits, Value};
+use crate::{Builder, Limits, Value};
 
 /// A schedule in the making: see [`Schedule::builder`].
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct ScheduleBuilder {
-    source: Value,
-    keys: Vec<(String, Value)>,
-    limits: Option<Limits>,
-    local_zone: fn() -> Option<String>,
-}
+pub type ScheduleBuilder = Builder<Schedule>;
 
 impl ScheduleBuilder {
-    pub(super) fn new(source: Value) -> Self {
-        Self { source, keys: Vec::new(), limits: None, local_zone: || None }
-    }
-
-    /// Sets the `timezone` key.
-    pub fn timezone(self, zone: impl Into<Value>) -> Self {
-        self.key("timezone", zone)
-    }
-
-    /// Sets one of the document's keys, in place of any value that it has. `calendars` is merged name by
-    /// name instead, and a null value changes nothing.
-    pub fn key(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
-        // A schedule keeps its keys, and there may be a million schedules.
-        self.keys.reserve_exact(1);
-        self.keys.push((key.into(), value.into()));
-        self
-    }
-
-    /// Sets the limits for reading the schedule and for its queries.
-    pub fn limits(mut self, limits: Limits) -> Self {
-        self.limits = Some(limits);
-        self
-    }
-
-    /// Says how to learn the host's zone, which `timezone: "local"` asks for once, when it is built.
-    pub fn local_zone(mut self, name: fn() -> Option<String>) -> Self {
-        self.local_zone = name;
-        self
-    }
-
     /// Reads and compiles the schedule.
     ///
     /// # Errors

@@ -1,11 +1,57 @@
 //! Joining further keys to the document of a schedule or of hours.
 
+use std::marker::PhantomData;
+
 use super::{NESTING, Value, in_key_order};
+use crate::Limits;
 use crate::error::{Result, error};
 use crate::text::trim;
 
 /// More than any document has.
 const MOST_KEYS: usize = 32;
+
+/// A [`Schedule`](crate::Schedule) or [`Hours`](crate::Hours) in the making.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder<T> {
+    pub(crate) source: Value,
+    pub(crate) keys: Vec<(String, Value)>,
+    pub(crate) limits: Option<Limits>,
+    pub(crate) local_zone: fn() -> Option<String>,
+    builds: PhantomData<T>,
+}
+
+impl<T> Builder<T> {
+    pub(crate) fn new(source: Value) -> Self {
+        Self { source, keys: Vec::new(), limits: None, local_zone: || None, builds: PhantomData }
+    }
+
+    /// Sets the `timezone` key.
+    pub fn timezone(self, zone: impl Into<Value>) -> Self {
+        self.key("timezone", zone)
+    }
+
+    /// Sets one of the document's keys, in place of any value that it has. `calendars` is merged name by
+    /// name instead, and a null value changes nothing.
+    pub fn key(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        // A schedule keeps its keys, and there may be a million schedules.
+        self.keys.reserve_exact(1);
+        self.keys.push((key.into(), value.into()));
+        self
+    }
+
+    /// Sets the limits for reading the document and for queries.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = Some(limits);
+        self
+    }
+
+    /// Says how to learn the host's zone, which `timezone: "local"` asks for once, when it is built.
+    pub fn local_zone(mut self, name: fn() -> Option<String>) -> Self {
+        self.local_zone = name;
+        self
+    }
+}
 
 /// Puts `added` in place of the same keys. `calendars` is merged name by name, and a null changes nothing.
 pub(crate) fn merge(keys: &mut Vec<(String, Value)>, added: Vec<(String, Value)>) {
