@@ -34,6 +34,9 @@ pub fn time(object: &Bound<'_, PyAny>) -> Result<Time> {
 
 /// Reads an amount of open time: a `timedelta`, or a duration in hours and smaller units.
 pub fn amount(object: &Bound<'_, PyAny>) -> Result<TimeDelta> {
+    if object.is_exact_instance_of::<PyDelta>() {
+        return Ok(object.extract()?);
+    }
     if object.is_instance_of::<PyDelta>() {
         // pandas' `Timedelta` is finer than a `timedelta`.
         let nanos = object

@@ -185,6 +185,7 @@ struct Building {
     nulls: NullBufferBuilder,
 }
 
+/// A byte at a time: with `collect_bool`, `contains` on a Polars Series took 4.3 ns a row, against 2.7.
 fn bits(rows: &[i64], test: impl Fn(i64) -> bool) -> BooleanBuffer {
     let word = |rows: &[i64]| rows.iter().rev().fold(0, |word, row| word << 1 | u8::from(test(*row)));
     let (whole, rest) = rows.as_chunks::<8>();

@@ -90,7 +90,7 @@ impl<'py> Lent<'py> {
     }
 }
 
-/// The rows of an array that have yet to be written.
+/// The rows of an answer's array.
 enum Values<'a> {
     Flags(&'a mut [bool]),
     Integers(&'a mut [i64]),

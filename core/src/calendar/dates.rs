@@ -211,7 +211,7 @@ impl Dates {
     }
 
     /// Visits each year's part of a half-open span.
-    pub(super) fn each_year(
+    fn each_year(
         &self,
         from: Day,
         to: Day,
@@ -229,6 +229,14 @@ impl Dates {
             from = year.end;
         }
         Ok(())
+    }
+
+    pub(super) fn list(&self, from: Day, to: Day, budget: &mut Budget) -> Result<Vec<Day>> {
+        let mut dates = Vec::new();
+        self.each_year(from, to, budget, &mut |year, days| {
+            dates.extend(days.iter().map(|index| year.first + index));
+        })?;
+        Ok(dates)
     }
 
     pub(crate) fn count(&self, from: Day, to: Day, budget: &mut Budget) -> Result<u64> {

@@ -283,10 +283,7 @@ impl Calendar {
     }
 
     fn days(&self, start: NaiveDate, end: NaiveDate) -> Result<Vec<Day>> {
-        let mut days = Vec::new();
-        self.dates().each_year(day(start)?, day(end)?, &mut self.budget(), &mut |year, dates| {
-            days.extend(dates.iter().map(|index| year.first + index));
-        })?;
+        let days = self.dates().list(day(start)?, day(end)?, &mut self.budget())?;
         self.0.limits.check_results(days.len())?;
         Ok(days)
     }

@@ -11,6 +11,9 @@ use crate::points::Budget;
 use crate::time::YearSet;
 use crate::time::civil::{Day, END_DAY, FIRST_DAY, Month};
 
+/// The days in years 1 to 9999.
+pub(super) const MOST_DAYS: i64 = (END_DAY - FIRST_DAY) as i64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum By {
     /// This many days, again and again until the date is clear.
@@ -31,7 +34,6 @@ impl By {
         ["following", "preceding", "modified-following", "modified-preceding", "nearest"];
 
     pub(crate) fn from_value(value: &Value) -> Result<Self> {
-        const MOST_DAYS: i64 = (END_DAY - FIRST_DAY) as i64;
         match value {
             Value::Text(_) => Ok(Self::ROLLS[value.choice("a way to move a date", &Self::NAMES)?]),
             _ => match value.integer(-MOST_DAYS..=MOST_DAYS)? {

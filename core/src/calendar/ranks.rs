@@ -18,10 +18,7 @@ pub(crate) struct Ranks {
 impl Ranks {
     /// For a half-open span of days, none of them unknown.
     pub(crate) fn new(calendar: &Dates, from: Day, to: Day, budget: &mut Budget) -> Result<Self> {
-        let mut dates = Vec::new();
-        calendar.each_year(from, to, budget, &mut |year, days| {
-            dates.extend(days.iter().map(|index| year.first + index));
-        })?;
+        let dates = calendar.list(from, to, budget)?;
         let mut before = 0;
         let mark = |day: Day| {
             let is_date = dates.get(before) == Some(&day);

@@ -4,7 +4,7 @@ use super::dates::Dates;
 use super::derived::Operator;
 use super::fiscal::Fiscal;
 use super::ics;
-use super::moves::By;
+use super::moves::{By, MOST_DAYS};
 use super::periods::{Per, Period};
 use super::scope::Scope;
 use super::tree::{Bounds, Form, Reschedule, Tree};
@@ -13,7 +13,7 @@ use crate::error::{Result, error};
 use crate::points::{Budget, sorted};
 use crate::rrule::Recurrence;
 use crate::text::{quoted, strip_prefix, trim};
-use crate::time::civil::{Day, END_DAY, FIRST_DAY, WEEKDAY_NAMES, day_of, start_of};
+use crate::time::civil::{Day, WEEKDAY_NAMES, day_of, start_of};
 use crate::time::dst::Policy;
 use crate::time::{Kind, Zone, parse_day, parse_days};
 
@@ -24,7 +24,6 @@ const KEYS: [&str; 19] = [
     "reschedule", "offset", "along", "nth", "per", "start", "end", "covers",
 ];
 const FORMS: &[&str] = KEYS.split_at(11).0;
-const MOST_DAYS: i64 = (END_DAY - FIRST_DAY) as i64;
 
 impl Scope<'_> {
     /// Reads a calendar that stands `depth` levels down in its document.

@@ -71,28 +71,29 @@ fn read_week(value: &Value) -> Result<[DaySpans; 7]> {
         return Ok(std::array::from_fn(|_| spans.clone()));
     };
     let mut week: [DaySpans; 7] = Default::default();
+    let mut keys = Vec::new();
     for (key, spans) in in_key_order(entries) {
-        let mut add = || {
-            let spans = read_spans(spans)?;
-            for weekday in bits(read_weekdays(key)?.into()) {
-                week[weekday as usize].extend(&spans);
-            }
-            Ok(())
-        };
-        add().map_err(|error: crate::Error| error.under_key(key))?;
+        let read = read_spans(spans).and_then(|spans| Ok((read_weekdays(key)?, spans)));
+        let (weekdays, spans) = read.map_err(|error| error.under_key(key))?;
+        for weekday in bits(weekdays.into()) {
+            week[weekday as usize].extend(&spans);
+        }
+        keys.push((key, weekdays, open_length(spans)));
     }
-    check_apart(entries, &week)?;
+    check_apart(&keys, &week)?;
     Ok(week.map(in_order))
 }
 
+fn open_length(spans: DaySpans) -> i64 {
+    merged(spans).iter().map(|(start, end)| end - start).sum()
+}
+
 /// Two keys that give one weekday the same hours, or one of which closes it, may each be meant to replace the
-/// other.
-fn check_apart(entries: &[(String, Value)], week: &[DaySpans; 7]) -> Result<()> {
-    let length = |spans: DaySpans| merged(spans).iter().map(|(start, end)| end - start).sum::<i64>();
-    let mut spare = week.clone().map(length);
-    for (key, spans) in in_key_order(entries) {
-        let own = length(read_spans(spans)?);
-        for weekday in bits(read_weekdays(key)?.into()).map(|weekday| weekday as usize) {
+/// other. Each key comes with its weekdays and how long it keeps them open.
+fn check_apart(keys: &[(&str, u8, i64)], week: &[DaySpans; 7]) -> Result<()> {
+    let mut spare = week.clone().map(open_length);
+    for &(key, weekdays, own) in keys {
+        for weekday in bits(weekdays.into()).map(|weekday| weekday as usize) {
             spare[weekday] -= own;
             if spare[weekday] < 0 || (own == 0 && !week[weekday].is_empty()) {
                 return Err(error!(Invalid, "two keys disagree about {}", WEEKDAY_NAMES[weekday])
@@ -144,21 +145,17 @@ fn in_order(mut spans: DaySpans) -> DaySpans {
 
 fn read_overrides(value: &Value) -> Result<Vec<((Day, Day), DaySpans)>> {
     let Value::Map(entries) = value else { return Err(value.expected("an object of spans by date")) };
-    let (mut overrides, mut order) = (Vec::new(), Vec::new());
+    let mut overrides = Vec::new();
     for (key, spans) in in_key_order(entries) {
         let read = parse_days(key).and_then(|days| Ok((days, read_spans(spans)?)));
-        let (days, spans) = read.map_err(|error| error.under_key(key))?;
-        order.push((i64::from(days.0), overrides.len() as i64));
-        overrides.push((days, spans));
+        overrides.push(read.map_err(|error| error.under_key(key))?);
     }
-    // Pairs of numbers are sorted elsewhere too, so this adds no code to the wasm.
-    let mut sorted: Vec<((Day, Day), DaySpans)> = Vec::new();
-    for (_, index) in in_order(order) {
-        let (days, spans) = std::mem::take(&mut overrides[index as usize]);
-        if sorted.last().is_some_and(|(earlier, _)| earlier.1 >= days.0) {
-            return Err(error!(Invalid, "{} has two overrides", write_days((days.0, days.0))));
+    overrides.sort_unstable_by_key(|((first, _), _)| *first);
+    for pair in overrides.windows(2) {
+        let ((_, last), (first, _)) = (pair[0].0, pair[1].0);
+        if last >= first {
+            return Err(error!(Invalid, "{} has two overrides", write_days((first, first))));
         }
-        sorted.push((days, spans));
     }
-    Ok(sorted)
+    Ok(overrides)
 }

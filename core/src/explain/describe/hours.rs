@@ -52,7 +52,7 @@ fn times(spans: &DaySpans, clock: HourCycle) -> Words {
     list(&each(spans.len(), &|index| match spans[index] {
         (0, DAY) => Words::from(ALL_DAY),
         (start, DAY) => say!(FROM_TO, clock.time(start), MIDNIGHT),
-        (start, end) if end > DAY => say!(FROM_TO, clock.time(start), say!(NEXT_DAY, clock.time(end))),
+        (start, end) if end > DAY => say!(FROM_TO, clock.time(start), say!(OVERNIGHT, clock.time(end))),
         (start, end) => say!(FROM_TO, clock.time(start), clock.time(end)),
     }))
 }

@@ -67,8 +67,9 @@ impl Linter<'_> {
             ("start", (-FOREVER, due_from), (start, end), "from before the start, and is kept"),
             ("end", (due_to, FOREVER), (start, end), "from after the end, and is kept"),
         ];
+        let sourced = spec.sourced(&mut self.budget)?;
         for (key, due, (from, to), fate) in crossings {
-            let moved = spec.on_calendars(within(spec.sourced(&mut self.budget)?, spec, due));
+            let moved = spec.on_calendars(within(sourced.clone(), spec, due));
             let runs = spec.while_open(spec.shifted(moved.into_instants(spec.zone, spec.policy())));
             let run = if_covered(runs.first(from.max(self.now + 1), to.min(END), &mut self.budget))?;
             if let Some(run) = run.flatten() {
