@@ -5,19 +5,26 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::points::{Bounded, Budget, List, Points, Set, Sourced, Stride, count_by_stepping};
 use crate::time::civil::CYCLE_DAYS;
-use crate::time::dst::{Fold, Gap, Policy, instant_of};
-use crate::time::{DAY, Duration, END, FOREVER, Kind, Time, Zone};
+use crate::time::dst::{Fold, Gap, Policy};
+use crate::time::{DAY, Duration, END, FOREVER, HOUR, Kind, Time, Zone};
 
-/// Counts from `start`, or else from 1970-01-01T00:00 in the zone.
+/// Where an interval with no start counts from: 1970-01-01T00:00 in the zone. Where the clocks have since
+/// moved by part of an hour, elapsed time reads that on today's, so that `1h` is on the hour.
+pub(crate) fn default_anchor(every: Duration, zone: Zone) -> Time {
+    let (midnight, standard) = (Time::of_day(0), zone.standard_offset());
+    let is_off_the_hour = every.is_elapsed() && (midnight.instant(zone) + standard) % HOUR != 0;
+    if is_off_the_hour { Time::from_epoch_millis(-standard) } else { midnight }
+}
+
 pub(crate) fn compile(every: Duration, start: Option<Time>, zone: Zone, policy: Policy) -> Result<Sourced> {
-    let instant = start.map_or(Ok(instant_of(zone, 0, false)), |start| start.epoch_millis(&zone))?;
+    let start = start.unwrap_or_else(|| default_anchor(every, zone));
+    let instant = start.epoch_millis(&zone)?;
     if every.is_elapsed() {
         return Ok(Sourced::exact(Arc::new(Stride { anchor: instant, step: every.millis() })));
     }
-    let anchor = start.map_or(0, |start| start.wall_millis(&zone));
+    let anchor = start.wall_millis(&zone);
     // A start given as one pass of a fold is that pass, whatever the policy says of later days.
-    let pinned =
-        start.is_some_and(|start| start.kind == Kind::Instant) && zone.segment(instant).in_fold(instant);
+    let pinned = start.kind == Kind::Instant && zone.segment(instant).in_fold(instant);
     let pin = pinned.then(|| List::of(vec![instant]));
 
     if every.millis() > 0 {

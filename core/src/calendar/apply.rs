@@ -233,6 +233,7 @@ impl Points for Moved {
             }
             Ok(())
         })?;
-        Ok(Trace { origin: shift.filter(|by| *by != 0).map(|by| day_of(wall - by)), ..Trace::default() })
+        let original = shift.filter(|by| *by != 0).map(|by| wall - by);
+        Ok(Trace { origin: original.map(day_of), original, ..Trace::default() })
     }
 }

@@ -106,7 +106,7 @@ impl Scope<'_> {
             }
             "ics" => (Form::Feed, ics::read(value.text()?, self.limits)?),
             _ => {
-                let recurrence = Recurrence::parse(value.text()?, self.limits)?;
+                let recurrence = Recurrence::from_value(value, self.limits)?;
                 if start.is_none() {
                     recurrence.check_needs_no_start()?;
                 }

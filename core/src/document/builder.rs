@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 
 use super::{NESTING, Value, in_key_order};
-use crate::Limits;
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::text::trim;
+use crate::{Limits, Zone};
 
 /// More than any document has.
 const MOST_KEYS: usize = 32;
@@ -83,11 +83,8 @@ pub(crate) fn resolve_local_zone(
     for (key, value) in keys {
         match (key.as_str(), value) {
             ("timezone", Value::Text(name)) if trim(name).eq_ignore_ascii_case("local") => {
-                *name = local_zone().ok_or_else(|| {
-                    error!(UnknownZone, "the host's time zone is not known")
-                        .with_hint("name the zone")
-                        .under_key(key)
-                })?;
+                *name =
+                    Zone::named_or_local(name, local_zone).map_err(|error| error.under_key(key))?.to_string();
             }
             (key, Value::Map(keys)) if NESTING.contains(&key) => resolve_local_zone(keys, local_zone)?,
             (key, Value::List(members)) if NESTING.contains(&key) => {

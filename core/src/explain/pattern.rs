@@ -7,7 +7,7 @@ use crate::rrule::{self, Frequency, Recurrence, Rule, Skip};
 use crate::schedule::{Source, Spec};
 use crate::time::civil::{Month, bits, day_of, weekday};
 use crate::time::clock::{Clock, Times};
-use crate::time::{HOUR, MINUTE, SECOND, Zone};
+use crate::time::{HOUR, MINUTE, SECOND};
 
 pub(super) const ALL_MONTHS: u64 = 0x1ffe;
 pub(super) const ALL_WEEKDAYS: u64 = 0x7f;
@@ -233,15 +233,6 @@ pub(super) fn rule_start(spec: &Spec, recurrence: &Recurrence) -> (Option<i64>, 
         Some(start) => (Some(start.wall), start.is_date),
         None => (spec.origin().map(|start| start.wall_millis(&spec.zone)), false),
     }
-}
-
-/// The zone whose clocks the source follows. A DTSTART in UTC is only shown in the schedule's zone.
-pub(super) fn running_zone(spec: &Spec) -> Zone {
-    match &spec.source {
-        Source::Rule(recurrence) => recurrence.zone().filter(|zone| !zone.same_rules(&spec.zone)),
-        _ => None,
-    }
-    .unwrap_or(spec.zone)
 }
 
 /// From masks in which the first, and the last, is bit 0.

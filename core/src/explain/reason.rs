@@ -3,14 +3,14 @@
 use super::describe::{self, HourCycle, calendars::calendar, hours::hours};
 use super::lint::clock_change;
 use super::mismatch::unmatched_field;
-use super::pattern::{Pattern, running_zone};
+use super::pattern::Pattern;
 use super::words::{Words, iso_date, join, number, say, time_of_day};
 use crate::error::if_covered;
-use crate::points::{Budget, List, Set, Sourced};
+use crate::points::{Budget, List, Move, Set, Sourced};
 use crate::rrule::Recurrence;
 use crate::schedule::{Source, Spec};
 use crate::time::civil::{day_of, start_of};
-use crate::time::dst::{Policy, instant_of, plain_instant, while_clock_reads};
+use crate::time::dst::{Policy, instant_of, plain_instant};
 use crate::time::{DAY, EARLIEST, END, Kind, Shift, Zone};
 use crate::{Result, Schedule, Time};
 
@@ -20,8 +20,8 @@ use crate::{Result, Schedule, Time};
 pub struct Explanation {
     /// Whether it runs then.
     pub matches: bool,
-    /// What decided: `source`, `calendar`, `reschedule`, `dst`, `offset`, `during`, `except`, `start`, `end` or
-    /// `limit`.
+    /// What decided: `source`, `calendar`, `reschedule`, `dst`, `offset`, `during`, `except`, `start`, `end`,
+    /// `limit` or `overrides`.
     pub code: &'static str,
     /// The reason, in whole sentences.
     pub reason: String,
@@ -45,10 +45,7 @@ impl Schedule {
     fn explain_time(&self, time: Time) -> Result<Explanation> {
         let (zone, is_day) = (self.zone(), time.kind == Kind::Date);
         let from = time.epoch_millis(&zone)?;
-        let spans = match is_day {
-            true => while_clock_reads(zone, time.millis, time.millis + DAY),
-            false => vec![(from, from + i64::from(time.nanos == 0))],
-        };
+        let spans = time.spans(zone)?;
         let (mut count, mut first) = (0, None);
         for (from, to) in &spans {
             count += self.count(Time::from_epoch_millis(*from), Time::from_epoch_millis(*to))?;
@@ -75,10 +72,14 @@ impl Schedule {
         };
         let runs = say!(template, iso_date(wall), time_of_day(wall), number(count as i64));
         Ok(match &first.note {
-            Some(note) => (
-                if first.origin.is_some() { "reschedule" } else { "dst" },
-                say!("{0}. {1}", runs, note.as_str()),
-            ),
+            Some(note) => {
+                let code = match first.origin {
+                    Some(_) => "reschedule",
+                    None if first.original != first.time => "overrides",
+                    None => "dst",
+                };
+                (code, say!("{0}. {1}", runs, note.as_str()))
+            }
             None => {
                 let mut budget = Budget::new(self.limits().steps);
                 let cause = self.with_spec(|spec| cause(spec, instant, self.zone(), &mut budget))?;
@@ -118,6 +119,9 @@ impl Question {
     }
 
     fn why_not(&mut self, spec: &Spec) -> Result<Answer> {
+        if let Some(answer) = self.override_stage(spec)? {
+            return Ok(answer);
+        }
         let (start, end) = spec.bounds()?;
         let outside = |code: &'static str, side: &str, bound: Option<Time>| {
             let bound = bound.map(|bound| bound.to_string()).unwrap_or_default();
@@ -165,6 +169,22 @@ impl Question {
             Some(offset) => self.offset_stage(spec, offset, &placed),
             None => self.why_not_due(spec),
         }
+    }
+
+    fn override_stage(&mut self, spec: &Spec) -> Result<Option<Answer>> {
+        if spec.overrides.is_empty() {
+            return Ok(None);
+        }
+        let unedited = spec.unedited(&mut self.budget)?;
+        let Some(was) = self.first(&unedited)? else { return Ok(None) };
+        let claim = spec.claims().into_iter().find(|claim| (claim.span.0..claim.span.1).contains(&was));
+        Ok(claim.map(|claim| {
+            let fate = spec.overrides[claim.index].to.map_or("skipped".into(), |to| {
+                let wall = self.zone.wall(Move::landing(was, to, spec.zone));
+                say!("moved to {0} at {1}", iso_date(wall), time_of_day(wall))
+            });
+            ("overrides", say!("The run at {0} is {1}.", time_of_day(self.zone.wall(was)), fate))
+        }))
     }
 
     /// `placed` has the runs before the offset.
@@ -277,7 +297,7 @@ impl Question {
             }
             _ => {}
         }
-        let zone = running_zone(spec);
+        let zone = spec.running_zone();
         let wall = self.day.unwrap_or(zone.wall(self.from));
         let instants = spec.sourced(&mut self.budget)?.into_instants(spec.zone, spec.policy());
         let midnight = start_of(day_of(wall));

@@ -1,5 +1,6 @@
 //! Hours: when something is open. A document is read into an [`HoursSpec`], which compiles to an `Opening`.
 
+mod free;
 mod measure;
 mod opening;
 mod points;

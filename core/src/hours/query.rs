@@ -58,13 +58,24 @@ impl Hours {
         start: impl Into<Time>,
         end: impl Into<Time>,
     ) -> Result<Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>> {
-        let (start, end) = (self.exact(start.into())?, self.exact(end.into())?);
+        self.between_less(start.into(), end.into(), &|spans| Ok(spans))
+    }
+
+    /// What `reduce` leaves of those spans, which it gets in whole milliseconds.
+    pub(super) fn between_less(
+        &self,
+        start: Time,
+        end: Time,
+        reduce: &dyn Fn(Vec<(i64, i64)>) -> Result<Vec<(i64, i64)>>,
+    ) -> Result<Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>> {
+        let (start, end) = (self.exact(start)?, self.exact(end)?);
         if (start.millis, start.nanos) >= (end.millis, end.nanos) {
             return Ok(Vec::new());
         }
         let (to, limits) = (end.millis + i64::from(end.nanos > 0), self.limits());
         let spans = self.search().spans(start.millis, to, limits.results)?;
         limits.check_results(spans.len())?;
+        let spans = reduce(spans)?;
         let exact = |millis: i64, bound: i64, given: Exact| {
             self.to_datetime(if millis == bound { given } else { Exact { millis, nanos: 0 } })
         };

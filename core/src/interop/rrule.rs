@@ -25,8 +25,7 @@ impl TryFrom<&RRuleSet> for Schedule {
             Tz::Tz(zone) => Zone::named(zone.name())?,
             Tz::Local(_) => Zone::fixed(wall - start.timestamp() * 1_000),
         };
-        let mut lines =
-            vec![Stamp { wall, zone: Some(zone), is_date: false, is_utc: false }.to_line("DTSTART")];
+        let mut lines = vec![Stamp { is_utc: false, ..Stamp::in_zone(wall, zone) }.to_line("DTSTART")];
         for (name, rules) in [("RRULE", set.get_rrule()), ("EXRULE", set.get_exrule())] {
             lines.extend(rules.iter().map(|rule| format!("{name}:{}", rule_text(rule))));
         }

@@ -117,13 +117,19 @@ impl Tally {
 /// The first so many points from `from` on. They are counted once, and only as far as queries reach.
 pub(crate) struct Limited {
     points: Set,
+    /// The points that count towards the limit: these, or more.
+    counted: Set,
     from: i64,
     tally: Mutex<Tally>,
 }
 
 impl Limited {
     pub(crate) fn of(points: Set, from: i64, limit: u64) -> Set {
-        Arc::new(Self { points, from, tally: Mutex::new(Tally::new(from, limit)) })
+        Self::among(points.clone(), points, from, limit)
+    }
+
+    pub(crate) fn among(points: Set, counted: Set, from: i64, limit: u64) -> Set {
+        Arc::new(Self { points, counted, from, tally: Mutex::new(Tally::new(from, limit)) })
     }
 
     /// `to`, or the end of the points if that comes sooner.
@@ -132,7 +138,7 @@ impl Limited {
         let lock = || self.tally.lock().unwrap_or_else(PoisonError::into_inner);
         let mut tally = *lock();
         let counted_to = tally.counted_to;
-        let end = tally.end(&*self.points, to, budget)?;
+        let end = tally.end(&*self.counted, to, budget)?;
         if tally.counted_to > counted_to {
             *lock() = tally;
         }

@@ -6,6 +6,7 @@
 mod bounds;
 mod gated;
 mod grid;
+mod moved;
 mod offset;
 mod simple;
 mod union;
@@ -17,10 +18,11 @@ use std::sync::Arc;
 pub(crate) use bounds::{Bounded, Limited, Shifted, Tally};
 pub(crate) use gated::{Gate, Gated};
 pub(crate) use grid::{Daily, Days, EveryDay, Grid, Pattern};
+pub(crate) use moved::{Move, Moved};
 pub(crate) use offset::Offset;
 pub(crate) use simple::{List, Stride};
 pub(crate) use union::{Union, count_merged, list_merged};
-pub(crate) use windows::{Exceptions, Spans, merged};
+pub(crate) use windows::{Exceptions, Extent, Spans, merged};
 pub(crate) use zoned::{Local, Zoned};
 
 use crate::error::{Error, Result, error};
@@ -98,8 +100,9 @@ pub(crate) struct Trace {
     /// The date that `reschedule` moved the occurrence from.
     pub origin: Option<Day>,
     pub dst: Option<DstEffect>,
-    /// By how many days `offset` has changed its date since then.
-    pub days_offset: Day,
+    /// Where it would be, had neither `reschedule` nor `overrides` moved it.
+    pub original: Option<i64>,
+    pub is_overridden: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -74,8 +74,7 @@ impl Points for Offset {
     fn trace(&self, point: i64, budget: &mut Budget) -> Result<Trace> {
         let Some(source) = self.source_of(point, budget)? else { return Ok(Trace::default()) };
         let trace = self.source.trace(source, budget)?;
-        let days = day_of(self.zone.wall(point)) - day_of(self.zone.wall(source));
-        Ok(Trace { days_offset: trace.days_offset + days, ..trace })
+        Ok(Trace { original: trace.original.map(|original| self.shift.apply(original, self.zone)), ..trace })
     }
 }
 

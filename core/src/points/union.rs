@@ -108,7 +108,7 @@ impl Points for Union {
 
     /// Where members collide, the plainest account wins: the run was due then anyway.
     fn trace(&self, point: i64, budget: &mut Budget) -> Result<Trace> {
-        let oddity = |trace: &Trace| (trace.origin.is_some(), trace.dst.is_some());
+        let oddity = |trace: &Trace| (trace.original.is_some(), trace.dst.is_some());
         let mut plainest: Option<Trace> = None;
         for member in &self.0 {
             if if_covered(member.contains(point, budget))? == Some(true) {

@@ -61,10 +61,45 @@ struct Windows {
 
 struct Recurring {
     starts: Set,
-    lasting: Duration,
+    extent: Extent,
     zone: Zone,
-    /// Each window ends at the next midnight, even if a gap made it start later than the last.
-    ends_with_day: bool,
+}
+
+/// How much time an occurrence takes up.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// Its own millisecond.
+    Instant,
+    /// Up to the next midnight, even if a gap made it start later than the last.
+    Day,
+    Lasting(Duration),
+}
+
+impl Extent {
+    fn length(self) -> Duration {
+        match self {
+            Self::Instant => Duration::from_millis(1),
+            Self::Day => Duration::from_days(1),
+            Self::Lasting(length) => length,
+        }
+    }
+
+    /// `zone` is the one whose days it counts in.
+    pub(crate) fn end(self, start: i64, zone: Zone) -> i64 {
+        match self {
+            Self::Day => reached_at(zone, start_of(day_of(zone.wall(start)) + 1)).max(start + 1),
+            _ => self.length().add_to(start, &zone),
+        }
+    }
+
+    /// Nothing that starts before this reaches `point`.
+    pub(crate) fn earliest_start(self, point: i64, zone: Zone) -> i64 {
+        let length = self.length();
+        match self {
+            Self::Day => reached_at(zone, start_of(day_of(zone.wall(point)))),
+            _ => point - length.length(31) - if length.is_elapsed() { 0 } else { 2 * DAY } + 1,
+        }
+    }
 }
 
 /// What a [`Windows`] is made from.
@@ -76,22 +111,17 @@ pub(crate) struct Exceptions {
 }
 
 impl Exceptions {
-    /// Adds a set with how long its windows last, and the zone whose days that counts in.
-    pub(crate) fn add(&mut self, starts: Set, lasting: Option<Duration>, zone: Zone) {
-        let lasting = lasting.unwrap_or(Duration::from_millis(1));
-        self.push(Recurring { starts, lasting, zone, ends_with_day: false });
-    }
-
-    /// Adds the days that begin at these instants.
-    pub(crate) fn add_days(&mut self, starts: Set, zone: Zone) {
-        self.push(Recurring { starts, lasting: Duration::from_days(1), zone, ends_with_day: true });
-    }
-
-    fn push(&mut self, windows: Recurring) {
-        match windows.starts.as_list() {
-            Some(starts) => self.listed.extend(starts.iter().map(|start| (*start, windows.end(*start)))),
-            None => self.recurring.push(windows),
+    /// Adds the window of each point.
+    pub(crate) fn add(&mut self, starts: Set, extent: Extent, zone: Zone) {
+        match starts.as_list() {
+            Some(starts) => self.listed.extend(starts.iter().map(|start| (*start, extent.end(*start, zone)))),
+            None => self.recurring.push(Recurring { starts, extent, zone }),
         }
+    }
+
+    /// Its spans, if it has no windows that recur.
+    pub(crate) fn into_list(self) -> Option<Vec<(i64, i64)>> {
+        self.recurring.is_empty().then_some(self.listed)
     }
 
     /// The points that none of them covers.
@@ -117,22 +147,10 @@ impl Windows {
 }
 
 impl Recurring {
-    fn end(&self, start: i64) -> i64 {
-        if self.ends_with_day {
-            return reached_at(self.zone, start_of(day_of(self.zone.wall(start)) + 1)).max(start + 1);
-        }
-        self.lasting.add_to(start, &self.zone)
-    }
-
     fn covering(&self, point: i64, budget: &mut Budget) -> Result<Option<(i64, i64)>> {
-        let longest = self.lasting.length(31) + if self.lasting.is_elapsed() { 0 } else { 2 * DAY };
-        let mut from = match self.ends_with_day {
-            true => reached_at(self.zone, start_of(day_of(self.zone.wall(point)))),
-            false => point - longest + 1,
-        };
-        let mut to = point + 1;
+        let (mut from, mut to) = (self.extent.earliest_start(point, self.zone), point + 1);
         while let Some(start) = self.starts.last(from, to, budget)? {
-            let end = self.end(start);
+            let end = self.extent.end(start, self.zone);
             if end > point {
                 return Ok(Some((self.earliest_cover(start, point, budget)?, end)));
             }
@@ -144,22 +162,24 @@ impl Recurring {
 
     /// Overlapping windows of one length are jumped together when searching backwards.
     fn earliest_cover(&self, start: i64, point: i64, budget: &mut Budget) -> Result<i64> {
-        if !self.lasting.is_elapsed() {
+        if !self.extent.length().is_elapsed() {
             return Ok(start);
         }
-        Ok(self.starts.first(point - self.lasting.millis() + 1, start, budget)?.unwrap_or(start))
+        Ok(self.starts.first(point - self.extent.length().millis() + 1, start, budget)?.unwrap_or(start))
     }
 
     /// How much longer than this window an earlier one that ends after it can be. Month ends clamp several
     /// days to one, and changes of clocks reorder wall times.
     fn disorder(&self, start: i64, end: i64) -> i64 {
         let day = day_of(self.zone.wall(start));
-        let clamped = self.lasting.months() > 0 && day - Month::of(day).first >= 28;
+        let clamped = self.extent.length().months() > 0 && day - Month::of(day).first >= 28;
         let change_before = |instant: i64| {
             let segment = self.zone.segment(instant + DAY);
             if instant - segment.start < DAY { (segment.offset - segment.before).abs() } else { 0 }
         };
-        i64::from(clamped) * 4 * DAY + change_before(start) + change_before(end - self.lasting.millis())
+        i64::from(clamped) * 4 * DAY
+            + change_before(start)
+            + change_before(end - self.extent.length().millis())
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Budget, DstEffect, Points, Set, Trace, count_by_stepping, earlier, sorted};
 use crate::error::Result;
-use crate::time::dst::Policy;
+use crate::time::dst::{Policy, instant_of};
 use crate::time::{DAY, EARLIEST, END, Segment, YEAR, Zone};
 
 /// The instants of some wall times.
@@ -185,14 +185,22 @@ impl Points for Zoned {
     fn trace(&self, instant: i64, budget: &mut Budget) -> Result<Trace> {
         let segment = self.zone.segment(instant);
         let shown = instant + segment.offset;
+        let trace = |wall, dst, budget: &mut Budget| {
+            let trace = self.walls.trace(wall, budget)?;
+            Ok(Trace {
+                dst,
+                original: trace.original.map(|wall| instant_of(self.zone, wall, false)),
+                ..trace
+            })
+        };
         if let Some((start, end)) = self.policy.gap_walls(&segment, instant, instant + 1)
             && !self.walls.contains(shown, budget)?
             && let Some(wall) = self.walls.first(start, end, budget)?
         {
-            return Ok(Trace { dst: Some(DstEffect::Gap(wall)), ..self.walls.trace(wall, budget)? });
+            return trace(wall, Some(DstEffect::Gap(wall)), budget);
         }
         let fold = DstEffect::Fold { wall: shown, second_pass: instant < segment.second_pass_end() };
-        Ok(Trace { dst: segment.in_fold(instant).then_some(fold), ..self.walls.trace(shown, budget)? })
+        trace(shown, segment.in_fold(instant).then_some(fold), budget)
     }
 }
 

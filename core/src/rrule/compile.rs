@@ -13,7 +13,7 @@ use crate::time::clock::{Clock, TimeList, Times};
 use crate::time::{DAY, FOREVER, HOUR, MINUTE, SECOND};
 
 /// The wall times of a rule from `start` on, cut by COUNT but not yet by UNTIL.
-pub(super) fn walls(rule: &Rule, start: i64, all_day: bool) -> Set {
+pub(crate) fn walls(rule: &Rule, start: i64, all_day: bool) -> Set {
     let Some(walls) = endless(rule, start, all_day) else { return List::of(Vec::new()) };
     match rule.count {
         // COUNT counts wall times, so it does not depend on the zone.

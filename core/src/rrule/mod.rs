@@ -3,6 +3,7 @@
 mod compile;
 mod days;
 mod lines;
+mod parts;
 mod periods;
 mod positioned;
 mod rule;
@@ -12,7 +13,7 @@ mod strided;
 mod text;
 mod vtimezone;
 
-pub(crate) use compile::clock;
+pub(crate) use compile::{clock, walls};
 pub(crate) use lines::{Line, events, is_cancelled, property};
 pub(crate) use rule::{Frequency, PARTS, Rule, Skip, WEEKDAYS};
 pub(crate) use set::Recurrence;

@@ -118,7 +118,7 @@ impl Rule {
         Ok(rule)
     }
 
-    fn read_part(&mut self, name: &str, value: &str) -> Result<()> {
+    pub(super) fn read_part(&mut self, name: &str, value: &str) -> Result<()> {
         use Frequency::*;
         match name {
             "FREQ" => {

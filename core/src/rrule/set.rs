@@ -4,10 +4,10 @@ use super::compile;
 use super::rule::Rule;
 use super::stamp::Stamp;
 use crate::error::{Result, error};
-use crate::points::{Bounded, Budget, Exceptions, Gated, List, Set, Sourced, Spans, Union, Zoned};
+use crate::points::{Bounded, Budget, Exceptions, Extent, Gated, List, Set, Sourced, Spans, Union, Zoned};
 use crate::time::civil::{day_of, start_of};
 use crate::time::dst::Policy;
-use crate::time::{DAY, FOREVER, Zone};
+use crate::time::{DAY, Duration, FOREVER, Zone};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Recurrence {
@@ -16,6 +16,8 @@ pub(crate) struct Recurrence {
     pub exrules: Vec<Rule>,
     pub dates: Vec<Stamp>,
     pub exdates: Vec<Stamp>,
+    /// From DTEND or DURATION.
+    pub length: Option<Duration>,
 }
 
 /// What every part of one set is compiled against.
@@ -30,6 +32,10 @@ impl Recurrence {
     /// The zone that DTSTART names.
     pub(crate) fn zone(&self) -> Option<Zone> {
         self.start?.zone
+    }
+
+    pub(crate) fn is_all_day(&self) -> bool {
+        self.start.is_some_and(|start| start.is_date)
     }
 
     /// `zone` is where the rules run. `fallback_start` is a wall time to use if there is no DTSTART.
@@ -118,7 +124,7 @@ impl Recurrence {
         }
         if !rules.is_empty() {
             let mut exceptions = Exceptions::default();
-            rules.into_iter().for_each(|rule| exceptions.add(rule, None, Zone::UTC));
+            rules.into_iter().for_each(|rule| exceptions.add(rule, Extent::Instant, Zone::UTC));
             walls = exceptions.remove_from(walls);
         }
         Ok(Sourced { walls: Some(walls), exact: (!kept.is_empty()).then(|| List::of(kept)) })

@@ -18,11 +18,33 @@ pub(crate) struct Stamp {
     pub is_date: bool,
     /// Written with `Z`: the time is an instant, and says nothing of where it is shown.
     pub is_utc: bool,
+    /// How long this one occurrence lasts, where it is a period.
+    pub length: Option<Duration>,
 }
 
 impl Stamp {
     pub(super) fn floating(wall: i64) -> Self {
-        Self { wall, zone: None, is_date: false, is_utc: false }
+        Self { wall, zone: None, is_date: false, is_utc: false, length: None }
+    }
+
+    pub(crate) fn in_zone(wall: i64, zone: Zone) -> Self {
+        Self { zone: Some(zone), is_utc: zone == Zone::UTC, ..Self::floating(wall) }
+    }
+
+    pub(crate) fn of_time(time: Time) -> Self {
+        let wall = time.millis.div_euclid(SECOND) * SECOND;
+        match time.kind {
+            Kind::Instant => Self::in_zone(wall, Zone::UTC),
+            kind => Self { is_date: kind == Kind::Date, ..Self::floating(wall) },
+        }
+    }
+
+    pub(crate) fn to_time(self) -> Time {
+        match self.zone {
+            _ if self.is_date => Time::of_day(self.day()),
+            Some(zone) => Time::from_epoch_millis(self.instant(zone)),
+            None => Time::of_wall(self.wall),
+        }
     }
 
     /// Reads one value, which is in `zone` unless it says otherwise.
@@ -42,6 +64,7 @@ impl Stamp {
                 .or(zone.filter(|_| !is_date)),
             is_date,
             is_utc: offset == Some(0),
+            length: None,
         })
     }
 
@@ -113,8 +136,9 @@ impl Stamp {
 
     /// A content line's name and parameters for values like this one, up to the colon.
     pub(super) fn heading(&self, name: &str) -> String {
+        let name = [name, if self.length.is_some() { ";VALUE=PERIOD" } else { "" }].concat();
         match self.zone.filter(|_| !self.is_utc) {
-            _ if self.is_date => format!("{name};VALUE=DATE:"),
+            _ if self.is_date && self.length.is_none() => format!("{name};VALUE=DATE:"),
             Some(zone) if zone.iana_name().is_none() => format!("{name};TZID=\"{zone}\":"),
             Some(zone) => format!("{name};TZID={zone}:"),
             None => format!("{name}:"),
@@ -127,7 +151,10 @@ impl Stamp {
             (_, true) => Kind::Instant,
             _ => Kind::Wall { second_pass: false },
         };
-        without(&Time { millis: self.wall, nanos: 0, kind }.to_string(), |mark| matches!(mark, '-' | ':'))
+        let start = without(&Time { millis: self.wall, nanos: 0, kind }.to_string(), |mark| {
+            matches!(mark, '-' | ':')
+        });
+        if let Some(length) = self.length { format!("{start}/{length}") } else { start }
     }
 
     pub(crate) fn to_line(self, name: &str) -> String {

@@ -4,11 +4,12 @@ use super::lines::{Line, events, is_cancelled, is_property, leading_name, proper
 use super::rule::Rule;
 use super::set::Recurrence;
 use super::stamp::Stamp;
-use crate::Limits;
 use crate::error::{Result, error};
 use crate::points::sorted;
 use crate::text::{has, split_while, trim};
-use crate::time::Zone;
+use crate::time::civil::day_of;
+use crate::time::{DAY, Duration, Zone};
+use crate::{Limits, Value};
 
 /// Whether text with no key to say so is a rule or iCalendar lines.
 pub(crate) fn looks_like_rule(text: &str) -> bool {
@@ -18,7 +19,28 @@ pub(crate) fn looks_like_rule(text: &str) -> bool {
     starts_with_part || leading_name(text).is_some_and(|name| is_property(name) || has(rest, b'='))
 }
 
+/// How long an event lasts, by its DTEND or DURATION. One that ends before it starts takes no time.
+fn length_of(event: &[Line], start: Option<Stamp>) -> Result<Option<Duration>> {
+    let find = |name: &str| event.iter().find(|line| line.is(name));
+    let Some((start, end)) = start.zip(find("DTEND")) else {
+        return find("DURATION").map(|line| line.read(str::parse)).transpose();
+    };
+    let length = start.length_until(&Stamp::from_line(end)?).unwrap_or_default();
+    let is_whole_days = start.is_date && length.millis() % DAY == 0;
+    Ok(Some(if is_whole_days { Duration::from_days(day_of(length.millis())) } else { length }))
+}
+
 impl Recurrence {
+    /// Reads text, a list of lines, or an object of one rule's parts.
+    pub(crate) fn from_value(value: &Value, limits: &Limits) -> Result<Self> {
+        match value {
+            Value::Text(text) => Self::parse(text, limits),
+            Value::List(_) => Self::parse(&value.items(Value::text)?.join("\n"), limits),
+            Value::Map(_) => Ok(Self { rules: vec![Rule::from_parts(value, limits)?], ..Self::default() }),
+            other => Err(other.expected("a rule, as text, a list of lines or an object of parts")),
+        }
+    }
+
     /// Reads a bare rule, iCalendar lines, or one whole event with its changed instances.
     pub(crate) fn parse(text: &str, limits: &Limits) -> Result<Self> {
         let (outside, events) = events(text, &["VEVENT", "VTODO", "VJOURNAL"])?;
@@ -39,6 +61,7 @@ impl Recurrence {
             for line in lines {
                 recurrence.add_line(line, in_component, limits)?;
             }
+            recurrence.length = length_of(lines, recurrence.start)?.or(recurrence.length);
         }
         if events.len() > 1 {
             recurrence.change_instances(&mut events.iter().filter(is_change))?;
@@ -67,7 +90,8 @@ impl Recurrence {
                 } else if line.is("DTSTART") && !is_cancelled(change) {
                     let start = Stamp::from_line(line)?;
                     taken.push(self.place_of(&start, zone));
-                    self.dates.push(start);
+                    let length = length_of(change, Some(start))?.filter(|own| Some(*own) != self.length);
+                    self.dates.push(Stamp { length, ..start });
                 }
             }
         }
@@ -81,7 +105,7 @@ impl Recurrence {
 
     /// What tells one instance from another: its date in an all-day series, and otherwise its instant.
     fn place_of(&self, stamp: &Stamp, zone: Zone) -> i64 {
-        if self.start.is_some_and(|start| start.is_date) { stamp.day().into() } else { stamp.instant(zone) }
+        if self.is_all_day() { stamp.day().into() } else { stamp.instant(zone) }
     }
 
     /// Takes what a line says about recurrence, if anything.
@@ -93,8 +117,9 @@ impl Recurrence {
         } else if line.is("RDATE") || line.is("EXDATE") {
             let dates = if line.is("RDATE") { &mut self.dates } else { &mut self.exdates };
             Stamp::each_in_line(line, &mut |start, end| {
-                dates.push(start);
-                end.map_or(Ok(()), |end| start.length_to(end).map(drop))
+                let length = end.map(|end| start.length_to(end)).transpose()?;
+                dates.push(Stamp { length: length.filter(|_| line.is("RDATE")), ..start });
+                Ok(())
             })?;
         } else if !line.is("DTSTART") {
             line.check_name(in_component)?;

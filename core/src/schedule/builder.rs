@@ -3,21 +3,42 @@
 use std::sync::{Arc, OnceLock};
 
 use super::spec::Spec;
-use super::{Inner, Kept, Schedule, Written, spacing};
+use super::{Inner, Kept, Schedule, Source, Written, spacing, write};
 use crate::calendar::Scope;
 use crate::document::{measure_entries, merge, resolve_local_zone};
 use crate::error::Result;
+use crate::rrule::Recurrence;
 use crate::{Builder, Limits, Value};
 
 /// A schedule in the making: see [`Schedule::builder`].
 pub type ScheduleBuilder = Builder<Schedule>;
+
+impl Schedule {
+    /// What `added` keys are to be joined to. An object of parts replaces the rule alone, since it cannot say
+    /// the DTSTART, the dates or the length that came with that.
+    fn written_for(&self, added: &mut [(String, Value)]) -> Result<Written> {
+        let parts = added.iter_mut().find(|(key, value)| key == "rrule" && matches!(value, Value::Map(_)));
+        let Some((_, rule)) = parts else {
+            return Ok(self.0.written.read().into_owned());
+        };
+        let parts =
+            Recurrence::from_value(rule, self.limits_ref()).map_err(|error| error.under_key("rrule"))?;
+        self.with_spec(|spec| {
+            if let Source::Rule(recurrence) = &mut spec.source {
+                recurrence.rules = parts.rules;
+                *rule = recurrence.canonical_text().into();
+            }
+            Ok(Written { text: None, keys: write::keys(spec) })
+        })
+    }
+}
 
 impl ScheduleBuilder {
     /// Reads and compiles the schedule.
     ///
     /// # Errors
     /// What cannot be read, with a span in the text or a path in the document.
-    pub fn build(self) -> Result<Schedule> {
+    pub fn build(mut self) -> Result<Schedule> {
         let mut limits = self.limits.unwrap_or(Limits::DEFAULT);
         let mut written = match self.source {
             Value::Schedule(schedule) if self.keys.is_empty() && self.limits.is_none() => {
@@ -25,7 +46,7 @@ impl ScheduleBuilder {
             }
             Value::Schedule(schedule) => {
                 limits = self.limits.unwrap_or(schedule.limits());
-                schedule.0.written.read().into_owned()
+                schedule.written_for(&mut self.keys)?
             }
             Value::Text(text) => Written { text: Some(text), keys: Vec::new() },
             Value::Map(keys) => Written { text: None, keys },
@@ -43,7 +64,12 @@ impl ScheduleBuilder {
         spacing::check(&spec, &limits)?;
         let (instants, zone, is_plain, has_moves) =
             (spec.compile(&limits)?, spec.zone, spec.is_plain(), spec.has_moves());
+        let is_zoned_by_origin = spec.is_zoned_by_origin;
         drop(spec);
+        if is_zoned_by_origin {
+            // So that the zone outlives a new `start`, as it does in the stored document.
+            merge(&mut written.keys, vec![("timezone".to_owned(), zone.into())]);
+        }
         let limits = (limits != Limits::DEFAULT).then(|| Box::new(limits));
         Ok(Schedule(Arc::new(Inner {
             instants,
@@ -55,6 +81,7 @@ impl ScheduleBuilder {
             written: Kept::Whole(written),
             document_size,
             lapses: OnceLock::new(),
+            extents: OnceLock::new(),
         })))
     }
 }

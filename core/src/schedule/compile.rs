@@ -1,17 +1,16 @@
 //! Builds a schedule's points in the document's order: source, calendar, move, DST, offset, hours, exceptions,
-//! bounds.
+//! bounds, overrides.
 
 use std::sync::Arc;
 
-use super::exceptions::Part;
 use super::source::Source;
 use super::spec::Spec;
 use crate::calendar::Reschedule;
 use crate::error::Result;
 use crate::hours::Edges;
 use crate::points::{
-    Bounded, Budget, Daily, EveryDay, Gated, Grid, Limited, List, Local, Offset, Set, Sourced, Stride, Union,
-    Zoned,
+    Bounded, Budget, Daily, EveryDay, Extent, Gated, Grid, Limited, List, Local, Offset, Set, Sourced,
+    Stride, Union, Zoned,
 };
 use crate::rrule::Recurrence;
 use crate::time::civil::start_of;
@@ -26,24 +25,44 @@ impl Spec<'_> {
     }
 
     pub(crate) fn instants(&self, budget: &mut Budget) -> Result<Set> {
-        self.instants_of(Part::All, budget)
+        self.instants_of(None, budget)
     }
 
-    pub(super) fn instants_of(&self, part: Part, budget: &mut Budget) -> Result<Set> {
-        let placed =
-            self.on_calendars(self.sourced_of(part, budget)?).into_instants(self.zone, self.policy());
-        let mut instants = self.while_open(self.shifted(placed));
-        if !self.except.is_empty() {
-            instants = Self::exceptions(&self.except, budget)?.remove_from(instants);
-        }
+    /// Its occurrences, or `only` those of one extent.
+    pub(super) fn instants_of(&self, only: Option<Extent>, budget: &mut Budget) -> Result<Set> {
+        Ok(self.overridden(self.unedited_of(only, budget)?))
+    }
+
+    /// Its occurrences before `overrides`.
+    pub(crate) fn unedited(&self, budget: &mut Budget) -> Result<Set> {
+        self.unedited_of(None, budget)
+    }
+
+    fn unedited_of(&self, only: Option<Extent>, budget: &mut Budget) -> Result<Set> {
+        let mut instants = self.unbounded_of(only, budget)?;
         if self.start.is_some() || self.end.is_some() || self.limit.is_some() {
             let (from, to) = self.bounds()?;
             if let Some(limit) = self.limit {
-                instants = Limited::of(instants, from.max(EARLIEST - DAY), limit);
+                let all = if only.is_some() { self.unbounded_of(None, budget)? } else { instants.clone() };
+                instants = Limited::among(instants, all, from.max(EARLIEST - DAY), limit);
             }
             instants = Bounded::of(instants, from, to);
         }
         Ok(instants)
+    }
+
+    fn unbounded_of(&self, only: Option<Extent>, budget: &mut Budget) -> Result<Set> {
+        let instants = self.due(self.sourced_of(only, budget)?);
+        Ok(if self.except.is_empty() {
+            instants
+        } else {
+            Self::exceptions(&self.except, budget)?.remove_from(instants)
+        })
+    }
+
+    /// What every stage before `except` makes of a source.
+    pub(crate) fn due(&self, sourced: Sourced) -> Set {
+        self.while_open(self.shifted(self.on_calendars(sourced).into_instants(self.zone, self.policy())))
     }
 
     pub(crate) fn shifted(&self, instants: Set) -> Set {
@@ -55,18 +74,25 @@ impl Spec<'_> {
     }
 
     pub(crate) fn sourced(&self, budget: &mut Budget) -> Result<Sourced> {
-        self.sourced_of(Part::All, budget)
+        self.sourced_of(None, budget)
     }
 
-    fn sourced_of(&self, part: Part, budget: &mut Budget) -> Result<Sourced> {
+    fn sourced_of(&self, only: Option<Extent>, budget: &mut Budget) -> Result<Sourced> {
+        budget.spend(only.is_some().into())?;
         Ok(match &self.source {
-            Source::At(times) => self.listed(times, part),
-            Source::Union(members) => Sourced::exact(Union::of(
-                members.iter().map(|member| member.instants_of(part, budget)).collect::<Result<Vec<_>>>()?,
-            )),
-            _ if !part.takes(self.names_days()) => Sourced::exact(List::of(Vec::new())),
+            Source::At(times) => self.listed(times, only),
+            Source::Rule(recurrence) => match only {
+                Some(extent) => self.recurrence(&self.part_of(recurrence, extent), budget)?,
+                None => self.recurrence(recurrence, budget)?,
+            },
+            Source::Union(members) if self.lasting.is_none() || self.is_wanted(only, false) => {
+                let only = only.filter(|_| self.lasting.is_none());
+                let members = members.iter().map(|member| member.instants_of(only, budget));
+                Sourced::exact(Union::of(members.collect::<Result<Vec<_>>>()?))
+            }
+            Source::Union(_) => Sourced::exact(List::of(Vec::new())),
+            _ if !self.is_wanted(only, false) => Sourced::exact(List::of(Vec::new())),
             Source::Cron(cron) => Sourced::walls(cron.walls()),
-            Source::Rule(recurrence) => self.recurrence(recurrence, budget)?,
             Source::Every(every) => interval::compile(*every, self.origin(), self.zone, self.policy())?,
             Source::Edges(hours, side) => Sourced::exact(Arc::new(Edges(hours.compile(), *side))),
             Source::Times(times) if times.is_empty() => Sourced::exact(List::of(Vec::new())),
@@ -103,9 +129,9 @@ impl Spec<'_> {
     }
 
     /// Wall times that no policy can affect become instants at once, because plain lists of those merge.
-    fn listed(&self, times: &[Time], part: Part) -> Sourced {
+    fn listed(&self, times: &[Time], only: Option<Extent>) -> Sourced {
         let (mut walls, mut instants) = (Vec::new(), Vec::new());
-        for time in times.iter().filter(|time| part.takes(time.kind == Kind::Date)) {
+        for time in times.iter().filter(|time| self.is_wanted(only, time.kind == Kind::Date)) {
             match if time.kind == Kind::Instant {
                 Some(time.millis)
             } else {
@@ -116,7 +142,7 @@ impl Spec<'_> {
             }
         }
         let mut walls = Vec::from_iter((!walls.is_empty()).then(|| List::of(walls)));
-        for (first, last) in self.ranges.iter().filter(|_| part.takes(true)) {
+        for (first, last) in self.ranges.iter().filter(|_| self.is_wanted(only, true)) {
             let midnights = Arc::new(Stride { anchor: start_of(*first), step: DAY });
             walls.push(Bounded::of(midnights, start_of(*first), start_of(last + 1)));
         }

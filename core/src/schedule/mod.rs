@@ -2,17 +2,24 @@
 
 mod builder;
 mod compile;
-mod exceptions;
+mod edit;
+mod extents;
 mod form;
 mod kept;
 mod lapse;
+mod origin;
+mod overrides;
 #[cfg(feature = "engine")]
 mod packed;
 mod preview;
 mod query;
+mod repeating;
+mod rezone;
 mod source;
 mod spacing;
+mod spans;
 mod spec;
+mod split;
 #[cfg(feature = "engine")]
 mod windows;
 mod write;
@@ -26,6 +33,7 @@ pub use builder::ScheduleBuilder;
 pub(crate) use form::{Form, recognise};
 use kept::Kept;
 pub(crate) use lapse::Lapse;
+pub(crate) use overrides::{Claim, Override};
 #[cfg(feature = "engine")]
 pub(crate) use packed::WeakSchedule;
 pub use preview::Preview;
@@ -37,7 +45,7 @@ pub(crate) use spec::{FOLDS, GAPS, Spec};
 use crate::calendar::Scope;
 use crate::document::{identity, named_code, without_code};
 use crate::error::{Error, Result};
-use crate::points::Set;
+use crate::points::{Extent, Set};
 use crate::{Calendar, Limits, Value, Zone};
 
 /// When something runs: cron, an RRULE, an interval or listed times, shaped by a zone, calendars and bounds.
@@ -77,6 +85,8 @@ struct Inner {
     document_size: usize,
     /// Worked out when first asked for, as a host asks at every run.
     lapses: OnceLock<Box<Result<Vec<Lapse>>>>,
+    /// The occurrences by how long they last, worked out when first asked for.
+    extents: OnceLock<Box<Result<Vec<(Extent, Set)>>>>,
 }
 
 /// A schedule as it was given: text, a document's keys, or text with more keys.
@@ -127,7 +137,7 @@ impl Schedule {
 
     /// As [`to_document`](Self::to_document), with code calendars left in place.
     pub fn to_live_document(&self) -> Value {
-        self.with_spec(write::document)
+        self.with_spec(|spec| write::document(spec))
     }
 
     /// The named code calendars that [`to_document`](Self::to_document) leaves out.
@@ -146,7 +156,6 @@ impl Schedule {
     }
 
     /// Whether its zone is its own choice, and not the default.
-    #[cfg(feature = "engine")]
     pub(crate) fn names_zone(&self) -> bool {
         self.with_spec(|spec| match &spec.source {
             Source::Rule(rule) if rule.start.as_ref().is_some_and(|start| start.zone.is_some()) => true,
@@ -166,11 +175,20 @@ impl Schedule {
     }
 
     /// Looks at the parsed document.
-    pub(crate) fn with_spec<T>(&self, look: impl FnOnce(&Spec) -> T) -> T {
+    pub(crate) fn with_spec<T>(&self, look: impl FnOnce(&mut Spec) -> T) -> T {
         let written = self.0.written.read();
         let spec = Spec::read_written(&written, &Scope::root(self.limits_ref()));
         // `expect` would bring `Debug` formatting into the wasm.
-        look(&spec.unwrap_or_else(|_| unreachable!("it was read once already, when the schedule was built")))
+        look(
+            &mut spec
+                .unwrap_or_else(|_| unreachable!("it was read once already, when the schedule was built")),
+        )
+    }
+
+    /// A schedule with the same limits, whose document is this one's after `change`.
+    fn changed(&self, change: &dyn Fn(&mut Spec) -> Result<()>) -> Result<Self> {
+        let document = self.with_spec(|spec| change(spec).map(|()| write::document(spec)))?;
+        Self::builder(document).limits(self.limits()).build()
     }
 
     #[inline]

@@ -18,7 +18,9 @@ pub struct Preview {
     pub local: String,
     /// The date that `reschedule` moved it from.
     pub origin: Option<NaiveDate>,
-    /// An English sentence about a calendar move or a change of clocks.
+    /// When it would be, had neither `overrides` nor `reschedule` moved it. It is `time` if they did not.
+    pub original: DateTime<FixedOffset>,
+    /// An English sentence about a move or a change of clocks.
     pub note: Option<String>,
 }
 
@@ -41,11 +43,11 @@ impl Schedule {
     /// The date that `reschedule` moved the occurrence at `time` from. `None` if it was due then anyway, or
     /// if `time` is not an occurrence. Where several moved onto it, the earliest.
     pub fn origin(&self, time: impl Into<Time>) -> Result<Option<NaiveDate>> {
-        Ok(self.move_to(time.into())?.origin.map(to_date))
+        Ok(self.trace_of(time.into())?.origin.map(to_date))
     }
 
     /// How the occurrence at `time` came to be there, if the schedule has moves at all.
-    pub(crate) fn move_to(&self, time: Time) -> Result<Trace> {
+    pub(crate) fn trace_of(&self, time: Time) -> Result<Trace> {
         let instant = if self.0.has_moves { self.occurrence_at(time)? } else { None };
         instant.map_or(Ok(Trace::default()), |instant| self.trace(instant))
     }
@@ -57,17 +59,24 @@ impl Schedule {
     fn preview_of(&self, instant: i64) -> Result<Preview> {
         let trace = self.trace(instant)?;
         let origin = trace.origin.map(to_date);
-        let moved =
-            origin.map(|origin| format!("Moved from {}, which the calendar skips.", Time::from(origin)));
+        let original = trace.original.unwrap_or(instant).clamp(self.0.range.0, self.0.range.1 - 1);
+        let moved = match origin {
+            Some(origin) => Some(format!("Moved from {}, which the calendar skips.", Time::from(origin))),
+            None => trace.is_overridden.then(|| {
+                let wall = self.0.zone.wall(original);
+                format!("Moved from {} at {}.", Time::of_day(day_of(wall)), write_time_of_day(wall))
+            }),
+        };
         let sentences: Vec<String> = moved.into_iter().chain(trace.dst.map(dst_note)).collect();
         let note = (!sentences.is_empty()).then(|| sentences.join(" "));
-        Ok(Preview { time: self.to_datetime(instant), local: self.0.zone.format(instant), origin, note })
+        let [time, original] = [instant, original].map(|instant| self.to_datetime(instant));
+        Ok(Preview { time, local: self.0.zone.format(instant), origin, original, note })
     }
 }
 
 fn dst_note(effect: DstEffect) -> String {
     let (DstEffect::Gap(wall) | DstEffect::Fold { wall, .. }) = effect;
-    let (time, date) = (write_time_of_day(wall), Time::from(to_date(day_of(wall))));
+    let (time, date) = (write_time_of_day(wall), Time::of_day(day_of(wall)));
     match effect {
         DstEffect::Gap(_) => format!("Moved: the clocks skip {time} on {date} (DST gap)."),
         DstEffect::Fold { second_pass, .. } => {

@@ -6,7 +6,7 @@ use chrono::{DateTime, FixedOffset, NaiveDateTime, NaiveTime};
 
 use super::Schedule;
 use crate::error::{Error, ErrorCode, Result};
-use crate::points::{Budget, Tally};
+use crate::points::{Budget, Set, Tally};
 use crate::time::civil::{day_of, start_of, to_date};
 use crate::time::{SECOND, Time, Zone};
 
@@ -35,7 +35,12 @@ impl Schedule {
 
     /// The occurrences strictly after `after`, found as they are asked for. It ends after an error.
     pub fn iter(&self, after: impl Into<Time>) -> Occurrences {
-        Occurrences { schedule: self.clone(), after: Some(after.into()) }
+        Occurrences { schedule: self.clone(), last: Some(after.into()), is_reversed: false }
+    }
+
+    /// The occurrences strictly before `before`, the latest first.
+    pub fn iter_back(&self, before: impl Into<Time>) -> Occurrences {
+        Occurrences { is_reversed: true, ..self.iter(before) }
     }
 
     /// The occurrences from `start` up to, not including, `end`.
@@ -97,35 +102,43 @@ impl Schedule {
     pub fn take_epochs(&self, n: usize, after: impl Into<Time>) -> Result<Vec<i64>> {
         self.limits_ref().check_results(n)?;
         let mut instants = Vec::with_capacity(n.min(SHORT_LIST));
-        self.list(self.after(after.into())?, self.0.range.1, &mut instants, n)?;
+        self.list(self.instants(), self.after(after.into())?, self.0.range.1, &mut instants, n)?;
         Ok(instants)
     }
 
     /// [`between`](Self::between) in epoch milliseconds.
     pub fn epochs(&self, start: impl Into<Time>, end: impl Into<Time>) -> Result<Vec<i64>> {
-        self.list_all(self.at_or_after(start.into())?, self.before(end.into())?)
+        self.list_all(self.instants(), self.at_or_after(start.into())?, self.before(end.into())?)
     }
 
-    fn list_all(&self, from: i64, to: i64) -> Result<Vec<i64>> {
+    /// All of `points` in a half-open span, within this schedule's limits.
+    pub(super) fn list_all(&self, points: &Set, from: i64, to: i64) -> Result<Vec<i64>> {
         let limits = self.limits_ref();
         let too_many = limits.results.saturating_add(1);
         let mut instants = Vec::new();
-        self.list(from, to, &mut instants, SHORT_LIST.min(too_many))?;
+        self.list(points, from, to, &mut instants, SHORT_LIST.min(too_many))?;
         if let Some(&last) = instants.get(SHORT_LIST - 1) {
             // A count that fails proves nothing; the listing will find out.
-            let surplus = Tally::new(from, too_many as u64).end(&*self.0.instants, to, &mut self.budget());
+            let surplus = Tally::new(from, too_many as u64).end(&**points, to, &mut self.budget());
             limits.check_results(if matches!(surplus, Ok(Some(_))) { too_many } else { 0 })?;
-            self.list(last + 1, to, &mut instants, too_many)?;
+            self.list(points, last + 1, to, &mut instants, too_many)?;
         }
         limits.check_results(instants.len())?;
         Ok(instants)
     }
 
     /// The budget is for one search, so it is renewed for as long as occurrences keep coming.
-    fn list(&self, mut from: i64, to: i64, instants: &mut Vec<i64>, most: usize) -> Result<()> {
+    pub(super) fn list(
+        &self,
+        points: &Set,
+        mut from: i64,
+        to: i64,
+        instants: &mut Vec<i64>,
+        most: usize,
+    ) -> Result<()> {
         while instants.len() < most {
             let listed = instants.len();
-            match self.0.instants.list(from, to, instants, most, &mut self.budget()) {
+            match points.list(from, to, instants, most, &mut self.budget()) {
                 Err(error) if error.code() == ErrorCode::SearchLimit && instants.len() > listed => {
                     from = instants[instants.len() - 1] + 1;
                 }
@@ -133,7 +146,7 @@ impl Schedule {
                 Err(error) if error.code() == ErrorCode::NotCovered => {
                     from = instants[listed..].last().map_or(from, |last| last + 1);
                     while instants.len() < most
-                        && let Some(next) = self.0.instants.first(from, to, &mut self.budget())?
+                        && let Some(next) = points.first(from, to, &mut self.budget())?
                     {
                         instants.push(next);
                         from = next + 1;
@@ -162,12 +175,12 @@ impl Schedule {
         Ok((time.epoch_millis(&self.0.zone)? + 1).max(self.0.range.0))
     }
 
-    fn at_or_after(&self, time: Time) -> Result<i64> {
+    pub(super) fn at_or_after(&self, time: Time) -> Result<i64> {
         Ok(time.ceiling(&self.0.zone)?.max(self.0.range.0))
     }
 
     #[inline]
-    fn before(&self, time: Time) -> Result<i64> {
+    pub(super) fn before(&self, time: Time) -> Result<i64> {
         Ok(time.ceiling(&self.0.zone)?.min(self.0.range.1))
     }
 
@@ -214,15 +227,18 @@ fn datetime(utc_date: chrono::NaiveDate, utc_time: i64, offset: i64) -> DateTime
 #[derive(Clone, Debug)]
 pub struct Occurrences {
     schedule: Schedule,
-    after: Option<Time>,
+    last: Option<Time>,
+    is_reversed: bool,
 }
 
 impl Iterator for Occurrences {
     type Item = std::result::Result<DateTime<FixedOffset>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let found = self.schedule.next_epoch(self.after.take()?).transpose()?;
-        self.after = found.as_ref().ok().map(|instant| Time::from_epoch_millis(*instant));
+        let (schedule, last) = (&self.schedule, self.last.take()?);
+        let found = if self.is_reversed { schedule.prev_epoch(last) } else { schedule.next_epoch(last) }
+            .transpose()?;
+        self.last = found.as_ref().ok().map(|instant| Time::from_epoch_millis(*instant));
         Some(found.map(|instant| self.schedule.to_datetime(instant)))
     }
 }

@@ -1,6 +1,8 @@
 //! The key or the text that says when a schedule runs.
 
 use super::form::{self, Form};
+use super::origin::OriginZone;
+use super::repeating::read_repeating;
 use super::spec::{Place, Spec};
 use crate::calendar::Scope;
 use crate::cron::{self, Cron, Dialect, Expression};
@@ -30,11 +32,14 @@ pub(crate) enum Source<'a> {
 #[derive(Default)]
 pub(super) struct Implied {
     pub zone: Option<Zone>,
-    /// A zone to use only if none is named or inherited.
-    pub fallback_zone: Option<Zone>,
+    pub origin: OriginZone,
+    /// Whether the origin's offset serves as the zone, if none is named or inherited.
+    pub takes_offset: bool,
+    pub anchor: Option<Time>,
     pub start: Option<Time>,
     pub limit: Option<u64>,
     pub ranges: Vec<(Day, Day)>,
+    pub lasting: Option<Duration>,
 }
 
 pub(super) fn read_source<'a>(
@@ -50,7 +55,6 @@ pub(super) fn read_source<'a>(
     let form = match (text, key) {
         (Some(text), None) => Some(form::recognise(text)),
         (None, Some("cron")) => Some(Form::Cron),
-        (None, Some("rrule")) => Some(Form::Rule),
         (None, Some(_)) => None,
         (Some(_), Some(key)) => {
             return Err(
@@ -78,9 +82,10 @@ pub(super) fn read_source<'a>(
             };
             Ok((source, Implied { zone, ..Implied::default() }))
         }
-        Form::Rule => Ok((Source::Rule(Recurrence::parse(text, scope.limits)?), Implied::default())),
+        Form::Rule => Recurrence::parse(text, scope.limits).map(of_rule),
+        Form::RepeatingInterval => read_repeating(text, inner.inherited_zone),
         Form::Time => read_times(&text.into(), zone, inner),
-        other => form::read_iso(other, text),
+        other => Ok((form::read_duration(other, text)?, Implied::default())),
     };
     if let Some((form, text)) = form.zip(text) {
         return read_text(form, text);
@@ -88,6 +93,7 @@ pub(super) fn read_source<'a>(
     let key = key.unwrap_or_default();
     fields.require(key, |value| {
         let source = match (form, key) {
+            (_, "rrule") => return Recurrence::from_value(value, scope.limits).map(of_rule),
             (Some(form), _) => return read_text(form, value.text()?),
             (_, "every") => Source::Every(Duration::positive(value)?),
             (_, "at") => return read_times(value, zone, inner),
@@ -100,6 +106,16 @@ pub(super) fn read_source<'a>(
         };
         Ok((source, Implied::default()))
     })
+}
+
+fn of_rule(recurrence: Recurrence) -> (Source<'static>, Implied) {
+    // A date lasts its day without being told.
+    let says_more = |length: &Duration| {
+        !(length.is_zero() || (recurrence.is_all_day() && *length == Duration::from_days(1)))
+    };
+    let implied =
+        Implied { lasting: recurrence.length.filter(says_more), takes_offset: true, ..Implied::default() };
+    (Source::Rule(recurrence), implied)
 }
 
 /// Reads times, and in an exception ranges of dates too.
@@ -140,6 +156,7 @@ pub(super) fn settle_zone(
             .with_hint("leave one of them out")
             .under_key("timezone"));
     }
-    let named = key.or(implied.zone).or(implied.fallback_zone.filter(|_| inherited.is_none()));
+    let offset = implied.origin.offset.filter(|_| implied.takes_offset && inherited.is_none());
+    let named = key.or(implied.zone).or(implied.origin.named.or(offset).filter(|_| in_text.is_none()));
     Ok((named.or(in_text).or(inherited).unwrap_or(Zone::UTC), named))
 }

@@ -8,7 +8,7 @@ use super::spec::Spec;
 use crate::Limits;
 use crate::calendar::{Mover, Reschedule};
 use crate::error::{Result, error, if_covered};
-use crate::points::{Budget, Points, Sourced};
+use crate::points::{Budget, Move, Points, Sourced};
 use crate::rrule::Recurrence;
 use crate::time::civil::{day_of, start_of};
 use crate::time::dst::reached_at;
@@ -21,7 +21,21 @@ const HORIZON: i64 = 30 * YEAR;
 
 pub(super) fn check(spec: &Spec, limits: &Limits) -> Result<()> {
     let Some(shortest) = limits.interval else { return Ok(()) };
-    Spacing { shortest, budget: Budget::new(limits.steps) }.check(spec).map(drop)
+    let mut spacing = Spacing { shortest, budget: Budget::new(limits.steps) };
+    spacing.check(spec)?;
+    spacing.overrides(spec)
+}
+
+/// Adds the half-open spans in which the moved runs of `spec` come.
+fn gather_landings(spec: &Spec, landings: &mut Vec<(i64, i64)>) {
+    let listed = landings.len();
+    spec.members().iter().for_each(|member| gather_landings(member, landings));
+    if let Some(offset) = spec.offset {
+        for (from, to) in &mut landings[listed..] {
+            (*from, *to) = (offset.apply(*from, spec.zone), offset.apply(*to, spec.zone));
+        }
+    }
+    landings.extend(spec.overrides.iter().filter_map(|one| Some(Move::reach(one.to?, spec.zone))));
 }
 
 struct Spacing {
@@ -71,6 +85,20 @@ impl Spacing {
             self.landings(&*instants, reschedule, spec.zone, first)?;
         }
         Ok(first)
+    }
+
+    /// Checks the runs around each that `overrides` has moved, here or in a member.
+    fn overrides(&mut self, spec: &Spec) -> Result<()> {
+        let mut landings = Vec::new();
+        gather_landings(spec, &mut landings);
+        if landings.is_empty() {
+            return Ok(());
+        }
+        let (instants, margin) = (spec.instants(&mut self.budget)?, self.shortest.length(28));
+        for (from, to) in landings {
+            self.spaced(&*instants, spec.zone, (from - margin, to + margin), SAMPLE)?;
+        }
+        Ok(())
     }
 
     /// Checks the runs around each date that skipped dates move to.

@@ -1,6 +1,8 @@
 //! A schedule document, read and checked.
 
 use super::Written;
+use super::origin::{OriginZone, read_origin};
+use super::overrides::{Override, read_overrides};
 use super::source::{Source, read_source, settle_zone};
 use crate::calendar::{Reschedule, Scope, Tree};
 use crate::cron::Dialect;
@@ -12,9 +14,10 @@ use crate::time::dst::{Fold, Gap, Policy};
 use crate::time::{DAY, Duration, END, FOREVER, Kind, SECOND, Shift, Time, Zone};
 
 #[rustfmt::skip]
-pub(super) const KEYS: [&str; 23] = [
+pub(super) const KEYS: [&str; 24] = [
     "cron", "rrule", "every", "at", "times", "union", "opens", "closes", "dialect", "seed", "anchor", "timezone",
-    "calendars", "calendar", "reschedule", "dst", "offset", "during", "except", "start", "end", "limit", "lasting",
+    "calendars", "calendar", "reschedule", "dst", "offset", "during", "except", "start", "end", "limit", "overrides",
+    "lasting",
 ];
 pub(crate) const GAPS: ([&str; 3], [Gap; 3]) =
     (["skip", "next", "shift"], [Gap::Skip, Gap::Next, Gap::Shift]);
@@ -31,6 +34,10 @@ pub(crate) struct Spec<'a> {
     pub zone: Zone,
     /// The zone that a stored document has to name under `timezone`.
     pub named_zone: Option<Zone>,
+    /// That zone comes from `start` or `anchor`.
+    pub is_zoned_by_origin: bool,
+    /// The offset of a `start` or `anchor`, where nothing names a zone and the schedule is in UTC.
+    pub unused_offset: Option<Zone>,
     /// The inclusive ranges of dates under `at`, which only an exception has.
     pub ranges: Vec<(Day, Day)>,
     pub anchor: Option<Time>,
@@ -41,11 +48,14 @@ pub(crate) struct Spec<'a> {
     pub offset: Option<Shift>,
     pub during: Option<Box<HoursSpec<'a>>>,
     pub except: Vec<Spec<'a>>,
-    /// How long each window lasts, where this is another schedule's exception.
-    pub lasting: Option<Duration>,
     pub start: Option<Time>,
     pub end: Option<Time>,
     pub limit: Option<u64>,
+    /// In order of their keys.
+    pub overrides: Vec<Override>,
+    pub lasting: Option<Duration>,
+    /// It is one of the schedules under another's `except`.
+    pub is_exception: bool,
 }
 
 /// Where in a document a schedule stands.
@@ -56,6 +66,11 @@ pub(super) struct Place {
     is_exception: bool,
     /// It is an exception, or a member of one.
     pub is_in_exception: bool,
+}
+
+/// A rule has nothing finer.
+fn whole_seconds(time: Time) -> Time {
+    Time { millis: time.millis - time.millis.rem_euclid(SECOND), ..time }
 }
 
 impl<'a> Spec<'a> {
@@ -91,6 +106,8 @@ impl<'a> Spec<'a> {
             fields,
             zone,
             named_zone: None,
+            is_zoned_by_origin: false,
+            unused_offset: None,
             ranges: Vec::new(),
             anchor: None,
             calendar: None,
@@ -100,10 +117,12 @@ impl<'a> Spec<'a> {
             offset: None,
             during: None,
             except: Vec::new(),
-            lasting: None,
             start: None,
             end: None,
             limit: None,
+            overrides: Vec::new(),
+            lasting: None,
+            is_exception: false,
         }
     }
 
@@ -115,22 +134,34 @@ impl<'a> Spec<'a> {
         let scope = named.as_ref().unwrap_or(outer);
 
         let zone_key = fields.read("timezone", |name| Zone::named(name.text()?))?;
-        let known_zone = zone_key.or(place.inherited_zone);
+        // Most schedules have nothing more than their source and zone.
+        let has_more = keys.len() > usize::from(text.is_none()) + usize::from(zone_key.is_some());
+        let origin =
+            if has_more && zone_key.is_none() { OriginZone::of(fields)? } else { OriginZone::default() };
+        let known_zone = zone_key.or(origin.named).or(place.inherited_zone);
         let inner = Place { depth, inherited_zone: known_zone, is_exception: false, ..place };
-        let (source, implied) = read_source(text, fields, scope, inner)?;
+        let (source, mut implied) = read_source(text, fields, scope, inner)?;
+        implied.origin = implied.origin.or(origin);
         let (zone, named_zone) = settle_zone(&source, &implied, zone_key, place.inherited_zone)?;
+        let has_no_zone = zone == Zone::UTC && named_zone.or(place.inherited_zone).is_none();
         let mut spec = Self {
             text,
             named_zone,
+            is_zoned_by_origin: has_more && named_zone.is_some() && zone_key.or(implied.zone).is_none(),
+            unused_offset: implied
+                .origin
+                .offset
+                .filter(|_| has_no_zone && !matches!(source, Source::Rule(_))),
+            anchor: implied.anchor,
             start: implied.start,
             limit: implied.limit,
             ranges: implied.ranges,
+            lasting: implied.lasting,
+            is_exception: place.is_exception,
             ..Self::bare(source, fields, zone)
         };
-
-        // Most schedules have nothing more.
-        if keys.len() > usize::from(text.is_none()) + usize::from(zone_key.is_some()) {
-            spec.read_modifiers(scope, Place { inherited_zone: Some(zone), ..inner }, place.is_exception)?;
+        if has_more {
+            spec.read_modifiers(scope, Place { inherited_zone: Some(zone), ..inner })?;
         }
         if spec.limit.is_some() && spec.origin().is_none() {
             return Err(error!(Invalid, "a limit needs a start to count from")
@@ -146,13 +177,10 @@ impl<'a> Spec<'a> {
         Ok(spec)
     }
 
-    fn read_modifiers(&mut self, scope: &Scope, inner: Place, is_exception: bool) -> Result<()> {
+    fn read_modifiers(&mut self, scope: &Scope, inner: Place) -> Result<()> {
         let fields = self.fields;
-        if !is_exception {
-            fields.only_with("lasting", "the schedules under \"except\"")?;
-        }
-        self.lasting = fields.read("lasting", Duration::positive)?;
-        self.anchor = fields.read("anchor", |anchor| self.read_anchor(anchor))?;
+        self.lasting = fields.read("lasting", Duration::positive)?.or(self.lasting);
+        self.anchor = fields.read("anchor", |anchor| self.read_anchor(anchor))?.or(self.anchor);
         self.calendar = fields.read("calendar", |calendar| scope.calendar(calendar, inner.depth))?;
         self.reschedule =
             fields.read("reschedule", |reschedule| scope.reschedule(reschedule, inner.depth))?;
@@ -169,17 +197,15 @@ impl<'a> Spec<'a> {
         let except =
             fields.read("except", |list| list.items(|item| Self::read_nested(item, scope, exception)))?;
         self.except = except.unwrap_or_default();
+        self.overrides = fields.read("overrides", |all| read_overrides(all, self.zone))?.unwrap_or_default();
         self.read_bounds()
     }
 
     fn read_anchor(&self, value: &Value) -> Result<Time> {
-        let anchor = Time::from_value(value, &self.zone)?.storable()?;
+        let anchor = read_origin(value, self.zone)?.storable()?;
         let (problem, hint) = match &self.source {
             Source::Every(_) if self.start.is_none() => return Ok(anchor),
-            // A rule has whole seconds.
-            Source::Rule(recurrence) if recurrence.start.is_none() => {
-                return Ok(Time { millis: anchor.millis - anchor.millis.rem_euclid(SECOND), ..anchor });
-            }
+            Source::Rule(recurrence) if recurrence.start.is_none() => return Ok(whole_seconds(anchor)),
             Source::Every(_) => {
                 ("the repeating interval already counts from its start", "leave one of them out")
             }
@@ -200,11 +226,14 @@ impl<'a> Spec<'a> {
             }
         }
         let start = fields.read("start", |start| {
-            let start = Time::from_value(start, &zone)?;
-            // An interval's start is its first occurrence; any other is a bound, and is compared exactly.
-            let rounds_up =
-                start.nanos > 0 && !(matches!(self.source, Source::Every(_)) && self.anchor.is_none());
-            Time { millis: start.millis + i64::from(rounds_up), ..start }.storable()
+            let start = read_origin(start, zone)?;
+            match &self.source {
+                Source::Every(_) if self.counts_from_start() => start,
+                Source::Rule(_) if self.counts_from_start() => whole_seconds(start),
+                // A mere bound is compared exactly.
+                _ => Time { millis: start.millis + i64::from(start.nanos > 0), ..start },
+            }
+            .storable()
         })?;
         self.start = self.start.or(start);
         self.end = fields.read("end", |end| {
@@ -224,6 +253,24 @@ impl<'a> Spec<'a> {
     /// Where an interval, or a rule with no DTSTART, counts from.
     pub(crate) fn origin(&self) -> Option<Time> {
         self.anchor.or(self.start)
+    }
+
+    /// Whether `start` is where the source counts from, and not a bound alone.
+    pub(crate) fn counts_from_start(&self) -> bool {
+        self.anchor.is_none()
+            && match &self.source {
+                Source::Rule(recurrence) => recurrence.start.is_none(),
+                source => matches!(source, Source::Every(_)),
+            }
+    }
+
+    /// The zone whose clocks the source follows, which for a DTSTART in UTC is not the schedule's.
+    pub(crate) fn running_zone(&self) -> Zone {
+        match &self.source {
+            Source::Rule(recurrence) => recurrence.zone().filter(|zone| !zone.same_rules(&self.zone)),
+            _ => None,
+        }
+        .unwrap_or(self.zone)
     }
 
     /// The half-open span of instants that `start` and `end` allow.

@@ -10,6 +10,10 @@ use crate::time::{write_days, write_time_of_day};
 
 /// One spelling for each document: text under its source's key, and names, times and durations written alike.
 pub(super) fn document(spec: &Spec) -> Value {
+    Value::Map(keys(spec))
+}
+
+pub(super) fn keys(spec: &Spec) -> Vec<(String, Value)> {
     let mut keys: Vec<(String, Value)> = Vec::new();
     let mut put = |key: &str, value: Option<Value>| keys.extend(value.map(|value| (key.to_owned(), value)));
     let list = |specs: &[Spec]| Value::List(specs.iter().map(document).collect());
@@ -50,6 +54,9 @@ pub(super) fn document(spec: &Spec) -> Value {
     put("start", spec.start.map(|start| text(&start)));
     put("end", spec.end.map(|end| text(&end)));
     put("limit", spec.limit.map(|limit| Value::Integer(limit as i64)));
+    let overrides =
+        spec.overrides.iter().map(|one| (one.key.to_string(), one.to.map_or(Value::Null, |to| text(&to))));
+    put("overrides", (!spec.overrides.is_empty()).then(|| Value::Map(overrides.collect())));
     put("lasting", spec.lasting.map(|lasting| text(&lasting)));
-    Value::Map(keys)
+    keys
 }

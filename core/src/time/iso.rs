@@ -66,9 +66,7 @@ pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
     let offset = if offset.is_empty() && suffix.is_empty() {
         return Ok((Time { millis: wall, nanos, kind: Kind::Wall { second_pass: false } }, None));
     } else if offset.is_empty() {
-        let (name, _) = split_once(suffix, b']').ok_or_else(|| reader.malformed())?;
-        let name = name.strip_prefix('!').unwrap_or(name);
-        wall - instant_of(Zone::named(name).map_err(|error| error.at(text, name))?, wall, false)
+        wall - instant_of(bracketed_zone(text)?.ok_or_else(|| reader.malformed())?, wall, false)
     } else if ["Z", "UTC", "GMT"].iter().any(|name| name.eq_ignore_ascii_case(offset)) {
         0
     } else {
@@ -78,6 +76,13 @@ pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
         return Err(reader.malformed());
     }
     Ok((Time { millis: wall - offset, nanos, kind: Kind::Instant }, Some(offset)))
+}
+
+/// The zone that a time names in brackets. Those with `=` hold something else, such as a calendar.
+pub(crate) fn bracketed_zone(text: &str) -> Result<Option<Zone>> {
+    let name = split_once(text, b'[').and_then(|(_, suffix)| split_once(suffix, b']'));
+    let name = name.map(|(name, _)| name.strip_prefix('!').unwrap_or(name)).filter(|name| !has(name, b'='));
+    name.map(|name| Zone::named(name).map_err(|error| error.at(text, name))).transpose()
 }
 
 /// Reads `09:00`, `18:30:15` or `6:30 PM` as milliseconds since midnight.

@@ -17,7 +17,8 @@ mod zone_table;
 pub use duration::Duration;
 pub use iso::parse_date;
 pub(crate) use iso::{
-    parse_day, parse_days, parse_offset, parse_time_of_day, parse_written, write_days, write_time_of_day,
+    bracketed_zone, parse_day, parse_days, parse_offset, parse_time_of_day, parse_written, write_days,
+    write_time_of_day,
 };
 pub use moment::Time;
 pub(crate) use moment::{Kind, fraction_in_micros};

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeZone};
 
-use super::civil::{day_of, start_of};
-use super::dst::instant_of;
+use super::civil::{Day, day_of, start_of};
+use super::dst::{instant_of, while_clock_reads};
 use super::{DAY, EARLIEST, END, Zone, iso};
 use crate::document::Value;
 use crate::error::{Error, Result, error};
@@ -96,6 +96,38 @@ impl Time {
         Ok(self.epoch_millis(zone)? + i64::from(self.nanos > 0))
     }
 
+    /// An instant as the wall time that `zone` shows, if that names it.
+    pub(crate) fn local(instant: i64, zone: Zone) -> Self {
+        let wall = zone.wall(instant);
+        if instant_of(zone, wall, false) == instant {
+            Self::of_wall(wall)
+        } else {
+            Self::from_epoch_millis(instant)
+        }
+    }
+
+    pub(crate) fn of_wall(millis: i64) -> Self {
+        Self { millis, nanos: 0, kind: Kind::Wall { second_pass: false } }
+    }
+
+    pub(crate) fn of_day(day: Day) -> Self {
+        Self { millis: start_of(day), nanos: 0, kind: Kind::Date }
+    }
+
+    /// The instant of a time that is [`storable`](Self::storable).
+    pub(crate) fn instant(&self, zone: Zone) -> i64 {
+        if self.kind == Kind::Instant { self.millis } else { instant_of(zone, self.millis, false) }
+    }
+
+    /// The instants that a question about this time is about, as half-open spans: for a date, its whole day.
+    pub(crate) fn spans(&self, zone: Zone) -> Result<Vec<(i64, i64)>> {
+        let from = self.epoch_millis(&zone)?;
+        Ok(match self.kind {
+            Kind::Date => while_clock_reads(zone, self.millis, self.millis + DAY),
+            _ => vec![(from, from + i64::from(self.nanos == 0))],
+        })
+    }
+
     /// The wall time as written, or the one that `zone` shows for an instant.
     pub(crate) fn wall_millis(&self, zone: &Zone) -> i64 {
         if self.kind == Kind::Instant { zone.wall(self.millis) } else { self.millis }
@@ -159,7 +191,7 @@ impl From<NaiveDateTime> for Time {
 
 impl From<NaiveDate> for Time {
     fn from(date: NaiveDate) -> Self {
-        Self { millis: start_of(date.to_epoch_days()), nanos: 0, kind: Kind::Date }
+        Self::of_day(date.to_epoch_days())
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use super::civil::{new_year, start_of};
 use super::iso::{self, parse_offset};
 use super::zone_table::{Segment, Table, tzdb};
-use super::{DAY, EARLIEST, END, FOREVER, SECOND};
+use super::{DAY, EARLIEST, END, FOREVER, SECOND, YEAR};
 use crate::error::{Error, Result, error, nearest};
 use crate::text::{digits, quoted, rsplit_once, split, strip_prefix, trim};
 
@@ -74,6 +74,18 @@ impl Zone {
     pub fn named(name: &str) -> Result<Self> {
         let trimmed = trim(name);
         Self::find(trimmed).ok_or_else(|| unknown(trimmed).at(name, trimmed))
+    }
+
+    /// As [`named`](Self::named), where `"local"` stands for the zone whose name `local` gives.
+    ///
+    /// # Errors
+    /// `UnknownZone`, also if `local` gives none.
+    pub fn named_or_local(name: &str, local: fn() -> Option<String>) -> Result<Self> {
+        if !trim(name).eq_ignore_ascii_case("local") {
+            return Self::named(name);
+        }
+        let unknown = || error!(UnknownZone, "the host's time zone is not known").with_hint("name the zone");
+        Self::named(&local().ok_or_else(unknown)?)
     }
 
     pub(crate) fn find(name: &str) -> Option<Self> {
@@ -169,6 +181,11 @@ impl Zone {
     #[inline]
     pub(crate) fn offset(&self, instant: i64) -> i64 {
         self.table.map_or(self.fixed.into(), |table| table.offset(instant))
+    }
+
+    /// Its present offset outside daylight saving time, in milliseconds.
+    pub(crate) fn standard_offset(&self) -> i64 {
+        self.offset(present()).min(self.offset(present() + YEAR / 2))
     }
 
     /// The half-open span in which both the instant and the wall time lie in years 1 to 9999.

@@ -20,6 +20,7 @@ mod limits;
 mod offsets;
 mod random;
 mod seeking;
+mod series_model;
 mod support;
 #[path = "../tables/mod.rs"]
 mod tables;

@@ -10,8 +10,7 @@ use crate::engine::instants::{EARLIEST, LATEST};
 use crate::points::Trace;
 use crate::schedule::Lapse;
 use crate::time::MINUTE;
-use crate::time::civil::{day_of, start_of};
-use crate::time::dst::instant_of;
+use crate::time::civil::day_of;
 use crate::{Error, ErrorCode, Result, Schedule, Time, Value, Zone};
 
 /// How many windows may run out of steps before a count is given up.
@@ -212,12 +211,11 @@ impl Occurrences {
     }
 
     pub fn mark(&self, time: i64) -> Mark {
-        let trace = self.schedule().and_then(|schedule| schedule.move_to(Time::from_epoch_millis(time)));
-        let Ok(Trace { origin: Some(origin), days_offset, .. }) = trace else { return Mark::at(time) };
-        let wall = self.zone().wall(time);
-        Mark {
-            time,
-            unmoved: instant_of(self.zone(), wall + start_of(origin + days_offset - day_of(wall)), false),
+        let trace = self.schedule().and_then(|schedule| schedule.trace_of(Time::from_epoch_millis(time)));
+        // An override is somebody's wish for a run at its time, whether or not the original has run.
+        match trace {
+            Ok(Trace { origin: Some(_), original: Some(unmoved), .. }) => Mark { time, unmoved },
+            _ => Mark::at(time),
         }
     }
 

@@ -1,14 +1,13 @@
 //! Writing a pattern as a cron expression.
 
-use super::{CALENDAR_CYCLE, Converter};
+use super::Converter;
 use crate::Result;
 use crate::cron::{self, Dialect, Expression, Unit};
-use crate::explain::pattern::{ALL_WEEKDAYS, Pattern, running_zone};
+use crate::explain::pattern::{ALL_WEEKDAYS, Pattern};
 use crate::explain::words::{Words, each, join, number, ranges, say, step, values};
 use crate::rrule::{Frequency, Rule, Skip};
 use crate::schedule::Source;
 use crate::time::civil::{Month, WEEKDAY_NAMES, day_of};
-use crate::time::present;
 
 impl Converter<'_> {
     pub(super) fn to_cron(&self, dialect: Dialect) -> Result<Words> {
@@ -32,7 +31,7 @@ impl Converter<'_> {
             _ if self.has_start() => "the start",
             _ => return Ok(text),
         };
-        let is_in_zone = running_zone(spec) == spec.zone;
+        let is_in_zone = spec.running_zone() == spec.zone;
         Err(self.loses(bound).with_hint(say!(
             "with no start or end, it is {0}{1}",
             text,
@@ -57,15 +56,11 @@ impl Converter<'_> {
             ));
         }
         let pattern = patterns.remove(0).with_interval_in_fields(start);
-        let drifts = |step: i64| {
-            zone.segments(0, present() + CALENDAR_CYCLE)
-                .any(|segment| (segment.offset - zone.wall(0)) % step != 0)
-        };
         Err(self.loses(match self.spec.source {
             _ if pattern.interval > 1 => {
                 "the interval, because cron's steps start again every hour, day, month or year"
             }
-            Source::Every(every) if every.is_elapsed() && drifts(every.millis()) => {
+            Source::Every(every) if every.is_elapsed() && self.drifts(every.millis(), zone.wall(0)) => {
                 "the even spacing when the clocks change"
             }
             _ if pattern.clock.is_empty() || pattern.months == 0 => "its meaning, because it never runs",

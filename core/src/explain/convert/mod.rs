@@ -4,15 +4,16 @@ mod cron;
 mod rule;
 
 use super::lint::Warning;
-use super::pattern::{Pattern, rule_start, running_zone};
+use super::pattern::{Pattern, rule_start};
 use super::words::{iso_date, say};
 use crate::cron::Dialect;
+use crate::interval::default_anchor;
 use crate::points::{Budget, sorted};
 use crate::rrule::{Frequency, Rule, Skip};
 use crate::schedule::{FOLDS, GAPS, Source, Spec};
 use crate::time::clock::{Clock, Times};
 use crate::time::dst::{Gap, Policy};
-use crate::time::{DAY, EARLIEST, END, HOUR, Kind, MINUTE, SECOND, YEAR, present};
+use crate::time::{DAY, EARLIEST, END, HOUR, MINUTE, SECOND, YEAR, present};
 use crate::{Duration, Error, ErrorCode, Result, Schedule, Time, Value, Zone};
 
 /// A schedule in another notation: see [`Schedule::convert`].
@@ -21,7 +22,7 @@ use crate::{Duration, Error, ErrorCode, Result, Schedule, Time, Value, Zone};
 pub struct Conversion {
     /// The expression or rule. It is meant to run in the schedule's zone.
     pub text: String,
-    /// Built from `text`, with the zone and any `dst` key that keeps the occurrences the same.
+    /// Built from `text`, with the zone, `lasting` and any `dst` key that keeps the occurrences the same.
     pub schedule: Schedule,
     /// `dst_policy` if the target's own treatment of DST changes a run.
     pub warnings: Vec<Warning>,
@@ -29,6 +30,7 @@ pub struct Conversion {
 
 /// Dates and weekdays, and so changes of clocks, fall together in every way within this time.
 const CALENDAR_CYCLE: i64 = 28 * YEAR;
+const OVERRIDES: &str = "the skips and moves of \"overrides\"";
 const HOURS: &str = "the opening hours";
 
 impl Schedule {
@@ -75,12 +77,14 @@ impl Converter<'_> {
             (spec.offset.is_some(), "the offset"),
             (spec.during.is_some(), HOURS),
             (!spec.except.is_empty(), "the exceptions"),
+            (!spec.overrides.is_empty() && self.dialect.is_some(), OVERRIDES),
         ];
         if let Some((_, what)) = lost.iter().find(|(is_present, _)| *is_present) {
             return Err(self.loses(what));
         }
         let text = match self.dialect {
             Some(dialect) => self.to_cron(dialect)?,
+            None if !spec.overrides.is_empty() => self.to_edited_rule()?,
             None => self.to_rule()?,
         };
         let plain = self.build(&text, Value::Null)?;
@@ -90,6 +94,17 @@ impl Converter<'_> {
         let from = self.first()?.filter(|_| self.has_start()).unwrap_or(present());
         if !agree(&schedule, self.schedule, from - 2 * DAY, END, 32)? {
             return Err(self.loses("the exact times of the first runs"));
+        }
+        for (from, to) in spec
+            .overrides
+            .iter()
+            .flat_map(|one| [Some(one.key), one.to])
+            .flatten()
+            .flat_map(|time| spec.named_by(time))
+        {
+            if !agree(&schedule, self.schedule, from, to, 32)? {
+                return Err(self.loses(OVERRIDES));
+            }
         }
         Ok(Conversion { text: text.into(), schedule, warnings: warning.into_iter().collect() })
     }
@@ -105,12 +120,21 @@ impl Converter<'_> {
         let dialect = self.dialect.map_or(Value::Null, |dialect| dialect.name().into());
         let is_in_utc = self.spec.named_zone.is_none() && self.spec.zone == Zone::UTC;
         let zone = if is_in_utc { Value::Null } else { self.spec.zone.into() };
-        for (key, value) in [("dialect", dialect), ("timezone", zone), ("dst", dst)] {
+        let lasting = self.spec.lasting.map_or(Value::Null, Value::from);
+        for (key, value) in [("dialect", dialect), ("timezone", zone), ("dst", dst), ("lasting", lasting)] {
             if !matches!(value, Value::Null) {
                 builder = builder.key(key, value);
             }
         }
         builder.build()
+    }
+
+    /// Whether the zone's clocks are ever off a clock at `offset` by other than whole steps.
+    fn drifts(&self, step: i64, offset: i64) -> bool {
+        self.spec
+            .zone
+            .segments(0, present() + CALENDAR_CYCLE)
+            .any(|segment| (segment.offset - offset) % step != 0)
     }
 
     /// The first occurrence there ever is.
@@ -136,8 +160,7 @@ impl Converter<'_> {
             Source::Times(times) => self.daily_patterns(times)?,
             Source::Every(every) => {
                 if every.is_elapsed() {
-                    let anchor =
-                        spec.origin().unwrap_or(Time { kind: Kind::Date, ..Time::from_epoch_millis(0) });
+                    let anchor = spec.origin().unwrap_or(default_anchor(*every, spec.zone));
                     start = anchor.epoch_millis(&spec.zone)? + offset;
                 }
                 vec![Pattern::of_rule(&self.interval_rule(*every, start)?, start, false)]
@@ -155,7 +178,7 @@ impl Converter<'_> {
         if let Some(calendar) = &spec.calendar {
             let weekdays = calendar.plain_weekdays();
             let is_elapsed = matches!(spec.source, Source::Every(every) if every.is_elapsed());
-            let reads_other_clock = running_zone(spec) != spec.zone
+            let reads_other_clock = spec.running_zone() != spec.zone
                 || (is_elapsed && self.dialect.is_none() && !spec.zone.same_rules(&Zone::UTC));
             for pattern in &mut patterns {
                 let can_narrow =
@@ -210,7 +233,7 @@ impl Converter<'_> {
     fn with_same_dst(&self, text: &str, plain: Schedule) -> Result<(Schedule, Option<Warning>)> {
         let is_elapsed = matches!(self.spec.source, Source::Every(every) if every.is_elapsed());
         let wanted = names(if is_elapsed { Policy::LITERAL } else { self.spec.policy() });
-        let (native, zone) = plain.with_spec(|spec| (names(spec.policy()), running_zone(spec)));
+        let (native, zone) = plain.with_spec(|spec| (names(spec.policy()), spec.running_zone()));
         if wanted == native || zone.is_constant() {
             return Ok((plain, None));
         }

@@ -1,20 +1,21 @@
 //! Writing a schedule as iCalendar lines.
 
 use super::Converter;
-use crate::explain::pattern::{ALL_MONTHS, ALL_WEEKDAYS, MONDAY_TO_FRIDAY, Pattern, running_zone};
+use crate::explain::pattern::{ALL_MONTHS, ALL_WEEKDAYS, MONDAY_TO_FRIDAY, Pattern};
 use crate::explain::words::{Words, each, join, names, number, runs, say, values};
-use crate::points::Budget;
-use crate::rrule::{Frequency, Skip, Stamp, WEEKDAYS};
-use crate::schedule::Source;
+use crate::points::{Budget, Move, sorted};
+use crate::rrule::{Frequency, Recurrence, Skip, Stamp, WEEKDAYS};
+use crate::schedule::{Claim, Source};
+use crate::time::civil::day_of;
 use crate::time::clock::{Clock, Times};
-use crate::time::{DAY, EARLIEST, END, SECOND};
-use crate::{Result, Time, Value, Zone};
+use crate::time::{DAY, EARLIEST, END, Kind, SECOND};
+use crate::{Result, Schedule, Time, Value, Zone};
 
 impl Converter<'_> {
     pub(super) fn to_rule(&self) -> Result<Words> {
         let spec = self.spec;
         let is_bounded = spec.end.is_some() || spec.limit.is_some();
-        let (mut zone, mut ends) = (running_zone(spec), is_bounded);
+        let (mut zone, mut ends) = (spec.running_zone(), is_bounded);
         match &spec.source {
             Source::Rule(recurrence) if spec.origin().is_none() && !is_bounded && spec.calendar.is_none() => {
                 return Ok(recurrence.canonical_text().into());
@@ -32,7 +33,9 @@ impl Converter<'_> {
             self.split(pattern, &mut patterns)?;
         }
         let has_years = !patterns[0].years.is_empty();
-        if !(self.has_start() || ends || has_years || patterns[0].interval > 1) {
+        // With no DTSTART, a rule runs in the schedule's zone.
+        let needs_utc = matches!(spec.source, Source::Every(every) if every.is_elapsed() && self.drifts(every.millis(), 0));
+        if !(self.has_start() || ends || has_years || patterns[0].interval > 1 || needs_utc) {
             let rules = each(patterns.len(), &|index| parts(&patterns[index], false));
             let heading = if rules.len() > 1 { "RRULE:" } else { "" };
             return Ok(say!("{0}{1}", heading, join(&rules, "\nRRULE:", "\nRRULE:")));
@@ -43,7 +46,7 @@ impl Converter<'_> {
             false => self.schedule.next_epoch(Time::from_epoch_millis(-spec.zone.wall(0) - 1))?,
         };
         let start = start.ok_or_else(|| self.loses("its meaning, because it never runs"))?;
-        let heading = Words::from(stamp(self.wall_of(start, zone)?, zone).to_line("DTSTART"));
+        let heading = Words::from(Stamp::in_zone(self.wall_of(start, zone)?, zone).to_line("DTSTART"));
         let lines = |ending: &str| {
             let line = |pattern| say!("\nRRULE:{0}{1}", parts(pattern, patterns.len() == 1), ending);
             patterns.iter().fold(heading.clone(), |text, pattern| text + line(pattern))
@@ -59,7 +62,32 @@ impl Converter<'_> {
                 return Ok(counted);
             }
         }
-        Ok(lines(&say!(";UNTIL={0}", stamp(last, Zone::UTC).value())))
+        Ok(lines(&say!(";UNTIL={0}", Stamp::in_zone(last, Zone::UTC).value())))
+    }
+
+    /// The rule of the schedule as it was, with an EXDATE for each override and an RDATE for each move.
+    pub(super) fn to_edited_rule(&self) -> Result<Words> {
+        let (spec, limits) = (self.spec, self.schedule.limits());
+        let unedited = Schedule::builder(self.schedule.clone()).key("overrides", Value::map([])).build()?;
+        let mut recurrence = Recurrence::parse(&unedited.convert("rrule")?.text, &limits)?;
+        let (zone, all_day) = (recurrence.zone().unwrap_or(spec.zone), recurrence.is_all_day());
+        let stamp = |instant: i64| match Time::local(instant, zone) {
+            wall if wall.kind == Kind::Instant => Stamp::in_zone(instant, Zone::UTC),
+            wall if all_day && wall.millis % DAY == 0 => Stamp::of_time(Time::of_day(day_of(wall.millis))),
+            wall => Stamp::in_zone(wall.millis, zone),
+        };
+        let mut landings = Vec::new();
+        for Claim { span, index } in spec.claims() {
+            for was in unedited.epochs(Time::from_epoch_millis(span.0), Time::from_epoch_millis(span.1))? {
+                recurrence.exdates.push(stamp(was));
+                landings.extend(spec.overrides[index].to.map(|to| Move::landing(was, to, spec.zone)));
+            }
+        }
+        let landings = sorted(landings);
+        // An EXDATE would also remove what has moved into its place.
+        recurrence.exdates.retain(|date| landings.binary_search(&date.instant(zone)).is_err());
+        recurrence.dates.extend(landings.into_iter().map(stamp));
+        Ok(recurrence.canonical_text().into())
     }
 
     fn to_dates(&self) -> Result<Words> {
@@ -69,7 +97,7 @@ impl Converter<'_> {
         if instants.iter().any(|instant| instant % SECOND != 0) {
             return Err(self.loses("the fractions of a second"));
         }
-        let dates = names(&instants, &|instant| stamp(instant, Zone::UTC).value().into());
+        let dates = names(&instants, &|instant| Stamp::in_zone(instant, Zone::UTC).value().into());
         let first = dates.first().ok_or_else(|| self.loses("its meaning, because it never runs"))?;
         Ok(say!("DTSTART:{0}\nRDATE:{1}", first, join(&dates, ",", ",")))
     }
@@ -114,10 +142,6 @@ impl Converter<'_> {
         rules.push(pattern);
         Ok(())
     }
-}
-
-fn stamp(wall: i64, zone: Zone) -> Stamp {
-    Stamp { wall, zone: Some(zone), is_date: false, is_utc: zone == Zone::UTC }
 }
 
 /// The frequency that reads best, where any would do.

@@ -83,9 +83,12 @@ pub(super) fn length(duration: Duration) -> Words {
 }
 
 pub(super) fn date(wall: i64) -> Words {
+    say!(DATE, day_and_month(wall), number(Month::of(day_of(wall)).year.into()))
+}
+
+pub(super) fn day_and_month(wall: i64) -> Words {
     let (day, month) = (day_of(wall), Month::of(day_of(wall)));
-    let name = MONTH_NAMES[month.number as usize - 1];
-    say!(DATE, number((day - month.first + 1).into()), name, number(month.year.into()))
+    say!(DAY_AND_MONTH, number((day - month.first + 1).into()), MONTH_NAMES[month.number as usize - 1])
 }
 
 /// A date, or an inclusive range of them.

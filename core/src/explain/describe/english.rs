@@ -20,7 +20,8 @@ pub(super) const AMOUNT: &str = "{0} {1}";
 pub(super) const EVERY: &str = "every {0}";
 
 // Dates and times of day
-pub(super) const DATE: &str = "{0} {1} {2}";
+pub(super) const DAY_AND_MONTH: &str = "{0} {1}";
+pub(super) const DATE: &str = "{0} {1}";
 pub(super) const DATE_AT: &str = "{0} at {1}";
 pub(super) const HALVES_OF_DAY: [&str; 2] = ["{0} AM", "{0} PM"];
 pub(super) const AT: &str = "at {0}";
@@ -107,6 +108,10 @@ pub(super) const BETWEEN_SCHEDULES: &str = "; ";
 pub(super) const BEFORE_LAST_SCHEDULE: &str = "; and ";
 pub(super) const ALL_OF_IT: &str = "; all of this{0}";
 pub(super) const LASTING: &str = "for {0} starting {1}";
+pub(super) const EACH_LASTING: &str = ", lasting {0}";
+pub(super) const EACH_OF_THESE: &str = "each of these: {0}";
+pub(super) const MOVED_TO: &str = "{0} moved to {1}";
+pub(super) const MORE_MOVED: &str = "and {0} more moved";
 pub(super) const STARTING: &str = ", starting {0}";
 pub(super) const NOT_BEFORE: &str = ", but not before {0}";
 pub(super) const COUNTED_FROM: &str = ", counted from {0}";

@@ -5,13 +5,14 @@ pub(super) mod calendars;
 mod days;
 mod english;
 pub(super) mod hours;
+mod overrides;
 mod times;
 
 use amounts::{date, every, length, list, parts, some_of, unit};
 use calendars::{moved, narrow, only_on};
 use english::*;
 
-use super::pattern::{Pattern, running_zone};
+use super::pattern::Pattern;
 use super::words::{Words, each, join, number, say};
 use crate::calendar::Tree;
 use crate::error::{Result, error};
@@ -70,12 +71,20 @@ fn sentence(words: Words) -> String {
 
 /// A whole schedule. Its zone is named if it is not that of the schedule around it.
 pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Words {
-    let style = Style { hours, zone: running_zone(spec), as_dates: false };
+    let style = Style { hours, zone: spec.running_zone(), as_dates: false };
     let (mut dates, mut offset) = (spec.calendar.as_ref(), spec.offset);
     let mut text = match (&spec.source, offset) {
         (Source::Edges(open, side), Some(shift)) if dates.is_none() && spec.reschedule.is_none() => {
             offset = None;
             say!(if shift.sign < 0 { BEFORE } else { AFTER }, length(shift.size), style.edges(open, *side))
+        }
+        // The member's own clauses would leave it unclear what the offset is of.
+        (Source::Union(members), Some(shift))
+            if members.len() == 1 && dates.is_none() && spec.reschedule.is_none() =>
+        {
+            offset = None;
+            let each_one = say!(EACH_OF_THESE, schedule(&members[0], hours, Some(style.zone)));
+            say!(if shift.sign < 0 { BEFORE } else { AFTER }, length(shift.size), each_one)
         }
         _ => style.source(spec, &mut dates),
     };
@@ -83,8 +92,10 @@ pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Wo
         text = say!(ONCE_ON, text);
     }
 
+    let lasting = spec.lasting.map(length);
     let mut clauses =
-        Words::from(spec.anchor.map(|anchor| say!(COUNTED_FROM, style.time(anchor, spec.zone))));
+        Words::from(lasting.as_ref().filter(|_| !spec.is_exception).map(|it| say!(EACH_LASTING, it)));
+    clauses += spec.anchor.map(|anchor| say!(COUNTED_FROM, style.time(anchor, spec.zone)));
     clauses += dates.map(only_on);
     clauses += spec.reschedule.as_ref().map(moved);
     clauses += spec.gap.map_or("", |gap| IN_GAP[gap as usize]);
@@ -111,17 +122,24 @@ pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Wo
     let clauses = if spec.except.is_empty() { clauses + bounds } else { bounds + clauses };
     let members = spec.members();
     text += if members.len() > 1 && !clauses.is_empty() { say!(ALL_OF_IT, clauses[1..]) } else { clauses };
+    if !spec.overrides.is_empty() {
+        text += style.overrides(spec);
+    }
 
     if outer.map_or(spec.named_zone.is_some() || spec.zone != Zone::UTC, |outer| outer != style.zone) {
-        let has_others = members.iter().chain(&spec.except).any(|nested| running_zone(nested) != style.zone);
+        let has_others = members.iter().chain(&spec.except).any(|nested| nested.running_zone() != style.zone);
         text += say!(if has_others { OTHERWISE_IN_ZONE } else { IN_ZONE }, style.zone.to_string());
     }
-    if let Some(lasting) = spec.lasting { say!(LASTING, length(lasting), text) } else { text }
+    if let Some(lasting) = lasting.filter(|_| spec.is_exception) {
+        say!(LASTING, lasting, text)
+    } else {
+        text
+    }
 }
 
 /// A schedule's source alone.
 pub(super) fn source(spec: &Spec) -> Words {
-    Style { hours: HourCycle::H24, zone: running_zone(spec), as_dates: false }.source(spec, &mut None)
+    Style { hours: HourCycle::H24, zone: spec.running_zone(), as_dates: false }.source(spec, &mut None)
 }
 
 fn times(count: Option<u64>) -> Words {
@@ -175,7 +193,7 @@ impl Style {
     fn several(self, specs: &[Spec], are_exceptions: bool) -> Words {
         let one = |spec: &Spec| {
             let text = schedule(spec, self.hours, Some(self.zone));
-            let is_nested = !spec.except.is_empty()
+            let is_nested = !(spec.except.is_empty() && spec.overrides.is_empty())
                 || matches!(&spec.source, Source::Union(members) if members.len() > 1);
             if is_nested { say!(BRACKETED, text) } else { text }
         };
@@ -218,8 +236,7 @@ impl Style {
 
     /// `start` is the wall time that stands in for a missing DTSTART.
     fn recurrence(self, recurrence: &Recurrence, start: Option<i64>, dates: &mut Option<&Tree>) -> Words {
-        let start = recurrence.start.map(|start| start.wall).or(start);
-        let all_day = recurrence.start.is_some_and(|start| start.is_date);
+        let (start, all_day) = (recurrence.start.map(|start| start.wall).or(start), recurrence.is_all_day());
         let stamp =
             |stamp: &Stamp| self.hours.moment(stamp.wall_in(self.zone), stamp.is_date || self.as_dates);
         let stamps = |stamps: &[Stamp]| {
@@ -273,11 +290,15 @@ impl Style {
 
     /// A document's time, which is in `home` if it has no offset.
     fn time(self, time: Time, home: Zone) -> Words {
-        let wall = match time.epoch_millis(&home) {
-            Ok(instant) if home != self.zone && time.kind != Kind::Date => self.zone.wall(instant),
-            _ => time.wall_millis(&home),
-        };
-        self.hours.moment(wall, time.kind == Kind::Date)
+        self.hours.moment(self.wall(time, home), time.kind == Kind::Date)
+    }
+
+    fn wall(self, time: Time, home: Zone) -> i64 {
+        if home != self.zone && time.kind != Kind::Date {
+            self.zone.wall(time.instant(home))
+        } else {
+            time.wall_millis(&home)
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::calendar::{Reach, Reaches};
 use crate::error::if_covered;
 use crate::explain::words::{iso_date, say};
 use crate::points::{Bounded, Sourced};
-use crate::schedule::{Source, Spec};
+use crate::schedule::Spec;
 use crate::time::civil::{day_of, start_of};
 use crate::time::{EARLIEST, END, FOREVER};
 
@@ -46,11 +46,7 @@ impl Linter<'_> {
     /// Bounds apply after moves, so a run that is due inside them can be lost, and one due outside can be gained.
     pub(super) fn check_moves(&mut self, spec: &Spec) -> Result<()> {
         // An offset is meant to take runs across a bound, unless the source counts from that bound.
-        let counts_from_start = spec.anchor.is_none()
-            && match &spec.source {
-                Source::Rule(recurrence) => recurrence.start.is_none(),
-                source => matches!(source, Source::Every(_)),
-            };
+        let counts_from_start = spec.counts_from_start();
         let shifts_first = counts_from_start && spec.start.is_some() && spec.offset.is_some();
         if (spec.reschedule.is_none() && !shifts_first) || (spec.start.is_none() && spec.end.is_none()) {
             return Ok(());
@@ -69,8 +65,7 @@ impl Linter<'_> {
         ];
         let sourced = spec.sourced(&mut self.budget)?;
         for (key, due, (from, to), fate) in crossings {
-            let moved = spec.on_calendars(within(sourced.clone(), spec, due));
-            let runs = spec.while_open(spec.shifted(moved.into_instants(spec.zone, spec.policy())));
+            let runs = spec.due(within(sourced.clone(), spec, due));
             let run = if_covered(runs.first(from.max(self.now + 1), to.min(END), &mut self.budget))?;
             if let Some(run) = run.flatten() {
                 let message = say!("a run moves to {0}, {1}", iso_date(spec.zone.wall(run)), fate);
@@ -82,10 +77,6 @@ impl Linter<'_> {
             }
         }
         Ok(())
-    }
-
-    fn warn_at(&mut self, key: &str, warning: Warning) {
-        self.warnings.push(Warning { path: Some((self.path.clone() + key).into()), ..warning });
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs that a change of clocks will move, drop or repeat.
+//! Runs that a change of clocks will move, drop or repeat, or that follow the wrong clock.
 
 use super::{Linter, Warning};
 use crate::Result;
@@ -32,6 +32,17 @@ pub(in crate::explain) fn clock_change(zone: Zone, policy: Policy, wall: i64) ->
 }
 
 impl Linter<'_> {
+    pub(super) fn check_zone(&mut self, spec: &Spec) {
+        let Some(offset) = spec.unused_offset else { return };
+        let message = say!(
+            "the start has the offset {0}, but the schedule names no zone, so it runs in UTC",
+            offset.to_string()
+        );
+        let warning =
+            Warning::new("zone_missing", &message, "give \"timezone\", such as Europe/Berlin or UTC");
+        self.warn_at("timezone", warning);
+    }
+
     pub(super) fn check_clock_changes(&mut self, spec: &Spec) -> Result<()> {
         // Whoever chose a policy knows.
         let mut is_settled = [spec.fold.is_some(), spec.gap.is_some()];

@@ -2,6 +2,7 @@
 
 mod calendars;
 mod clocks;
+mod exceptions;
 mod fields;
 
 use std::ops::Range;
@@ -127,6 +128,8 @@ impl Linter<'_> {
             self.check_calendar_ends(spec)?;
             self.check_moves(spec)?;
         }
+        self.check_exceptions(spec)?;
+        self.check_zone(spec);
         for (key, nested, starts_runs) in
             [("union", spec.members(), starts_runs), ("except", &spec.except, false)]
         {
@@ -149,6 +152,10 @@ impl Linter<'_> {
             }
         }
         Ok(())
+    }
+
+    fn warn_at(&mut self, key: &str, warning: Warning) {
+        self.warnings.push(Warning { path: Some((self.path.clone() + key).into()), ..warning });
     }
 
     /// Adds a warning that points at the named fields of `spec`'s expression, from the first to the last of

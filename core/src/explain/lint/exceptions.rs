@@ -1,0 +1,82 @@
+//! Exceptions and overrides that name no occurrence, as happens when a series changes its time.
+
+use super::{Linter, Warning};
+use crate::error::if_covered;
+use crate::explain::words::{number, say};
+use crate::points::Set;
+use crate::rrule::Recurrence;
+use crate::schedule::{Source, Spec};
+use crate::{Result, Time};
+
+impl Linter<'_> {
+    pub(super) fn check_exceptions(&mut self, spec: &Spec) -> Result<()> {
+        if !spec.overrides.is_empty() {
+            let is_live = spec.live_overrides(&spec.unedited(&mut self.budget)?, &mut self.budget)?;
+            let stale = spec.overrides.iter().zip(is_live).filter(|(_, is_live)| !is_live);
+            self.warn_of_stale("overrides", &stale.map(|(one, _)| one.key).collect::<Vec<_>>());
+        }
+        if !spec.except.is_empty() {
+            self.check_except(spec)?;
+        }
+        match &spec.source {
+            Source::Rule(recurrence) if !recurrence.exdates.is_empty() => {
+                self.check_exdates(spec, recurrence)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Only listed times are judged: a recurring exception may well be there for another year.
+    fn check_except(&mut self, spec: &Spec) -> Result<()> {
+        let (due, mut stale) = (spec.due(spec.sourced(&mut self.budget)?), Vec::new());
+        let mut place = None;
+        for (index, exception) in spec.except.iter().enumerate() {
+            let Source::At(times) = &exception.source else { continue };
+            let listed = stale.len();
+            if exception.is_source_alone() {
+                for time in times {
+                    stale.extend(self.is_missed(&due, &time.spans(exception.zone)?)?.then_some(*time));
+                }
+            }
+            place = place.or((stale.len() > listed).then_some(index));
+        }
+        self.warn_of_stale(&say!("except[{0}]", number(place.unwrap_or(0) as i64)), &stale);
+        Ok(())
+    }
+
+    fn check_exdates(&mut self, spec: &Spec, recurrence: &Recurrence) -> Result<()> {
+        let whole = Recurrence { exdates: Vec::new(), ..recurrence.clone() };
+        let due = spec.recurrence(&whole, &mut self.budget)?.into_instants(spec.zone, spec.policy());
+        let (zone, mut stale) = (spec.running_zone(), Vec::new());
+        for date in &recurrence.exdates {
+            let time = match date.is_date || recurrence.is_all_day() {
+                true => Time::of_day(date.day()),
+                false => Time::local(date.instant(zone), zone),
+            };
+            stale.extend(self.is_missed(&due, &time.spans(zone)?)?.then_some(time));
+        }
+        self.warn_of_stale("rrule", &stale);
+        Ok(())
+    }
+
+    /// Whether these half-open spans surely hold none of the points.
+    fn is_missed(&mut self, points: &Set, spans: &[(i64, i64)]) -> Result<bool> {
+        for (from, to) in spans {
+            if if_covered(points.first(*from, *to, &mut self.budget))? != Some(None) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn warn_of_stale(&mut self, key: &str, times: &[Time]) {
+        let Some(first) = times.first() else { return };
+        let template = match times.len() {
+            1 => "{0} names no occurrence, so it does nothing",
+            _ => "{0} and {1} more name no occurrence, so they do nothing",
+        };
+        let message = say!(template, first.to_string(), number(times.len() as i64 - 1));
+        let hint = "check the time and the zone, or remove it; a date alone holds whatever the time of day";
+        self.warn_at(key, Warning::new("stale_exception", &message, hint));
+    }
+}
