@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 
 use crate::code_calendar::Owners;
 use crate::error::Result;
-use crate::read;
 use crate::schedule::Schedule;
+use crate::{read, write};
 
 fn record<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
     py.import("kalends._results")?.getattr(name)
@@ -34,6 +34,12 @@ pub fn explanation(py: Python<'_>, answer: Explanation) -> Result<Bound<'_, PyAn
 pub fn conversion(py: Python<'_>, conversion: Conversion) -> Result<Bound<'_, PyAny>> {
     let schedule = Schedule { inner: conversion.schedule, owners: Owners::default() };
     Ok(record(py, "Conversion")?.call1((conversion.text, schedule, warnings(py, conversion.warnings)?))?)
+}
+
+/// A schedule's document with its code calendars in place, which `to_dict` refuses if they have no name.
+#[pyfunction]
+pub fn live_document<'py>(py: Python<'py>, schedule: &Schedule) -> Result<Bound<'py, PyAny>> {
+    write::value(py, &schedule.inner.to_live_document(), &schedule.owners)
 }
 
 /// The form and the fields of schedule text.

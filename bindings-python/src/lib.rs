@@ -29,7 +29,7 @@ mod native {
     #[pymodule_export]
     use crate::engine::{Driver, Engine, Run, Status, add_duration, load_jobs, sqlite_records};
     #[pymodule_export]
-    use crate::explain::form_and_fields;
+    use crate::explain::{form_and_fields, live_document};
     #[pymodule_export]
     use crate::hours::Hours;
     #[pymodule_export]
@@ -38,7 +38,7 @@ mod native {
     use crate::zone::{local_time, next_transition, zone_info, zones};
 
     #[pymodule_export]
-    const DIALECT_NAMES: [&str; 8] = kalends::DIALECTS;
+    const DIALECT_NAMES: [&str; 10] = kalends::DIALECTS;
     #[pymodule_export]
     const TZDB_VERSION: &str = kalends::TZDB_VERSION;
     #[pymodule_export]

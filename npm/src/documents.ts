@@ -24,7 +24,16 @@ type Unit = "years" | "months" | "weeks" | "days" | "hours" | "minutes" | "secon
 export type DurationLike = string | Temporal<"Duration"> | Optional<Record<Unit, number>>;
 
 export type Dialect = Word<
-  "unix" | "quartz" | "aws" | "cloudflare" | "spring" | "kubernetes" | "node-cron" | "croniter"
+  | "unix"
+  | "quartz"
+  | "aws"
+  | "cloudflare"
+  | "spring"
+  | "kubernetes"
+  | "node-cron"
+  | "croniter"
+  | "cron-parser"
+  | "apscheduler"
 >;
 
 /** What becomes of a wall time that a clock change leaves out (`gap`) or repeats (`fold`). */

@@ -39,6 +39,7 @@ __all__ = [
     "add_duration",
     "crontab_lines",
     "form_and_fields",
+    "live_document",
     "load_jobs",
     "local_time",
     "next_transition",
@@ -70,6 +71,9 @@ def crontab_lines(
 
 def form_and_fields(text: str, dialect: object) -> tuple[str | None, list[InspectedField]]:
     """The form and the fields of schedule text."""
+
+def live_document(schedule: Schedule) -> dict[str, Any]:
+    """A schedule's document with its code calendars in place."""
 
 @final
 class Schedule:

@@ -1,4 +1,4 @@
-"""The `croniter` dialect reads what croniter reads, and refuses what it refuses."""
+"""The `croniter` dialect reads what croniter reads, refuses what it refuses, and runs when it does."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from croniter import CroniterBadDateError, croniter
 
+from clock_changes import CHANGES, HOUR, night_cron, walk
 from kalends import KalendsError, Schedule
 from seeds import draws, each_seed
 
@@ -73,7 +74,6 @@ def check(expression, start):
 def test_expressions(seed):
     for random in draws(seed, 25):
         fields = FIELDS[: random.choice([4, *[5] * 12, 6, 6, 6, 7, 7, 7])]
-        # In UTC: the dialect keeps the default rule for DST, not croniter's.
         start = datetime(2027, 1, 1, tzinfo=timezone.utc) + timedelta(seconds=random.randrange(10**8))
         check(" ".join(sample_field(random, *field) for field in fields), start)
 
@@ -90,3 +90,36 @@ def test_macros_and_prefixes():
     accepted = ["@yearly", "@annually", "@monthly", "@weekly", "@DAILY", "@midnight", "@hourly"]
     for expression in [*accepted, "@reboot", "@every 5m", "TZ=UTC 0 9 * * *", "H 9 * * *"]:
         check(expression, datetime(2027, 1, 1, tzinfo=timezone.utc))
+
+
+def check_change(expression, change):
+    schedule = Schedule(expression, dialect="croniter", timezone=change.zone)
+    before, after = change.at - 26 * HOUR, change.at + 26 * HOUR
+
+    def theirs(step, start, end):
+        return walk(
+            lambda time: step(croniter(expression, time.astimezone(change.zone)), datetime), start, end
+        )
+
+    def settled(runs):
+        """croniter's bug: a run that it moves to the end of a gap keeps its seconds."""
+        has_seconds = expression.split()[5:] not in ([], ["0"])
+        if not has_seconds or change.jump < timedelta(0):
+            return runs
+        return sorted(
+            {change.at if change.at < run < change.at + timedelta(minutes=1) else run for run in runs}
+        )
+
+    for ours, step, start, end in [
+        (schedule.next, croniter.get_next, before, after),
+        (schedule.prev, croniter.get_prev, after, before),
+    ]:
+        assert settled(walk(ours, start, end)) == settled(theirs(step, start, end)), (expression, change)
+
+
+@each_seed
+def test_changes_of_clocks(seed):
+    for random in draws(seed, 10):
+        check_change(
+            night_cron(random) + random.choice(["", "", " 0", " 15", " 0,30"]), random.choice(CHANGES)
+        )

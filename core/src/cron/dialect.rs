@@ -19,6 +19,10 @@ pub(crate) enum Dialect {
     Kubernetes,
     NodeCron,
     Croniter,
+    /// The npm package.
+    CronParser,
+    /// APScheduler 3's `CronTrigger.from_crontab`.
+    Apscheduler,
 }
 
 /// Syntax that only some dialects have.
@@ -35,8 +39,10 @@ pub(crate) enum Feature {
     BareStep,
     /// `*/90` in minutes
     OversizedStep,
-    /// `L`, `15W`, `FRI#3` and the last of a weekday
+    /// `L`, `FRI#3` and the last of a weekday
     Specials,
+    /// `15W`
+    NearestWeekday,
     /// `L-3` and `LW`
     FromMonthEnd,
     /// `L-3W`
@@ -58,7 +64,7 @@ pub(crate) enum ShortMonth {
 }
 
 impl Dialect {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Unix,
         Self::Quartz,
         Self::Aws,
@@ -67,9 +73,21 @@ impl Dialect {
         Self::Kubernetes,
         Self::NodeCron,
         Self::Croniter,
+        Self::CronParser,
+        Self::Apscheduler,
     ];
-    pub(crate) const NAMES: [&str; 8] =
-        ["unix", "quartz", "aws", "cloudflare", "spring", "kubernetes", "node-cron", "croniter"];
+    pub(crate) const NAMES: [&str; 10] = [
+        "unix",
+        "quartz",
+        "aws",
+        "cloudflare",
+        "spring",
+        "kubernetes",
+        "node-cron",
+        "croniter",
+        "cron-parser",
+        "apscheduler",
+    ];
 
     pub(crate) fn from_value(value: &Value) -> Result<Self> {
         Ok(Self::ALL[value.choice("a cron dialect", &Self::NAMES)?])
@@ -82,20 +100,21 @@ impl Dialect {
     pub(crate) fn has(self, feature: Feature) -> bool {
         use Dialect::*;
         match feature {
-            Feature::Macros => !matches!(self, Quartz | Aws | Cloudflare),
+            Feature::Macros => !matches!(self, Quartz | Aws | Cloudflare | Apscheduler),
             Feature::ZonePrefix => self == Unix,
-            Feature::QuestionMark => self != Cloudflare,
+            Feature::QuestionMark => !matches!(self, Cloudflare | Apscheduler),
             Feature::FullNames => matches!(self, Unix | NodeCron),
-            Feature::ReversedRange => !matches!(self, Spring | Kubernetes),
+            Feature::ReversedRange => !matches!(self, Spring | Kubernetes | CronParser | Apscheduler),
             Feature::OpenStep => self != NodeCron,
             Feature::BareStep => self == Quartz,
             Feature::OversizedStep => !matches!(self, Quartz | Cloudflare),
-            Feature::Specials => self != Kubernetes,
-            Feature::FromMonthEnd => !matches!(self, Kubernetes | Croniter),
+            Feature::Specials => !matches!(self, Kubernetes | Apscheduler),
+            Feature::NearestWeekday => !matches!(self, Kubernetes | CronParser | Apscheduler),
+            Feature::FromMonthEnd => !matches!(self, Kubernetes | Croniter | CronParser | Apscheduler),
             Feature::WeekdayFromMonthEnd => matches!(self, Unix | Quartz | Aws | Cloudflare),
             Feature::SpecialsInLists => !matches!(self, Quartz | Aws | Cloudflare),
             Feature::BareLastWeekday => matches!(self, Quartz | Aws | Cloudflare),
-            Feature::Hash => matches!(self, Unix | Croniter),
+            Feature::Hash => matches!(self, Unix | Croniter | CronParser),
         }
     }
 
@@ -119,7 +138,15 @@ impl Dialect {
             Self::Unix => &[FIVE, SIX, SEVEN],
             Self::Quartz => &[SIX, SEVEN],
             Self::Aws => &[&[Minute, Hour, Day, Month, Weekday, Year]],
-            Self::Cloudflare | Self::Kubernetes => &[FIVE],
+            Self::Cloudflare | Self::Kubernetes | Self::Apscheduler => &[FIVE],
+            Self::CronParser => &[
+                &[Weekday],
+                &[Month, Weekday],
+                &[Day, Month, Weekday],
+                &[Hour, Day, Month, Weekday],
+                FIVE,
+                SIX,
+            ],
             Self::Spring => &[SIX],
             Self::NodeCron => &[FIVE, SIX],
             Self::Croniter => &[
@@ -135,6 +162,16 @@ impl Dialect {
         matches!(self, Self::Quartz | Self::Aws | Self::Cloudflare)
     }
 
+    /// The number that stands for Monday.
+    pub(crate) fn monday(self) -> u32 {
+        if self == Self::Apscheduler { 0 } else { 1 + u32::from(self.sunday_is_one()) }
+    }
+
+    /// How the month's last day is written, if it can be.
+    pub(crate) fn last_day(self) -> Option<&'static str> {
+        if self == Self::Apscheduler { Some("last") } else { self.has(Feature::Specials).then_some("L") }
+    }
+
     /// The least and the most that may be written in a field.
     pub(crate) fn range(self, unit: Unit) -> (u32, u32) {
         match (unit, self) {
@@ -142,7 +179,7 @@ impl Dialect {
             (Unit::Hour, _) => (0, 23),
             (Unit::Day, _) => (1, 31),
             (Unit::Month, _) => (1, 12),
-            (Unit::Weekday, Self::Kubernetes) => (0, 6),
+            (Unit::Weekday, Self::Kubernetes | Self::Apscheduler) => (0, 6),
             (Unit::Weekday, _) => (self.sunday_is_one().into(), 7),
             (Unit::Year, Self::Quartz | Self::Aws) => (1970, 2199),
             (Unit::Year, Self::Croniter) => (1970, 2099),
@@ -154,7 +191,7 @@ impl Dialect {
     pub(crate) fn wildcard(self, unit: Unit) -> (u32, u32) {
         match unit {
             Unit::Weekday if self.sunday_is_one() || self == Self::Spring => (1, 7),
-            Unit::Weekday => (0, 6),
+            Unit::Weekday if self != Self::CronParser => (0, 6),
             _ => self.range(unit),
         }
     }
@@ -167,12 +204,15 @@ impl Dialect {
         }
     }
 
-    /// `fixed_time` says that neither the minute nor the hour field starts with `*`.
+    /// `fixed_time` says that the system takes the job for one at a time of day, and not a frequent one.
     pub(crate) fn dst(self, fixed_time: bool) -> Policy {
         match self {
             Self::Quartz => Policy { gap: Gap::Skip, fold: Fold::Last },
             Self::Aws | Self::NodeCron => Policy { gap: Gap::Skip, fold: Fold::First },
             Self::Kubernetes | Self::Spring => Policy::LITERAL,
+            Self::Apscheduler => Policy { gap: Gap::Shift, fold: Fold::Both },
+            Self::Croniter if fixed_time => Policy { gap: Gap::Next, fold: Fold::Both },
+            Self::CronParser if fixed_time => Policy::SHIFT_FIRST,
             _ if fixed_time => Policy { gap: Gap::NextIfShort, fold: Fold::First },
             _ => Policy::LITERAL,
         }

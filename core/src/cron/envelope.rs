@@ -18,14 +18,19 @@ pub(crate) enum Expression<'a> {
 }
 
 /// Each macro's fields, and those that croniter uses when it has a seed.
-const MACROS: [(&str, &str, &str); 7] = [
+/// cron-parser lacks the first, and alone has the last four.
+const MACROS: [(&str, &str, &str); 11] = [
+    ("@midnight", "0 0 * * *", "H H(0-2) * * * H"),
     ("@yearly", "0 0 1 1 *", "H H H(1-28) H * H"),
     ("@annually", "0 0 1 1 *", "H H H(1-28) H * H"),
     ("@monthly", "0 0 1 * *", "H H H(1-28) * * H"),
     ("@weekly", "0 0 * * 0", "H H * * H H"),
     ("@daily", "0 0 * * *", "H H * * * H"),
-    ("@midnight", "0 0 * * *", "H H(0-2) * * * H"),
     ("@hourly", "0 * * * *", "H * * * * H"),
+    ("@minutely", "* * * * *", ""),
+    ("@secondly", "* * * * * *", ""),
+    ("@weekdays", "0 0 * * 1-5", ""),
+    ("@weekends", "0 0 * * 0,6", ""),
 ];
 
 /// Reads an expression, and the zone that its prefix names.
@@ -84,10 +89,10 @@ fn surplus(body: &str, rest: &str) -> Error {
 
 fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> Result<Expression<'a>> {
     dialect.require(Feature::Macros, "macros")?;
-    if dialect == Dialect::Kubernetes && body.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        return Err(dialect
-            .refuses("capitals in a macro")
-            .with_hint("write it as in @daily or @every 1h30m"));
+    if matches!(dialect, Dialect::Kubernetes | Dialect::CronParser)
+        && body.bytes().any(|byte| byte.is_ascii_uppercase())
+    {
+        return Err(dialect.refuses("capitals in a macro").with_hint("write it in lower case, as in @daily"));
     }
     if let Some(duration) =
         strip_prefix(body, "@every").filter(|rest| rest.is_empty() || rest.starts_with(is_blank))
@@ -102,10 +107,12 @@ fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> R
     if word.len() < body.len() {
         return Err(surplus(body, &body[word.len()..]));
     }
-    let Some((_, plain, hashed)) = MACROS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(body)) else {
-        return Err(
-            error!(Syntax, "unknown macro {}", quoted(body)).suggesting(body, &MACROS.map(|(name, ..)| name))
-        );
+    let known = if dialect == Dialect::CronParser { 1..11 } else { 0..7 };
+    let Some((_, plain, hashed)) =
+        MACROS[known.clone()].iter().find(|(name, ..)| name.eq_ignore_ascii_case(body))
+    else {
+        return Err(error!(Syntax, "unknown macro {}", quoted(body))
+            .suggesting(body, &MACROS.map(|(name, ..)| name)[known]));
     };
     let cron = match (dialect, seed) {
         (Dialect::Croniter, Some(_)) => Cron::read(body, hashed, dialect, seed)?,

@@ -1,10 +1,8 @@
 //! One field of a cron expression: a list of terms.
 
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
-
 use super::dialect::{Dialect, Feature};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, quoted, split, split_once, strip_one_of, strip_prefix, strip_suffix, trim};
+use crate::text::{digits, has, quoted, split, split_once, strip_one_of, strip_prefix, trim};
 use crate::time::civil::{MONTH_NAMES, WEEKDAY_NAMES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,20 +37,30 @@ pub(crate) enum Term {
     NthOfWeekday { weekday: u32, nth: u32 },
 }
 
+impl Term {
+    pub(super) fn single(value: u32) -> Self {
+        Self::Range { from: value, to: value, step: 1 }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Field<'a> {
     pub unit: Unit,
     pub text: &'a str,
     pub dialect: Dialect,
     pub seed: Option<&'a str>,
+    /// The most days that any of the expression's months can have.
+    pub longest_month: u32,
 }
 
 impl<'a> Field<'a> {
     /// Reads each term, with its text. Errors' spans point into the field.
     pub(crate) fn terms(&self, visit: &mut dyn FnMut(&'a str, Term)) -> Result<()> {
         for item in split(self.text, b',').map(trim) {
-            if let Some((span, nth)) = self.nth_of_range(item) {
-                self.each_nth(item, span, nth, visit).map_err(|error| error.at(self.text, item))?;
+            let several = self.nth_of_several(item).map_err(|error| error.at(self.text, item))?;
+            if let Some((Term::Range { from, to, step }, nth)) = several {
+                self.values(from, to, step)
+                    .for_each(|weekday| visit(item, Term::NthOfWeekday { weekday, nth }));
                 continue;
             }
             let term = self.term(item).map_err(|error| error.at(self.text, item))?;
@@ -75,43 +83,7 @@ impl<'a> Field<'a> {
 
     /// A written weekday, counted from Monday.
     pub(crate) fn weekday(&self, value: u32) -> u32 {
-        (value + 6 - u32::from(self.dialect.sunday_is_one())) % 7
-    }
-
-    /// The two sides of croniter's `MON-FRI#2`.
-    fn nth_of_range(&self, item: &'a str) -> Option<((&'a str, &'a str), &'a str)> {
-        if self.dialect != Dialect::Croniter || self.unit != Unit::Weekday {
-            return None;
-        }
-        let (span, nth) = split_once(item, b'#')?;
-        let (first, last) = split_once(span, b'-')?;
-        (digits(first).is_some() == digits(last).is_some()).then_some(((first, last), nth))
-    }
-
-    /// Visits the second Monday, the second Tuesday and so on.
-    fn each_nth(
-        &self,
-        item: &'a str,
-        (first, last): (&str, &str),
-        nth: &str,
-        visit: &mut dyn FnMut(&'a str, Term),
-    ) -> Result<()> {
-        let nth = self.nth(item, nth)?;
-        if let Term::Range { from, to, step } = self.between(item, first, last, None)? {
-            self.values(from, to, step).for_each(|weekday| visit(item, Term::NthOfWeekday { weekday, nth }));
-        }
-        Ok(())
-    }
-
-    fn nth(&self, item: &str, text: &str) -> Result<u32> {
-        self.number("the number after #", text, 1, 5).map_err(|error| error.at(item, text))
-    }
-
-    fn allow_in_list(&self, term: Term) -> Result<()> {
-        if self.dialect == Dialect::Croniter && matches!(term, Term::NearestWeekday(_)) {
-            return Err(self.dialect.refuses("W in a list"));
-        }
-        self.dialect.require(Feature::SpecialsInLists, "L, W or # in a list")
+        (value + 7 - self.dialect.monday()) % 7
     }
 
     fn term(&self, item: &str) -> Result<Term> {
@@ -126,75 +98,25 @@ impl<'a> Field<'a> {
         if digits(item).is_some() {
             return self.single(item, item);
         }
-        let special = match self.unit {
-            Unit::Day => self.special_day(item)?,
-            Unit::Weekday => self.special_weekday(item)?,
-            _ => None,
-        };
-        special.map_or_else(|| self.range(item), Ok)
+        let term = self.special(item)?.map_or_else(|| self.range(item), Ok)?;
+        if self.dialect == Dialect::Apscheduler {
+            self.check_step_fits(item, term)?;
+        }
+        Ok(term)
     }
 
-    fn special_day(&self, item: &str) -> Result<Option<Term>> {
-        let croniter_order = strip_prefix(item, "W").filter(|_| self.dialect == Dialect::Croniter);
-        let nearest = strip_suffix(item, "W").or(croniter_order);
-        let term = match (strip_prefix(nearest.unwrap_or(item), "L"), nearest) {
-            (Some(""), None) => Term::FromMonthEnd { days: 0, weekday: false },
-            (Some(""), Some(_)) => {
-                self.dialect.require(Feature::FromMonthEnd, "LW")?;
-                Term::FromMonthEnd { days: 0, weekday: true }
-            }
-            (Some(rest), _) => {
-                let days = rest.strip_prefix('-').ok_or_else(|| self.malformed(item))?;
-                self.dialect.require(Feature::FromMonthEnd, "L-n")?;
-                if nearest.is_some() {
-                    self.dialect.require(Feature::WeekdayFromMonthEnd, "L-nW")?;
-                }
-                let least =
-                    u32::from(!matches!(self.dialect, Dialect::Unix | Dialect::Quartz | Dialect::Aws));
-                let days = self
-                    .number("days before the last", days, least, 30)
-                    .map_err(|error| error.at(item, days))?;
-                Term::FromMonthEnd { days, weekday: nearest.is_some() }
-            }
-            (None, Some(day)) => Term::NearestWeekday(self.value(item, day)?),
-            (None, None) => return Ok(None),
-        };
-        self.dialect.require(Feature::Specials, "L or W")?;
-        Ok(Some(term))
+    /// APScheduler wants a step to reach a second value. It takes a range's end of 0 for the field's end.
+    fn check_step_fits(&self, item: &str, term: Term) -> Result<()> {
+        let Term::Range { from, to, step } = term else { return Ok(()) };
+        let room = if to == 0 { self.dialect.range(self.unit).1 } else { to - from };
+        if step > room && has(item, b'/') && strip_one_of(item, b"*0123456789").is_some() {
+            return Err(error!(OutOfRange, "the step of {item} is longer than its range")
+                .with_hint("give one value, or for a longer interval use \"every\""));
+        }
+        Ok(())
     }
 
-    fn special_weekday(&self, item: &str) -> Result<Option<Term>> {
-        let croniter = self.dialect == Dialect::Croniter;
-        let term = if let Some((weekday, nth)) = split_once(item, b'#') {
-            Term::NthOfWeekday { nth: self.nth(item, nth)?, weekday: self.value(item, weekday)? }
-        } else if item.eq_ignore_ascii_case("L") {
-            let alone = self.dialect.require(Feature::BareLastWeekday, "L alone as the day of week");
-            alone.map_err(|error| {
-                error.with_hint(
-                    "name the weekday, as in 5L; for the month's last day put L in the day of month",
-                )
-            })?;
-            Term::Range { from: 7, to: 7, step: 1 }
-        } else if let Some(weekday) = if croniter {
-            strip_prefix(item, "L").filter(|weekday| digits(weekday).is_some())
-        } else {
-            strip_suffix(item, "L")
-        } {
-            Term::LastOfWeekday(self.value(item, weekday)?)
-        } else if strip_prefix(item, "L")
-            .or(strip_suffix(item, "L"))
-            .is_some_and(|weekday| digits(weekday).is_some() || self.named(weekday).is_some())
-        {
-            let hint = if croniter { "the last Friday is L5" } else { "the last Friday is FRIL" };
-            return Err(self.dialect.refuses(item).with_hint(hint));
-        } else {
-            return Ok(None);
-        };
-        self.dialect.require(Feature::Specials, "L or #")?;
-        Ok(Some(term))
-    }
-
-    fn range(&self, item: &str) -> Result<Term> {
+    pub(super) fn range(&self, item: &str) -> Result<Term> {
         let (span, step) = match split_once(item, b'/') {
             Some((span, step)) => (span, Some(self.step(step).map_err(|error| error.at(item, step))?)),
             None => (item, None),
@@ -223,15 +145,15 @@ impl<'a> Field<'a> {
         // Quartz reads three letters of a name, so a full one works there only when nothing follows it.
         let is_full_name = self.names().iter().any(|name| name.eq_ignore_ascii_case(text));
         let text = if is_full_name && self.dialect == Dialect::Quartz { &text[..3] } else { text };
-        self.value(item, text).map(|value| Term::Range { from: value, to: value, step: 1 })
+        self.value(item, text).map(Term::single)
     }
 
-    /// Quartz ignores a step after a name, or after a range of names.
+    /// Quartz and APScheduler ignore a step after a name, or after a range of names.
     fn stops_reading_at(&self, value: &str) -> bool {
-        self.dialect == Dialect::Quartz && digits(value).is_none()
+        matches!(self.dialect, Dialect::Quartz | Dialect::Apscheduler) && digits(value).is_none()
     }
 
-    fn between(&self, item: &str, first: &str, last: &str, step: Option<u32>) -> Result<Term> {
+    pub(super) fn between(&self, item: &str, first: &str, last: &str, step: Option<u32>) -> Result<Term> {
         let to_month_end =
             self.dialect == Dialect::Croniter && self.unit == Unit::Day && last.eq_ignore_ascii_case("L");
         let (mut from, mut to) =
@@ -240,6 +162,7 @@ impl<'a> Field<'a> {
         if self.unit == Unit::Weekday && !self.dialect.sunday_is_one() {
             match self.dialect {
                 Dialect::Croniter => (from, to) = (from % 7, to % 7),
+                Dialect::CronParser => {}
                 Dialect::Spring if from == 7 => from = 0,
                 _ if from == 7 && to < 7 => from = 0,
                 _ => {}
@@ -281,7 +204,7 @@ impl<'a> Field<'a> {
         let allowed = self.dialect.require(Feature::QuestionMark, "?");
         allowed.map_err(|error| error.with_hint("use * instead"))?;
         match (self.dialect, self.unit) {
-            (Dialect::Kubernetes, _) => Ok(()),
+            (Dialect::Kubernetes | Dialect::CronParser, _) => Ok(()),
             (_, Unit::Day | Unit::Weekday) if self.text == "?" && item == "?" => Ok(()),
             (_, Unit::Day | Unit::Weekday) => {
                 Err(error!(Syntax, "? must be the whole {} field", self.unit.name()))
@@ -295,43 +218,8 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// `H`, `H(0-29)` and either with a step: values spread by a hash of the seed.
-    fn hashed(&self, item: &str, bounds: &str, step: Option<u32>) -> Result<Term> {
-        let croniter = self.dialect == Dialect::Croniter;
-        let (from, to) =
-            match bounds.strip_prefix('(').and_then(|bounds| split_once(bounds.strip_suffix(')')?, b'-')) {
-                Some((from, to)) => (self.value(item, from)?, self.value(item, to)?),
-                None if !bounds.is_empty() => return Err(self.malformed(item)),
-                // Every month has the days up to 28.
-                None if self.unit == Unit::Day && step.is_none() && !croniter => (1, 28),
-                None => self.dialect.wildcard(self.unit),
-            };
-        self.dialect.require(Feature::Hash, "H")?;
-        if from > to || (croniter && from == to) {
-            return Err(error!(Invalid, "the range of H must run upwards"));
-        }
-        if croniter && item.len() < self.text.len() {
-            return Err(self.dialect.refuses("H in a list"));
-        }
-        let seed = self.seed.ok_or_else(|| {
-            error!(Invalid, "H needs a seed to hash").with_hint("give \"seed\", such as the job's name")
-        })?;
-        // Stored schedules depend on these values, so neither formula may ever change.
-        const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-        let checksum = CRC.checksum(seed.as_bytes());
-        let hash = if croniter {
-            checksum >> self.unit as u32
-        } else {
-            (u64::from(checksum ^ 0x5bd1_e995u32.wrapping_mul(self.unit as u32))
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                >> 32) as u32
-        };
-        let first = from + hash % step.unwrap_or(u32::MAX).min(to - from + 1);
-        Ok(Term::Range { from: first, to: if step.is_some() { to } else { first }, step: step.unwrap_or(1) })
-    }
-
     /// Reads `text`, a part of `item`, as a number or a name.
-    fn value(&self, item: &str, text: &str) -> Result<u32> {
+    pub(super) fn value(&self, item: &str, text: &str) -> Result<u32> {
         let (least, most) = self.dialect.range(self.unit);
         let value = match self.named(text) {
             Some(value) => Ok(value),
@@ -350,7 +238,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn named(&self, text: &str) -> Option<u32> {
+    pub(super) fn named(&self, text: &str) -> Option<u32> {
         if text.len() < 3 {
             return None;
         }
@@ -360,6 +248,7 @@ impl<'a> Field<'a> {
         };
         let number = self.names().iter().position(spells)? as u32 + 1;
         Some(match self.unit {
+            Unit::Weekday if self.dialect == Dialect::Apscheduler => number - 1,
             Unit::Weekday if self.dialect != Dialect::Spring => {
                 number % 7 + u32::from(self.dialect.sunday_is_one())
             }
@@ -367,7 +256,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    fn number(&self, what: &str, text: &str, least: u32, most: u32) -> Result<u32> {
+    pub(super) fn number(&self, what: &str, text: &str, least: u32, most: u32) -> Result<u32> {
         match digits(text) {
             Some(number) if (least.into()..=most.into()).contains(&number) => Ok(number as u32),
             Some(_) => Err(error!(OutOfRange, "{what} {text} is outside {least}-{most}")),
@@ -376,7 +265,7 @@ impl<'a> Field<'a> {
     }
 
     #[cold]
-    fn malformed(&self, text: &str) -> Error {
+    pub(super) fn malformed(&self, text: &str) -> Error {
         let (least, most) = self.dialect.range(self.unit);
         let error = match text {
             "" => error!(Syntax, "a value is missing in the {} field", self.unit.name()),
@@ -395,11 +284,9 @@ impl<'a> Field<'a> {
             (Unit::Day | Unit::Month, Some(0)) => {
                 error.with_hint("days and months count from 1; use * for all")
             }
-            (Unit::Weekday, Some(0)) => {
-                error.with_hint(format!("in {} Sunday is 1; SUN is safest", self.dialect.name()))
-            }
-            (Unit::Weekday, Some(7)) => {
-                error.with_hint(format!("in {} Sunday is 0; SUN is safest", self.dialect.name()))
+            (Unit::Weekday, Some(0 | 7)) => {
+                let sunday = (self.dialect.monday() + 6) % 7;
+                error.with_hint(format!("in {} Sunday is {sunday}; SUN is safest", self.dialect.name()))
             }
             (Unit::Weekday, Some(1970..)) => {
                 error.with_hint("six fields with the year last need the aws dialect")

@@ -1,9 +1,12 @@
 //! Cron expressions in every dialect: text, then fields, then bit masks.
 
+mod cron_parser;
 mod days;
 mod dialect;
 mod envelope;
 mod field;
+mod hash;
+mod specials;
 
 use std::sync::Arc;
 
@@ -19,6 +22,8 @@ use crate::text::{has, is_blank, span_of, split, strip_one_of, without};
 use crate::time::civil::{new_year, start_of};
 use crate::time::clock::Clock;
 use crate::time::dst::Policy;
+
+const ALL_HOURS: u64 = (1 << 24) - 1;
 
 /// An expression's fields, and what they select.
 #[derive(Clone, Debug)]
@@ -40,17 +45,31 @@ impl<'a> Cron<'a> {
             text,
             dialect,
             seed,
+            // What a layout leaves out keeps these values.
             fields: ["*", "*", "*", "*", "*", "0", "*"],
-            clock: Clock { hours: 0, minutes: 0, seconds: 1 },
-            days: CronDays { months: 0, days: 0, weekdays: 0, either: false, specials: None, years: None },
+            clock: Clock { hours: ALL_HOURS, minutes: (1 << 60) - 1, seconds: 1 },
+            days: CronDays {
+                months: 0x1ffe,
+                days: 0x7fff_ffff,
+                weekdays: 0,
+                either: false,
+                specials: None,
+                years: None,
+            },
         };
         let (words, count) = split_fields(fields, dialect);
         let layout = dialect.layouts().iter().find(|layout| layout.len() == count);
-        for (unit, word) in
-            layout.ok_or_else(|| wrong_count(fields, words, count, dialect))?.iter().zip(words)
-        {
+        let layout = layout.ok_or_else(|| wrong_count(fields, words, count, dialect))?;
+        for (unit, word) in layout.iter().zip(words) {
             cron.fields[*unit as usize] = word;
             cron.select(*unit).map_err(|error| error.at(fields, word))?;
+        }
+        if dialect == Dialect::CronParser {
+            // Its `H` in the day of month depends on the months, which are known only now.
+            cron.select(Unit::Day)?;
+            for (unit, word) in layout.iter().zip(words) {
+                cron.check_for_cron_parser(*unit).map_err(|error| error.at(fields, word))?;
+            }
         }
         cron.days.either = cron.either_day_field().map_err(|error| {
             let [day, weekday] =
@@ -61,7 +80,18 @@ impl<'a> Cron<'a> {
     }
 
     pub(crate) fn field(&self, unit: Unit) -> Field<'a> {
-        Field { unit, text: self.fields[unit as usize], dialect: self.dialect, seed: self.seed }
+        const LONG_MONTHS: u16 = 0b1_0101_1010_1010;
+        let longest_month = match self.days.months {
+            0b100 => 29,
+            months => 30 + u32::from(months & LONG_MONTHS != 0),
+        };
+        Field {
+            unit,
+            text: self.fields[unit as usize],
+            dialect: self.dialect,
+            seed: self.seed,
+            longest_month,
+        }
     }
 
     /// Turns one field into its masks.
@@ -119,7 +149,8 @@ impl<'a> Cron<'a> {
                 neither(|field| split(field, b',').any(|item| ["*", "?", "*/1", "?/1"].contains(&item)))
             }
             Dialect::Cloudflare => neither(|field| field == "*"),
-            Dialect::Spring | Dialect::NodeCron => Ok(false),
+            Dialect::CronParser => neither(|field| field == "*" || field == "?"),
+            Dialect::Spring | Dialect::NodeCron | Dialect::Apscheduler => Ok(false),
             Dialect::Quartz | Dialect::Aws if (day == "?") != (weekday == "?") => Ok(false),
             Dialect::Quartz | Dialect::Aws => Err(error!(
                 Invalid,
@@ -146,8 +177,10 @@ impl<'a> Cron<'a> {
     }
 
     pub(crate) fn default_dst(&self) -> Policy {
-        self.dialect
-            .dst([Unit::Minute, Unit::Hour].iter().all(|unit| !self.field(*unit).text.starts_with('*')))
+        self.dialect.dst(match self.dialect {
+            Dialect::Croniter | Dialect::CronParser => self.clock.hours != ALL_HOURS,
+            _ => [Unit::Minute, Unit::Hour].iter().all(|unit| !self.field(*unit).text.starts_with('*')),
+        })
     }
 
     /// The expression as a stored document has it: single spaces, and one letter case.

@@ -103,11 +103,12 @@ impl Reader<'_> {
         }
         if body.starts_with('@') {
             let (name, rest) = body.split_at(body.find(is_blank).unwrap_or(body.len()));
-            let form = self.add(
-                "macro",
-                name,
-                "@yearly, @monthly, @weekly, @daily, @hourly, or @every and a duration",
-            );
+            let others = match dialect {
+                Dialect::CronParser => "@minutely, @secondly, @weekdays or @weekends",
+                _ => "or @every and a duration",
+            };
+            let form =
+                self.add("macro", name, &say!("@yearly, @monthly, @weekly, @daily, @hourly, {0}", others));
             if !rest.is_empty() {
                 self.add("duration", trim(rest), DURATION);
             }
@@ -175,6 +176,8 @@ fn cron_help(unit: Unit, dialect: Dialect) -> Words {
     let (least, most) = dialect.range(unit);
     let names = match (unit, least, most) {
         (Unit::Month, ..) => " or JAN-DEC",
+        (Unit::Day, ..) if dialect == Dialect::Apscheduler => " or last",
+        (Unit::Weekday, ..) if dialect == Dialect::Apscheduler => " or MON-SUN (0 is Monday)",
         (Unit::Weekday, 1, _) => " or SUN-SAT (1 is Sunday)",
         (Unit::Weekday, _, 6) => " or SUN-SAT (0 is Sunday)",
         (Unit::Weekday, ..) => " or SUN-SAT (0 and 7 are Sunday)",
@@ -184,7 +187,8 @@ fn cron_help(unit: Unit, dialect: Dialect) -> Words {
     let is_day = matches!(unit, Unit::Day | Unit::Weekday);
     for (applies, feature, marks) in [
         (is_day, Feature::QuestionMark, " ?"),
-        (is_day, Feature::Specials, if unit == Unit::Day { " L W" } else { " L #" }),
+        (is_day, Feature::Specials, if unit == Unit::Day { " L" } else { " L #" }),
+        (unit == Unit::Day, Feature::NearestWeekday, " W"),
         (true, Feature::Hash, " H"),
     ] {
         help += if applies && dialect.has(feature) { marks } else { "" };

@@ -20,4 +20,4 @@ pub use reason::Explanation;
 use crate::cron::Dialect;
 
 /// The names of the cron dialects.
-pub const DIALECTS: [&str; 8] = Dialect::NAMES;
+pub const DIALECTS: [&str; 10] = Dialect::NAMES;

@@ -20,6 +20,7 @@ mod limits;
 mod offsets;
 mod random;
 mod seeking;
+mod step_hints;
 mod support;
 #[path = "../tables/mod.rs"]
 mod tables;

@@ -107,7 +107,7 @@ pub fn cron(random: &mut Rng, dialect: &str) -> String {
     match dialect {
         "unix" | "quartz" => format!("{second} {five} {year}"),
         "aws" => format!("{five} {year}"),
-        "spring" | "node-cron" => format!("{second} {five}"),
+        "spring" | "node-cron" | "cron-parser" => format!("{second} {five}"),
         "croniter" => format!("{five} {second} {year}"),
         _ => five,
     }

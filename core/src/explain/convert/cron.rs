@@ -85,7 +85,9 @@ impl Converter<'_> {
         let (has_seconds, has_years) = (pattern.clock.seconds != 1, !pattern.years.is_empty());
         let layouts = dialect.layouts();
         let fits = |layout: &[Unit]| {
-            (!has_seconds || layout.contains(&Unit::Second)) && (!has_years || layout.contains(&Unit::Year))
+            layout.contains(&Unit::Minute)
+                && (!has_seconds || layout.contains(&Unit::Second))
+                && (!has_years || layout.contains(&Unit::Year))
         };
         let Some(layout) = layouts.iter().find(|layout| fits(layout)) else {
             let lacks_seconds = has_seconds && !layouts[layouts.len() - 1].contains(&Unit::Second);
@@ -97,9 +99,10 @@ impl Converter<'_> {
             true => "the rule that either the day of month or the day of week is enough",
             false => "the rule that both the day of month and the day of week must match",
         });
+        let spelt = if dialect == Dialect::Apscheduler { &with_week_as_days(pattern) } else { pattern };
         // Whether the two day fields are both required depends on how they are spelt, so try each way.
         for starred in [Some(Unit::Day), None, Some(Unit::Weekday)] {
-            let fields = each(layout.len(), &|index| field(pattern, layout[index], dialect, starred));
+            let fields = each(layout.len(), &|index| field(spelt, layout[index], dialect, starred));
             let text = join(&fields, " ", " ");
             match cron::parse(&text, Some(dialect), None) {
                 Ok((Expression::Fields(read), _))
@@ -118,10 +121,24 @@ impl Converter<'_> {
     }
 }
 
+/// The second Monday as a Monday among the 8th to 14th, for a dialect that has no `#` but needs both days.
+fn with_week_as_days(pattern: &Pattern) -> Pattern {
+    let mut spelt = pattern.clone();
+    for (weekday, nths) in spelt.nth_weekdays.iter_mut().enumerate() {
+        if let ([nth @ 1..=4], 0, false) = (&nths[..], spelt.weekdays, pattern.has_month_days()) {
+            (spelt.weekdays, spelt.month_days) = (1 << weekday, values(0x7f << (7 * nth - 6)));
+            nths.clear();
+        }
+    }
+    spelt
+}
+
 /// `starred` is the day field that may be written as a step from `*`.
 fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>) -> Words {
     let needs_question_mark = matches!(dialect, Dialect::Quartz | Dialect::Aws);
     let has_weekdays = pattern.weekdays != ALL_WEEKDAYS;
+    // Ranges of weekdays may not cross the end of the dialect's week.
+    let week_start = i64::from(dialect.monday() == 0);
     let mut specials = Vec::new();
     let plain = match unit {
         Unit::Second => values(pattern.clock.seconds),
@@ -136,7 +153,7 @@ fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>)
         Unit::Weekday if !has_weekdays => return if needs_question_mark { "?" } else { "*" }.into(),
         Unit::Day => {
             let name = |day: i64| match day {
-                -1 => Words::from("L"),
+                -1 => Words::from(dialect.last_day().unwrap_or("L")),
                 ..0 => say!("L{0}", day + 1),
                 _ => number(day),
             };
@@ -159,12 +176,13 @@ fn field(pattern: &Pattern, unit: Unit, dialect: Dialect, starred: Option<Unit>)
                     ));
                 }
             }
-            values((pattern.weekdays << 1 | pattern.weekdays >> 6) & ALL_WEEKDAYS)
+            values((pattern.weekdays << 1 | pattern.weekdays >> 6) & ALL_WEEKDAYS << week_start)
         }
     };
 
     let (least, most) = dialect.wildcard(unit);
-    let (least, most) = if unit == Unit::Weekday { (0, 6) } else { (least.into(), most.into()) };
+    let (least, most) =
+        if unit == Unit::Weekday { (week_start, week_start + 6) } else { (least.into(), most.into()) };
     let may_star = starred == Some(unit) || !matches!(unit, Unit::Day | Unit::Weekday | Unit::Year);
     let is_even = |step: i64| {
         plain.len() > 2

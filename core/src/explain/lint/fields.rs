@@ -1,7 +1,7 @@
 //! Slips in the fields of a cron expression or the parts of a rule.
 
 use super::{Linter, Warning};
-use crate::cron::{self, Cron, Dialect, Feature, Term, Unit};
+use crate::cron::{self, Cron, Dialect, Feature, Unit};
 use crate::explain::pattern::Pattern;
 use crate::explain::words::{Words, join, names, number, say, step, values};
 use crate::rrule::Skip;
@@ -50,38 +50,6 @@ impl Linter<'_> {
         self.point(spec, warning, &[Unit::Day.name(), Unit::Weekday.name()], fix.as_deref());
     }
 
-    fn check_step(&mut self, spec: &Spec, cron: &Cron, unit: Unit) {
-        let field = cron.field(unit);
-        let mut only = None;
-        // In a list, a step is one ingredient of something deliberate.
-        let _ = field.terms(&mut |item, term| only = Some(term).filter(|_| item == field.text));
-        let Some(Term::Range { from, to, step: step @ 2.. }) = only else { return };
-        let (least, most) = cron.dialect.wildcard(unit);
-        let size = most - least + 1;
-        let count = field.values(from, to, step).count() as u32;
-        let is_range = has(field.text, b'-');
-        let is_whole_field =
-            !is_range || (unit != Unit::Day && unit != Unit::Weekday && to + 1 == from + size);
-        let is_uneven = unit == Unit::Day || size % step != 0;
-        let message = match count {
-            1 if step != size => {
-                "{0} selects one value only, because a step cannot reach past the end of its range"
-            }
-            2.. if is_whole_field && is_uneven => {
-                "{0} starts again when the {1} field does, so the runs are not always {2} apart"
-            }
-            _ => return,
-        };
-        let units = ["minutes", "hours", "days", "months", "days", "seconds"][unit as usize];
-        let interval = say!("{0} {1}", number(step.into()), units);
-        let warning = Warning::new(
-            "uneven_step",
-            &say!(message, field.text, unit.name(), &interval),
-            &say!("for even spacing use {every: \"{0}\"}; otherwise list the values", interval),
-        );
-        self.point(spec, warning, &[unit.name()], None);
-    }
-
     /// `* 9 * * *` for nine o'clock. A range of hours, as in `* 9-17 * * *`, is taken as meant.
     fn check_forgotten_star(&mut self, spec: &Spec, cron: &Cron) {
         let clock = cron.clock;
@@ -112,7 +80,8 @@ impl Linter<'_> {
             || !pattern.positions.is_empty()
             || pattern.short_month == Some(cron::ShortMonth::Clamp);
         // Ranges and steps run to the end of any month, however long.
-        let is_sweep = days[0] < 29 && (days.len() > 3 || step(days) == Some(1));
+        let has_step = matches!(&spec.source, Source::Cron(cron) if has(cron.field(Unit::Day).text, b'/'));
+        let is_sweep = days[0] < 29 && (days.len() > 3 || step(days) == Some(1) || has_step);
         let is_from_start = matches!(&spec.source, Source::Rule(set) if set.rules[0].month_days.is_empty());
         let is_leap_day = last == 29 && pattern.months == 1 << 2 && !is_from_start;
         let mut short = values(pattern.months);
@@ -123,10 +92,10 @@ impl Linter<'_> {
         let short =
             join(&names(&short, &|month| Words::from(MONTH_NAMES[month as usize - 1])), ", ", " and ");
         let (hint, fix) = match &spec.source {
-            Source::Cron(cron) if cron.dialect.has(Feature::Specials) => {
-                ("write L for the month's last day", "L")
-            }
-            Source::Cron(_) => ("choose a day up to 28", "28"),
+            Source::Cron(cron) => match cron.dialect.last_day() {
+                Some(last) => ("write {0} for the month's last day", last),
+                None => ("choose a day up to {0}", "28"),
+            },
             _ => (
                 "write BYMONTHDAY=-1 for the month's last day, or add RSCALE=GREGORIAN;SKIP=BACKWARD",
                 "BYMONTHDAY=-1",
@@ -135,8 +104,14 @@ impl Linter<'_> {
         let leap_years = if last == 29 { ", except in leap years" } else { "" };
         let message =
             say!("there is no day {0} in {1}{2}, so that run is left out", number(last), short, leap_years);
+        let hint = say!(hint, fix);
         let fix = (pattern.month_days == [31] && pattern.nearest.is_empty()).then_some(fix);
-        self.point(spec, Warning::new("short_month", &message, hint), &[Unit::Day.name(), "BYMONTHDAY"], fix);
+        self.point(
+            spec,
+            Warning::new("short_month", &message, &hint),
+            &[Unit::Day.name(), "BYMONTHDAY"],
+            fix,
+        );
     }
 
     /// Expressions that were probably written for another system. Naming a dialect settles it.

@@ -3,6 +3,7 @@
 mod calendars;
 mod clocks;
 mod fields;
+mod steps;
 
 use std::ops::Range;
 
