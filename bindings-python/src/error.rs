@@ -81,6 +81,7 @@ pub fn refusal(py: Python<'_>, raised: PyErr) -> PyResult<Error> {
     let code = match field("code")?.as_str() {
         "unknown_zone" => ErrorCode::UnknownZone,
         "syntax" => ErrorCode::Syntax,
+        "unsupported" => ErrorCode::Unsupported,
         _ => ErrorCode::Invalid,
     };
     Ok(Error::new(code, field("message")?).with_hint(field("hint")?))

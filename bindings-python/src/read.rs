@@ -29,6 +29,8 @@ const SMALL_DOCUMENT: usize = 2048;
 pub enum Place {
     /// A schedule or a job, or a list of them.
     Schedule,
+    /// One schedule or job, where a list cannot stand.
+    Single,
     Calendar,
     /// A list or mapping of calendars.
     Calendars,
@@ -45,7 +47,9 @@ pub enum Place {
 impl Place {
     pub fn under(self, key: &str) -> Self {
         match (self, key) {
-            (Self::Schedule, "schedule" | "union" | "except") => Self::Schedule,
+            (Self::Single, _) => Self::Schedule.under(key),
+            (Self::Schedule, "schedule") => Self::Single,
+            (Self::Schedule, "union" | "except") => Self::Schedule,
             (Self::Schedule | Self::Calendar, "reschedule") => Self::Reschedule,
             (Self::Schedule, "opens" | "closes" | "during") => Self::Hours,
             (Self::Hours, "overrides") => Self::Overrides,
@@ -63,7 +67,11 @@ impl Place {
     }
 
     fn of_items(self) -> Self {
-        if self == Self::Calendars { Self::Calendar } else { self }
+        match self {
+            Self::Calendars => Self::Calendar,
+            Self::Schedule => Self::Single,
+            _ => self,
+        }
     }
 }
 
@@ -137,6 +145,12 @@ impl Reader {
         } else {
             match (simplified("plain", object)?, object.try_iter()) {
                 (Some(plain), _) => self.read(&plain, place),
+                // It may be endless, and no list of its items would do.
+                (None, Ok(_)) if place == Place::Single => Err(expected("a schedule", object)
+                    .with_hint(
+                        "give its rule as text, or a list of times as \"at\", or of schedules as \"union\"",
+                    )
+                    .into()),
                 (None, Ok(items)) => self.list(&items, place),
                 (None, Err(_)) => Err(expected("text, a number, a time, a list or a dict", object).into()),
             }
@@ -285,12 +299,12 @@ fn scalar(object: &Bound<'_, PyAny>, place: Place) -> Result<Option<Value>> {
     } else if object.is_instance_of::<PyDate>() {
         match place {
             Place::Dates => Value::Time(time::date(object)?.into()),
-            Place::Schedule => keyed("at", time::time(object)?.into()),
+            Place::Schedule | Place::Single => keyed("at", time::time(object)?.into()),
             _ => time::time(object)?.into(),
         }
     } else if object.is_instance_of::<PyDelta>() {
         let duration = keyed("milliseconds", milliseconds(object.extract()?));
-        if place == Place::Schedule { keyed("every", duration) } else { duration }
+        if matches!(place, Place::Schedule | Place::Single) { keyed("every", duration) } else { duration }
     } else {
         return Ok(None);
     }))

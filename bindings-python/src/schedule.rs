@@ -64,7 +64,7 @@ impl Schedule {
         let limits = read::limits(limits)?;
         let mut reader = Reader::new(limits.unwrap_or_default());
         let source =
-            source.map_or(Ok(Value::Map(Vec::new())), |source| reader.read(source, Place::Schedule))?;
+            source.map_or(Ok(Value::Map(Vec::new())), |source| reader.read(source, Place::Single))?;
         let mut builder = kalends::Schedule::builder(source).local_zone(zone::local_zone);
         if let Some(limits) = limits {
             builder = builder.limits(limits);

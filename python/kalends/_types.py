@@ -13,6 +13,12 @@ class Recurrence(Protocol):
     def xafter(self, dt: datetime) -> object: ...
 
 
+class Trigger(Protocol):
+    """An APScheduler 3 cron, interval or date trigger."""
+
+    def get_next_fire_time(self, previous_fire_time: Any, now: Any) -> object: ...
+
+
 class Relative(Protocol):
     """A dateutil `relativedelta`."""
 
@@ -48,7 +54,7 @@ EventLike: TypeAlias = Mapping[str, Any] | str | bytes | bytearray | memoryview 
 TimeLike: TypeAlias = datetime | date | str
 DateLike: TypeAlias = date | str
 DurationLike: TypeAlias = timedelta | str | Mapping[str, float] | Relative
-ScheduleLike: TypeAlias = Schedule | str | Mapping[str, Any] | timedelta | date | Recurrence
+ScheduleLike: TypeAlias = Schedule | str | Mapping[str, Any] | timedelta | date | Recurrence | Trigger
 HoursLike: TypeAlias = Hours | Mapping[str, Any]
 CalendarLike: TypeAlias = (
     Calendar

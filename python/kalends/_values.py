@@ -8,6 +8,7 @@ from typing import Any, TypeGuard
 
 from kalends._dateutil import duration, is_recurrence, is_relative, recurrence
 from kalends._errors import KalendsError
+from kalends._triggers import is_trigger, trigger_schedule
 from kalends._zones import zone_name
 
 
@@ -23,6 +24,9 @@ def plain(value: object) -> object:
         raise KalendsError(f"expected text, not {type(value).__name__}", hint="decode it first")
     if is_recurrence(value):
         return recurrence(value)
+    if is_trigger(value):
+        return trigger_schedule(value)
+    _refuse_cron_iterator(value)
     if is_relative(value):
         return duration(value)
     # As text a Decimal keeps every digit, which a float would not.
@@ -33,6 +37,17 @@ def plain(value: object) -> object:
     if numpy and isinstance(value, numpy.generic) and (value.dtype.kind in "biuf" or value.dtype == "M8[D]"):
         return value.item()
     return None
+
+
+def _refuse_cron_iterator(value: object) -> None:
+    """These never end, and take a minute to reach the limit on a document's size."""
+    for module, name, dialect in ("croniter", "croniter", "croniter"), ("cronsim", "CronSim", "unix"):
+        if is_instance(value, module, name):
+            raise KalendsError(
+                f"a {name} is an endless iterator, not a schedule or a list",
+                hint=f'give its expression, as in Schedule("0 9 * * *", dialect="{dialect}"); '
+                "for a calendar, give a rule or a list of dates",
+            )
 
 
 def is_instance(value: object, module: str, *names: str) -> bool:

@@ -81,7 +81,9 @@ class _AliasTrigger(KalendsTrigger):
     def __init__(
         self, schedule: ScheduleLike | None = None, *, timezone: str | tzinfo | None = None, **keys: Any
     ) -> None:
-        zoned = isinstance(schedule, Schedule) or (isinstance(schedule, Mapping) and "timezone" in schedule)
+        zoned = isinstance(schedule, Schedule | BaseTrigger) or (
+            isinstance(schedule, Mapping) and "timezone" in schedule
+        )
         if zoned and timezone is _calling_schedulers_zone():
             timezone = None
         super().__init__(schedule, timezone=timezone, **keys)
