@@ -187,6 +187,31 @@ fn common_slips_are_named() {
 }
 
 #[test]
+fn a_no_break_space_is_named_where_it_is_the_cause() {
+    for (text, line) in [
+        ("cronExpression:~0 0 9 * * *", 1),
+        ("id:~a\nschedule:~1h", 1),
+        ("id: a\nschedule:\n  cron:~0 9 * * *", 3),
+        ("id: a\nschedule:~\n  cron: 0 9 * * *", 2),
+        ("id: a\nschedule~: 1h", 2),
+        ("id: a\nschedule: {every:~1h}", 2),
+        ("id: a\nschedule: {every: ~1h, timezone:~UTC}", 2),
+        ("id: a\nschedule:\n~~every: 1h", 3),
+        ("-~id: a\n  schedule: 1h", 1),
+        ("# Note~: nightly\nid: a\nschedule:~1h", 3),
+        ("{\"id\": \"a\", \"schedule\":~\"1h\"}", 1),
+    ] {
+        for space in ["\u{a0}", "\u{202f}"] {
+            let error = load(text.replace('~', space)).expect_err(text);
+            let named = format!("line {line} has a no-break space");
+            assert!(error.code() == Syntax && error.message().starts_with(&named), "{text}: {error}");
+        }
+    }
+    let innocent = "id: a\npayload: \"Note\u{a0}: nightly\"\nschedule: 0 24 * * *";
+    assert_eq!(load(innocent).unwrap_err().code(), kalends::ErrorCode::OutOfRange);
+}
+
+#[test]
 fn what_only_an_engine_or_a_workflow_runtime_knows_is_left_to_it() {
     for schedule in
         [json!({"cron": "@daily", "calendar": "holidays"}), json!({"cron": "@daily", "timezone": "local"})]

@@ -2,6 +2,7 @@
 
 mod crontab;
 mod formats;
+mod spaces;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,6 +36,16 @@ use crate::{Limits, Result, Value};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn load_jobs(source: impl Into<Value>, id: Option<&str>, limits: &Limits) -> Result<Vec<Value>> {
+    match source.into() {
+        Value::Text(text) => {
+            let load = |text: &str| load_source(text.into(), id, limits);
+            load(&text).map_err(|error| spaces::blame(&text, &error, &load).unwrap_or(error))
+        }
+        parsed => load_source(parsed, id, limits),
+    }
+}
+
+fn load_source(source: Value, id: Option<&str>, limits: &Limits) -> Result<Vec<Value>> {
     let mut loader = Loader {
         id,
         limits,
@@ -42,7 +53,7 @@ pub fn load_jobs(source: impl Into<Value>, id: Option<&str>, limits: &Limits) ->
         taken: BTreeSet::new(),
         long_integers: LongIntegers::default(),
     };
-    let mut source = match source.into() {
+    let mut source = match source {
         Value::Text(text) if crontab::is_crontab(&text) => {
             let mut copies = BTreeMap::new();
             crontab::each_job(&text, limits, &mut |mut job| {

@@ -101,8 +101,6 @@ fn likely_cause(text: &str, line: usize) -> Option<&'static str> {
     let failed = text.lines().nth(line.checked_sub(1)?)?;
     if failed.trim_start().starts_with("```") {
         Some("remove the Markdown fence around the document")
-    } else if text.lines().take(line).any(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}')) {
-        Some("the text has no-break spaces where YAML needs plain ones")
     } else if [": *", ": @", "- *", "- @"].into_iter().any(|start| failed.contains(start)) {
         Some("put quotes around a value that starts with * or @")
     } else {
