@@ -5,6 +5,7 @@ import { type Column, column, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
 import type { CalendarDocument, CalendarLike, DateLike, Limits, Reschedule } from "./documents.js";
 import { Handle } from "./handle.js";
+import type { Stored } from "./shapes.js";
 import { wasm } from "./wasm.js";
 
 export interface CalendarOptions {
@@ -140,7 +141,7 @@ export class Calendar extends Compiled {
    *
    * @throws KalendsError if the calendar uses a function: `freeze` it first.
    */
-  toJSON(): CalendarDocument | string {
+  toJSON(): Stored<CalendarDocument> | string {
     return wasm().calendarDocument(this.#handle);
   }
 

@@ -57,6 +57,11 @@ export class KalendsError extends Error {
     this.span = details.span;
   }
 
+  /** `JSON.stringify` leaves out an Error's message and name, as they are not enumerable. */
+  toJSON(): Pick<KalendsError, "name" | "message" | "code" | "hint" | "path" | "text" | "span"> {
+    return { ...this, name: this.name, message: this.message };
+  }
+
   static {
     brand(KalendsError, "KalendsError");
     KalendsError.prototype.name = "KalendsError";

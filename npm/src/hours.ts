@@ -6,6 +6,7 @@ import { Compiled } from "./compiled.js";
 import type { DurationLike, HoursDocument, HoursLike, Limits, TimeLike } from "./documents.js";
 import type { DescribeOptions } from "./explanations.js";
 import type { Handle } from "./handle.js";
+import type { Stored } from "./shapes.js";
 import { wasm } from "./wasm.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
@@ -102,7 +103,7 @@ export class Hours extends Compiled {
    *
    * @throws KalendsError if the hours use a code calendar that has no name.
    */
-  toJSON(): HoursDocument {
+  toJSON(): Stored<HoursDocument> {
     return wasm().hoursDocument(this.#handle);
   }
 

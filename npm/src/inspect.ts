@@ -1,4 +1,6 @@
 import { toText } from "./arguments.js";
+import { PORTABLE, type Portable } from "./compiled.js";
+import type { ScheduleDocument, ScheduleLike } from "./documents.js";
 import { KalendsError } from "./error.js";
 import type { Inspection } from "./explanations.js";
 import { Schedule, type ScheduleOptions } from "./schedule.js";
@@ -14,15 +16,28 @@ export const DIALECTS = [
   "kubernetes",
   "node-cron",
   "croniter",
+  "cron-parser",
+  "apscheduler",
 ] as const;
 
-/** The form, fields and error of schedule text, for editors. A fault is returned, not thrown. */
-export function inspect(text: string, options?: ScheduleOptions): Inspection {
+const TEXT_KEYS = ["cron", "rrule", "every", "at"] as const;
+
+/**
+ * The form, fields and error of schedule text, a document or a schedule, for editors. The fields of a document
+ * are those of the text under its source's key. A fault is returned, not thrown.
+ */
+export function inspect(source: ScheduleLike, options?: ScheduleOptions): Inspection {
   let inspection: Inspection = { form: null, fields: [], error: null };
   try {
-    const dialect = options?.dialect;
-    inspection = wasm().inspect(toText(text, "the schedule"), typeof dialect === "string" ? dialect : "");
-    new Schedule(text, options);
+    const portable = (source as { [PORTABLE]?: () => Portable } | null)?.[PORTABLE]?.();
+    const document = (portable?.document ?? source) as ScheduleDocument | null;
+    const read = (key: keyof ScheduleDocument) => options?.[key] ?? document?.[key];
+    const text = [source, ...TEXT_KEYS.map(read)].find((value) => typeof value === "string");
+    const dialect = read("dialect");
+    if (text !== undefined) {
+      inspection = wasm().inspect(toText(text, "the schedule"), typeof dialect === "string" ? dialect : "");
+    }
+    new Schedule(source, options);
     return inspection;
   } catch (error) {
     if (error instanceof KalendsError) return { ...inspection, error };

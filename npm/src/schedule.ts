@@ -7,6 +7,7 @@ import type { Limits, ScheduleDocument, ScheduleLike, TimeLike } from "./documen
 import type { Conversion, ConvertTarget, DescribeOptions, Explanation, Warning } from "./explanations.js";
 import type { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
+import type { Stored } from "./shapes.js";
 import { wasm } from "./wasm.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
@@ -149,7 +150,7 @@ export class Schedule extends Compiled {
    *
    * @throws KalendsError if the schedule uses a code calendar that has no name.
    */
-  toJSON(): ScheduleDocument {
+  toJSON(): Stored<ScheduleDocument> {
     return wasm().scheduleDocument(this.#handle);
   }
 

@@ -1,24 +1,34 @@
 """Help for editors of schedule text."""
 
+from collections.abc import Mapping
 from typing import Any, Final
 
 from kalends._errors import KalendsError
-from kalends._native import DIALECT_NAMES, Schedule, form_and_fields
+from kalends._native import DIALECT_NAMES, Schedule, form_and_fields, live_document
 from kalends._results import InspectedField, Inspection
+from kalends._types import ScheduleLike
 
 DIALECTS: Final = tuple(DIALECT_NAMES)
 """The names of the cron dialects."""
 
+_TEXT_KEYS = "cron", "rrule", "every", "at"
 
-def inspect(text: str, **options: Any) -> Inspection:
-    """The form, fields and error of schedule text. `options` are those of `Schedule`.
 
-    A fault is returned, not raised.
+def inspect(text: ScheduleLike, **options: Any) -> Inspection:
+    """The form, fields and error of schedule text, a document or a schedule. `options` are `Schedule`'s.
+
+    The fields of a document are those of the text under its source's key. A fault is returned, not raised.
     """
     form: str | None = None
     fields: list[InspectedField] = []
     try:
-        form, fields = form_and_fields(text, options.get("dialect"))
+        document = live_document(text) if isinstance(text, Schedule) else text
+        keys = dict(document) if isinstance(document, Mapping) else {}
+        keys |= {key: value for key, value in options.items() if value is not None}
+        for source in (text, *map(keys.get, _TEXT_KEYS)):
+            if isinstance(source, str):
+                form, fields = form_and_fields(source, keys.get("dialect"))
+                break
         Schedule(text, **options)
     except KalendsError as error:
         return Inspection(form, fields, error)

@@ -102,3 +102,30 @@ test("a code calendar is described without being called, and its failure is repo
   refusal(() => schedule.lint(), "calendar_failed");
   refusal(() => schedule.explain("2027-01-04"), "calendar_failed");
 });
+
+test("inspect takes a document or a schedule", () => {
+  const expected = inspect("0 9 * * 0", { dialect: "apscheduler" });
+  assert.match(expected.fields[4].help, /0 is Monday/);
+  const document = { cron: "0 9 * * 0", dialect: "apscheduler" };
+  assert.deepEqual(inspect(document), expected);
+  assert.deepEqual(inspect({ ...document, dialect: "aws" }, { dialect: "apscheduler" }), expected);
+  assert.deepEqual(inspect(new Schedule(document, { calendar: () => [] })), expected);
+  assert.equal(inspect({ rrule: "FREQ=DAILY" }).form, "rrule");
+  assert.equal(inspect({ every: "90m" }).form, "duration");
+
+  assert.deepEqual(inspect({ union: [document] }), { form: null, fields: [], error: null });
+  const { fields, error } = inspect({ cron: "0 24 * * *" });
+  assert.deepEqual([fields.length, error.code, error.path], [5, "out_of_range", "cron"]);
+});
+
+test("an error's JSON has its message", () => {
+  assert.deepEqual(JSON.parse(JSON.stringify(inspect({ cron: "0 24 * * *" }).error)), {
+    name: "KalendsError",
+    message: "hour 24 is outside 0-23",
+    code: "out_of_range",
+    hint: "midnight is hour 0",
+    path: "cron",
+    text: "0 24 * * *",
+    span: [2, 4],
+  });
+});

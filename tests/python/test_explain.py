@@ -83,7 +83,7 @@ def test_inspect_returns_every_fault(text, options):
 
 
 def test_every_dialect_is_a_target():
-    assert len({Schedule("0 9 * * 1").convert(dialect).schedule for dialect in DIALECTS}) == 8
+    assert len({Schedule("0 9 * * 1").convert(dialect).schedule for dialect in DIALECTS}) == 10
 
 
 def test_a_date_asks_about_the_day_and_a_datetime_about_the_instant():
@@ -100,3 +100,19 @@ def test_lint_reads_the_clock_by_default():
 def test_the_clock_is_12_or_24():
     with pytest.raises(KalendsError, match="12 or 24"):
         Schedule("@daily").describe(clock=13)
+
+
+def test_inspect_takes_a_document_or_a_schedule():
+    expected = inspect("0 9 * * 0", dialect="apscheduler")
+    assert "0 is Monday" in expected.fields[4].help
+    document = {"cron": "0 9 * * 0", "dialect": "apscheduler"}
+    assert inspect(document) == expected
+    assert inspect({"cron": "0 9 * * 0", "dialect": "aws"}, dialect="apscheduler") == expected
+    assert inspect(Schedule(document, calendar=lambda year: [])) == expected
+    assert inspect({"rrule": "FREQ=DAILY"}).form == "rrule"
+    assert inspect({"every": "90m"}).form == "duration"
+
+    union = inspect({"union": [document]})
+    assert (union.form, union.fields, union.error) == (None, [], None)
+    faulty = inspect({"cron": "0 24 * * *"})
+    assert (len(faulty.fields), faulty.error.code, faulty.error.path) == (5, "out_of_range", "cron")

@@ -6,4 +6,5 @@ export type * from "../explanations.js";
 export { Hours, type HoursOptions, type OpenTime } from "../hours.js";
 export { DIALECTS, inspect } from "../inspect.js";
 export { type Preview, Schedule, type ScheduleOptions } from "../schedule.js";
+export type { Stored } from "../shapes.js";
 export { localTime, nextTransition, TZDB_VERSION, zones } from "../zones.js";

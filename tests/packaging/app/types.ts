@@ -1,6 +1,15 @@
 // Checked as ESM, as CommonJS and for a bundler. It is never run.
 
-import { Calendar, Hours, KalendsError, type Preview, Schedule, type ScheduleDocument, zones } from "kalends";
+import {
+  Calendar,
+  Hours,
+  inspect,
+  KalendsError,
+  type Preview,
+  Schedule,
+  type ScheduleDocument,
+  zones,
+} from "kalends";
 import {
   Schedule as FullSchedule,
   PostgresStore,
@@ -35,6 +44,19 @@ export const next: Date | null = new FullSchedule(schedule).next(Date.now());
 export const previews: Preview[] = schedule.preview(3, "2027-01-01");
 export const epochs: Float64Array = schedule.epochs(new Date(), "2028-01-01");
 export const document: ScheduleDocument = schedule.toJSON();
+type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+export const json: Json[] = [schedule.toJSON(), working.toJSON(), market.toJSON()];
+export const rebuilt = [
+  new Schedule(schedule.toJSON()),
+  new Calendar(working.toJSON()),
+  new Hours(market.toJSON()),
+];
+export const cron: string | undefined = schedule.toJSON().cron;
+export const inspections = [
+  inspect("@daily"),
+  inspect(stored),
+  inspect(schedule, { dialect: "cron-parser" }),
+];
 export const [first]: Iterable<Date> = schedule.iter();
 export const ready: Promise<void> = init(new Uint8Array());
 export const span = (error: unknown) => error instanceof KalendsError && error.span?.[0];
