@@ -21,6 +21,7 @@ mod offsets;
 mod random;
 mod seeking;
 mod series_model;
+mod step_hints;
 mod support;
 #[path = "../tables/mod.rs"]
 mod tables;

@@ -4,6 +4,7 @@ mod calendars;
 mod clocks;
 mod exceptions;
 mod fields;
+mod steps;
 
 use std::ops::Range;
 
