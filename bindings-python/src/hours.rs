@@ -2,15 +2,16 @@
 
 use kalends::chrono::{DateTime, FixedOffset};
 use kalends::column::{HoursMethod, Question};
-use kalends::{HourCycle, Value};
+use kalends::{Duration, HourCycle, Value};
 use pyo3::prelude::*;
-use pyo3::types::{PyDateTime, PyDict};
+use pyo3::types::{PyDict, PyMapping, PyString};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use crate::code_calendar::Owners;
-use crate::error::Result;
+use crate::error::{Result, expected};
 use crate::read::{self, Place, Reader};
-use crate::time::{Datetimes, amount, time, time_or_now};
+use crate::schedule::Schedule;
+use crate::time::{Datetimes, Pair, amount, time, time_or_now};
 use crate::{call_core, column, write, zone};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -33,6 +34,18 @@ impl Hours {
     fn datetime<'py>(&self, py: Python<'py>, found: Option<DateTime<FixedOffset>>) -> Result<Any<'py>> {
         let datetime = found.map(|found| Datetimes::new(py, self.inner.zone())?.exactly(found));
         Ok(datetime.transpose()?.into_bound_py_any(py)?)
+    }
+
+    fn pairs<'py>(
+        &self,
+        py: Python<'py>,
+        spans: Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>,
+    ) -> Result<Vec<Pair<'py>>> {
+        let mut datetimes = Datetimes::new(py, self.inner.zone())?;
+        spans
+            .into_iter()
+            .map(|(start, end)| Ok((datetimes.exactly(start)?, datetimes.exactly(end)?)))
+            .collect()
     }
 
     fn next_edge<'py>(
@@ -130,18 +143,36 @@ impl Hours {
     }
 
     /// The open spans from `start` up to, not including, `end`, cut to those bounds.
-    fn between<'py>(
+    fn between<'py>(&self, start: &Any<'py>, end: &Any<'py>) -> Result<Vec<Pair<'py>>> {
+        let (py, from, to) = (start.py(), time(start)?, time(end)?);
+        self.pairs(py, call_core(py, false, || self.inner.between(from, to))?)
+    }
+
+    /// Those spans less the spans of the `busy` schedules. With `lasting`, only those at least that long.
+    #[pyo3(signature = (busy, start, end, lasting=None))]
+    fn free<'py>(
         &self,
+        busy: &Any<'py>,
         start: &Any<'py>,
         end: &Any<'py>,
-    ) -> Result<Vec<(Bound<'py, PyDateTime>, Bound<'py, PyDateTime>)>> {
-        let (py, from, to) = (start.py(), time(start)?, time(end)?);
-        let mut datetimes = Datetimes::new(py, self.inner.zone())?;
-        let spans = call_core(py, false, || self.inner.between(from, to))?;
-        spans
-            .into_iter()
-            .map(|(start, end)| Ok((datetimes.exactly(start)?, datetimes.exactly(end)?)))
-            .collect()
+        lasting: Option<&Any<'py>>,
+    ) -> Result<Vec<Pair<'py>>> {
+        let (py, from, to, limits) = (start.py(), time(start)?, time(end)?, self.inner.limits());
+        let lasting = lasting.map(|lasting| read::entry("lasting", lasting, limits)).transpose()?;
+        let lasting = lasting.as_ref().map(Duration::from_value).transpose()?;
+        // Text and mappings can be iterated too, and so can a dateutil rule, without end.
+        let is_one = busy.is_instance_of::<PyString>()
+            || busy.cast::<PyMapping>().is_ok()
+            || busy.hasattr("xafter")?;
+        let items =
+            busy.try_iter().ok().filter(|_| !is_one).ok_or_else(|| expected("a list of schedules", busy))?;
+        let read = |(index, item): (usize, PyResult<Any<'py>>)| {
+            let schedule = Schedule::of(&item?, limits);
+            schedule.map_err(|failure| failure.map_core(|error| error.under_index(index).under_key("busy")))
+        };
+        let busy = items.enumerate().map(read).collect::<Result<Vec<_>>>()?;
+        let inners: Vec<_> = busy.iter().map(|schedule| schedule.inner.clone()).collect();
+        self.pairs(py, call_core(py, false, || self.inner.free(&inners, from, to, lasting))?)
     }
 
     /// The hours in English, on the 24-hour clock unless `clock` is 12.

@@ -40,6 +40,10 @@ pub enum Place {
     Hours,
     /// A mapping whose keys may be dates.
     Overrides,
+    /// A mapping whose keys may be dates or times.
+    Edits,
+    /// A schedule's `start` or `anchor`.
+    Origin,
     Dates,
     Data,
 }
@@ -53,6 +57,8 @@ impl Place {
             (Self::Schedule | Self::Calendar, "reschedule") => Self::Reschedule,
             (Self::Schedule, "opens" | "closes" | "during") => Self::Hours,
             (Self::Hours, "overrides") => Self::Overrides,
+            (Self::Schedule, "overrides") => Self::Edits,
+            (Self::Schedule, "start" | "anchor") => Self::Origin,
             (Self::Calendar, "per") => Self::Per,
             (Self::Schedule | Self::Calendar | Self::Hours, "calendars")
             | (Self::Calendar, "union" | "intersection" | "difference" | "xor") => Self::Calendars,
@@ -193,6 +199,8 @@ impl Reader {
             } else if let Ok(flag) = key.cast::<PyBool>() {
                 // YAML 1.1 readers turn the key `on` into True.
                 flag.is_true().to_string()
+            } else if place == Place::Edits {
+                time::time(&key)?.to_string()
             } else if place == Place::Overrides {
                 kalends::Time::from(time::date(&key)?).to_string()
             } else {
@@ -298,6 +306,7 @@ fn scalar(object: &Bound<'_, PyAny>, place: Place) -> Result<Option<Value>> {
         Value::Float(number.value())
     } else if object.is_instance_of::<PyDate>() {
         match place {
+            Place::Origin => time::origin(object)?,
             Place::Dates => Value::Time(time::date(object)?.into()),
             Place::Schedule | Place::Single => keyed("at", time::time(object)?.into()),
             _ => time::time(object)?.into(),

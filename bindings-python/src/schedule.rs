@@ -1,15 +1,15 @@
 //! The `Schedule` class and its iterator.
 
 use kalends::column::{Question, ScheduleMethod};
-use kalends::{HourCycle, Time, Value};
+use kalends::{HourCycle, Limits, Time, Value, Zone};
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDict, PyList};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use crate::code_calendar::Owners;
-use crate::error::Result;
+use crate::error::{Result, expected};
 use crate::read::{self, Place, Reader};
-use crate::time::{Datetimes, time, time_or_now};
+use crate::time::{Datetimes, Pair, pairs, time, time_or_now};
 use crate::{call_core, column, epochs, explain, write, zone};
 
 /// A plain schedule lists this many occurrences in well under a millisecond.
@@ -42,6 +42,28 @@ impl Schedule {
         given: &[&Bound<'py, PyAny>],
     ) -> Result<Option<Bound<'py, PyAny>>> {
         column::answer(Question::Schedule(&self.inner, method), given)
+    }
+
+    /// Makes another schedule from this one, with the same code calendars.
+    fn derive(
+        &self,
+        py: Python<'_>,
+        make: impl Send + FnOnce() -> kalends::Result<kalends::Schedule>,
+    ) -> Result<Self> {
+        Ok(Self { inner: call_core(py, false, make)?, owners: self.owners.share(py) })
+    }
+
+    /// Reads an argument that stands for a schedule. One that is built here gets `limits`.
+    pub fn of(object: &Bound<'_, PyAny>, limits: Limits) -> Result<Self> {
+        let mut reader = Reader::new(limits);
+        let inner = match reader.read(object, Place::Single)? {
+            Value::Schedule(schedule) => schedule,
+            source => {
+                let builder = kalends::Schedule::builder(source).local_zone(zone::local_zone).limits(limits);
+                call_core(object.py(), reader.is_small(), || builder.build())?
+            }
+        };
+        Ok(Self { inner, owners: reader.finish() })
     }
 
     fn epochs_between(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<Vec<i64>> {
@@ -123,11 +145,11 @@ impl Schedule {
         Datetimes::new(py, self.inner.zone())?.list(&epochs)
     }
 
-    /// A lazy iterator over the occurrences strictly after `after` (by default, now).
-    #[pyo3(signature = (after=None))]
-    fn iter(slf: Bound<'_, Self>, after: Option<&Bound<'_, PyAny>>) -> Result<Occurrences> {
-        let after = time_or_now(slf.py(), after)?;
-        Ok(Occurrences { schedule: slf.unbind(), after })
+    /// A lazy iterator over the occurrences strictly after `after` (by default, now), or back from before it.
+    #[pyo3(signature = (after=None, *, reverse=false))]
+    fn iter(slf: Bound<'_, Self>, after: Option<&Bound<'_, PyAny>>, reverse: bool) -> Result<Occurrences> {
+        let last = time_or_now(slf.py(), after)?;
+        Ok(Occurrences { schedule: slf.unbind(), last, reverse })
     }
 
     /// The occurrences from `start` up to, not including, `end`.
@@ -193,9 +215,75 @@ impl Schedule {
                     row.local,
                     row.origin,
                     row.note,
+                    datetimes.at(row.original.timestamp_millis())?,
                 ))?)
             })
             .collect()
+    }
+
+    /// The start and end of each occurrence that overlaps the span from `start` up to `end`, uncut.
+    fn spans<'py>(&self, start: &Bound<'py, PyAny>, end: &Bound<'py, PyAny>) -> Result<Vec<Pair<'py>>> {
+        let (py, from, to) = (start.py(), time(start)?, time(end)?);
+        pairs(py, call_core(py, false, || self.inner.span_epochs(from, to))?, [self.inner.zone(); 2])
+    }
+
+    /// The starts of each two occurrences, this schedule's and the other's, that overlap between `start` and `end`.
+    fn conflicts<'py>(
+        &self,
+        other: &Bound<'py, PyAny>,
+        start: &Bound<'py, PyAny>,
+        end: &Bound<'py, PyAny>,
+    ) -> Result<Vec<Pair<'py>>> {
+        let (py, other, from, to) =
+            (start.py(), Self::of(other, self.inner.limits())?, time(start)?, time(end)?);
+        let found = call_core(py, false, || self.inner.conflict_epochs(&other.inner, from, to))?;
+        pairs(py, found, [self.inner.zone(), other.inner.zone()])
+    }
+
+    /// The same schedule without one occurrence, named as it stands or as it was, or without those of a date.
+    fn skip(&self, time: &Bound<'_, PyAny>) -> Result<Self> {
+        let (py, time) = (time.py(), self::time(time)?);
+        self.derive(py, || self.inner.skip(time))
+    }
+
+    /// The same schedule with one occurrence at another time or, given a date, at its wall time on that date.
+    #[pyo3(name = "move")]
+    fn move_to(&self, time: &Bound<'_, PyAny>, to: &Bound<'_, PyAny>) -> Result<Self> {
+        let (py, time, to) = (time.py(), self::time(time)?, self::time(to)?);
+        self.derive(py, || self.inner.move_to(time, to))
+    }
+
+    /// The same schedule with a skipped or moved occurrence back where it was.
+    fn restore(&self, time: &Bound<'_, PyAny>) -> Result<Self> {
+        let (py, time) = (time.py(), self::time(time)?);
+        self.derive(py, || self.inner.restore(time))
+    }
+
+    /// The schedule before `time`, and the schedule from it on.
+    fn split(&self, time: &Bound<'_, PyAny>) -> Result<(Self, Self)> {
+        let (py, time) = (time.py(), self::time(time)?);
+        let (before, after) = call_core(py, false, || self.inner.split(time))?;
+        Ok([before, after].map(|inner| Self { inner, owners: self.owners.share(py) }).into())
+    }
+
+    /// The same wall times in another zone.
+    fn with_timezone(&self, zone: &Bound<'_, PyAny>) -> Result<Self> {
+        let py = zone.py();
+        let Value::Text(name) = read::value(zone, Place::Data, self.inner.limits())? else {
+            return Err(expected("a zone's name or a tzinfo", zone).into());
+        };
+        self.derive(py, || self.inner.with_timezone(Zone::named_or_local(&name, zone::local_zone)?))
+    }
+
+    /// Each occurrence, as it stands after every edit, a signed duration later: `"-15m"` gives reminders.
+    fn shifted(&self, duration: &Bound<'_, PyAny>) -> Result<Self> {
+        let by = read::value(duration, Place::Data, self.inner.limits())?;
+        self.derive(duration.py(), || self.inner.shifted(by))
+    }
+
+    /// The parts of its one rule, as the key `rrule` takes them.
+    fn parts<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        write::value(py, &self.inner.parts()?, &self.owners)
     }
 
     /// The schedule in English, on the 24-hour clock unless `clock` is 12.
@@ -258,7 +346,8 @@ impl Schedule {
 #[pyclass(module = "kalends._native")]
 struct Occurrences {
     schedule: Py<Schedule>,
-    after: Time,
+    last: Time,
+    reverse: bool,
 }
 
 #[pymethods]
@@ -268,9 +357,11 @@ impl Occurrences {
     }
 
     fn __next__<'py>(&mut self, py: Python<'py>) -> Result<Option<Bound<'py, PyDateTime>>> {
-        let (schedule, after) = (self.schedule.get(), self.after);
-        let found = schedule.find(py, || schedule.inner.next_epoch(after))?;
-        self.after = found.map_or(after, Time::from_epoch_millis);
+        let (schedule, last, reverse) = (self.schedule.get(), self.last, self.reverse);
+        let inner = &schedule.inner;
+        let found =
+            schedule.find(py, || if reverse { inner.prev_epoch(last) } else { inner.next_epoch(last) })?;
+        self.last = found.map_or(last, Time::from_epoch_millis);
         schedule.datetime(py, found)
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use kalends::chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, TimeDelta};
-use kalends::{Error, ErrorCode, Hours, Limits, Time, Zone};
+use kalends::{Error, ErrorCode, Hours, Limits, Time, Value, Zone};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -120,6 +120,27 @@ fn wall_time(datetime: &Bound<'_, PyDateTime>) -> Option<NaiveDateTime> {
             datetime.get_second().into(),
             datetime.get_microsecond(),
         )
+}
+
+/// Reads a document's `start` or `anchor`. Its zone may become the schedule's, so an aware one is kept as text.
+pub fn origin(object: &Bound<'_, PyAny>) -> Result<Value> {
+    let time = time(object)?;
+    let is_aware = object.cast::<PyDateTime>().is_ok_and(|datetime| datetime.get_tzinfo().is_some());
+    let Some(named) = is_aware.then(|| read::simplified("offset_and_zone", object)).transpose()?.flatten()
+    else {
+        return Ok(time.into());
+    };
+    let (text, name): (String, Option<String>) = named.extract()?;
+    let zone = name.and_then(|name| Zone::named_or_local(&name, zone::local_zone).ok());
+    Ok(zone.and_then(|zone| zone.iana_name()).map_or(text.clone(), |name| format!("{text}[{name}]")).into())
+}
+
+pub type Pair<'py> = (Bound<'py, PyDateTime>, Bound<'py, PyDateTime>);
+
+/// Pairs of instants, each side in its zone.
+pub fn pairs(py: Python<'_>, epochs: Vec<(i64, i64)>, zones: [Zone; 2]) -> Result<Vec<Pair<'_>>> {
+    let (mut firsts, mut seconds) = (Datetimes::new(py, zones[0])?, Datetimes::new(py, zones[1])?);
+    epochs.into_iter().map(|(first, second)| Ok((firsts.at(first)?, seconds.at(second)?))).collect()
 }
 
 /// Makes the aware `datetime`s of one zone. Neighbours mostly share their offset and month, so those are kept.

@@ -1,7 +1,7 @@
 //! The functions behind the `Hours` class.
 
-use kalends::Hours;
 use kalends::chrono::{DateTime, FixedOffset};
+use kalends::{Duration, Hours};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
@@ -43,8 +43,25 @@ pub fn from_micros(micros: i64) -> f64 {
 
 #[wasm_bindgen(js_name = hoursBetween)]
 pub fn between(hours: &Handle, start: &JsValue, end: &JsValue) -> Answer<Array> {
-    let spans = hours.hours().between(to_time(start)?, to_time(end)?)?;
-    Ok(spans.into_iter().map(|(start, end)| Array::of2(&from_time(start), &from_time(end))).collect())
+    Ok(from_spans(hours.hours().between(to_time(start)?, to_time(end)?)?))
+}
+
+/// `busy` holds the handles of schedules.
+#[wasm_bindgen(js_name = hoursFree)]
+pub fn free(
+    hours: &Handle,
+    busy: &Array,
+    start: &JsValue,
+    end: &JsValue,
+    lasting: &JsValue,
+) -> Answer<Array> {
+    let busy: Vec<_> = busy.iter().map(|handle| handle.unchecked_ref::<Handle>().schedule()).collect();
+    let lasting = if lasting.is_null() { None } else { Some(Duration::from_value(&to_value(lasting)?)?) };
+    Ok(from_spans(hours.hours().free(&busy, to_time(start)?, to_time(end)?, lasting)?))
+}
+
+fn from_spans(spans: Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>) -> Array {
+    spans.into_iter().map(|(start, end)| Array::of2(&from_time(start), &from_time(end))).collect()
 }
 
 #[wasm_bindgen(js_name = hoursZone)]

@@ -15,6 +15,7 @@ mod input;
 mod memory;
 mod output;
 mod schedule;
+mod series;
 mod zone;
 
 /// Smaller and quicker than the standard allocator. The full wasm has its own way to grow: see `memory.rs`.

@@ -84,6 +84,7 @@ fn from_preview(preview: Preview) -> JsValue {
         ("time", date(preview.time.timestamp_millis())),
         ("local", preview.local.into()),
         ("origin", nullable(preview.origin.map(from_date))),
+        ("original", date(preview.original.timestamp_millis())),
         ("note", nullable(preview.note)),
     ])
 }

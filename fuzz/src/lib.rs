@@ -5,6 +5,7 @@ pub mod engine;
 pub mod explain;
 pub mod grammar;
 pub mod schedule;
+pub mod series;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kalends::{Schedule, Time, Value, Zone};
 
-use crate::{accepted, answer, explain, grammar, law, limits, stored};
+use crate::{accepted, answer, explain, grammar, law, limits, series, stored};
 
 pub const DAY: i64 = 86_400_000;
 pub const YEAR: i64 = 365 * DAY;
@@ -52,6 +52,7 @@ pub fn check(document: Value, random: &mut Rng) {
         law!(rebuilt.take_epochs(wanted, at(after)), listed, "{context}");
         let end = if listed.len() < wanted { LAST } else { listed[wanted - 1] + 1 };
         queries_agree(&schedule, after, end, &listed, random, &context);
+        series::check(&schedule, &listed, random, &context);
     }
     if let Some(Some(last)) = answer(schedule.prev_epoch(at(after))) {
         law!(schedule.epochs(at(last), at(after)), [last], "{context}");

@@ -26,6 +26,12 @@ const SMALL = { depth: 8, size: 2048 };
 /** The least that a list item or map entry adds to JSON text, beside its own characters. */
 const ITEM_SIZE = 2;
 
+/** What is captured. Only the full wasm, for jobs and their data, takes integers beyond the safe ones. */
+type Subject = "document" | "job" | "data";
+
+/** The way to a schedule's `start` or `anchor`, whose zone may become the schedule's. */
+const ORIGIN_PATH = /^((jobs|schedule|union|except|\d+)\.)*(start|anchor)$/;
+
 /** One capture serves all the arguments of one call, which share its limits. */
 export class Capture {
   /** The `limits` option, captured. */
@@ -37,11 +43,10 @@ export class Capture {
   /** In a large value, what each object became: one that is used many times over is walked only once. */
   #seen: Map<object, { captured: Captured; size: number; depth: number }> | undefined;
 
-  readonly #takesLongIntegers: boolean;
+  readonly #subject: Subject;
 
-  /** Only the full wasm, for jobs and events, takes integers beyond the safe ones. */
-  constructor(limits?: Limits, takesLongIntegers = false) {
-    this.#takesLongIntegers = takesLongIntegers;
+  constructor(limits?: Limits, subject: Subject = "document") {
+    this.#subject = subject;
     if (limits !== undefined) this.limits = this.#under("limits", limits);
   }
 
@@ -62,7 +67,7 @@ export class Capture {
         return null;
       case "bigint":
         if (Number.isSafeInteger(Number(value))) return Number(value);
-        if (this.#takesLongIntegers && BigInt.asIntN(64, value) === value)
+        if (this.#subject !== "document" && BigInt.asIntN(64, value) === value)
           return { kind: Kind.bigint, value };
         throw new KalendsError("out_of_range", "the bigint is too large", { path: this.#where() });
       case "function":
@@ -104,6 +109,12 @@ export class Capture {
     if (tag === "Set") return this.#list([...(value as Set<unknown>)]);
     if (tag === "Map") return this.#map(Object.fromEntries(value as Map<string, unknown>));
     const text = temporalText(value, tag);
+    if (
+      tag === "Temporal.ZonedDateTime" &&
+      this.#subject !== "data" &&
+      ORIGIN_PATH.test(this.#path.join("."))
+    )
+      return this.of(`${text}[${(value as { timeZoneId: string }).timeZoneId}]`);
     if (text !== undefined) return this.of(text);
     // As in JSON.stringify, toJSON is applied once. It gives ISO text for Luxon, Day.js and Moment values.
     if ("toJSON" in value && typeof value.toJSON === "function") {
@@ -178,6 +189,13 @@ export function buildSchedule(source: unknown, options: ScheduleOptions): Handle
     }
   }
   return buildWithKeys(wasm().scheduleNew, source, options);
+}
+
+/** The handle for an argument that stands for a schedule. One that is built here gets `limits`. */
+export function scheduleHandle(source: unknown, limits: Limits | undefined): Handle {
+  const isSchedule =
+    typeof source === "object" && source !== null && PORTABLE in source && tagOf(source) === "Schedule";
+  return isSchedule ? adopt(source as Compiled) : buildSchedule(source, { limits });
 }
 
 export function buildHours(source: unknown, options: HoursOptions): Handle {

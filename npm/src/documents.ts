@@ -50,14 +50,45 @@ export interface Reschedule {
     | Word<"following" | "preceding" | "modified-following" | "modified-preceding" | "nearest">;
 }
 
+type Frequency = "secondly" | "minutely" | "hourly" | "daily" | "weekly" | "monthly" | "yearly";
+type NumberedPart =
+  `by${"second" | "minute" | "hour" | "monthday" | "yearday" | "weekno" | "month" | "setpos"}`;
+
+/** The parts of a recurrence rule, as `parts()` gives them. Weekdays are `"mo"` to `"su"`, or numbered: `"-1fr"`. */
+export type Parts = {
+  freq: Frequency;
+  interval?: number;
+  count?: number;
+  until?: string;
+  byday?: string[];
+  wkst?: string;
+  rscale?: "gregorian";
+  skip?: "omit" | "backward" | "forward";
+} & { [Part in NumberedPart]?: number[] };
+
+/** A recurrence rule: its text, iCalendar lines as text or a list, or its parts. */
+export type RuleLike =
+  | string
+  | readonly string[]
+  | ({ readonly freq: Word<Frequency> } & Optional<
+      {
+        interval: number;
+        count: number;
+        until: DocumentTime;
+        byday: string | readonly string[];
+        wkst: string;
+        rscale: string;
+        skip: string;
+      } & Record<NumberedPart, number | readonly number[]>
+    >);
+
 /** Exactly one source (`cron`, `rrule`, `every`, `at`, `times`, `union`, `opens` or `closes`), and any other keys. */
 export type ScheduleDocument = Optional<{
   cron: string;
   dialect: Dialect;
   /** What `H` in a cron expression is hashed from. */
   seed: string | number;
-  /** A bare rule, or iCalendar lines. */
-  rrule: string;
+  rrule: RuleLike;
   every: DurationLike;
   at: DocumentTime | readonly DocumentTime[];
   /** Times of day, such as `"09:00"` or `"6:30 PM"`. */
@@ -82,13 +113,17 @@ export type ScheduleDocument = Optional<{
   /** Keeps only the occurrences at which these hours are open. */
   during: HoursLike;
   /** Schedules whose instants, or with `lasting` whose windows, are removed. A date or a range removes whole days. */
-  except: readonly (ScheduleLike | DocumentTime | (ScheduleDocument & { readonly lasting: DurationLike }))[];
+  except: readonly (ScheduleLike | DocumentTime)[];
   /** Inclusive. */
   start: DocumentTime;
   /** Inclusive; a date alone means its last moment. */
   end: DocumentTime;
   /** At most this many occurrences from `start`. */
   limit: number;
+  /** Occurrences that are skipped (null) or moved, by their original wall time, or by date for all of that date's. */
+  overrides: Readonly<Record<string, DocumentTime | null>>;
+  /** The length of each occurrence. */
+  lasting: DurationLike;
 }>;
 
 /** Text in any recognised form, a document, or a schedule. */
@@ -113,7 +148,7 @@ export type CalendarDocument = Optional<{
   /** Dates, and inclusive ranges such as `"2026-12-28/2026-12-31"`. */
   dates: readonly DateLike[];
   weekdays: readonly Weekday[];
-  rrule: string;
+  rrule: RuleLike;
   /** Days from Western Easter Sunday. */
   easter: number;
   /** The text of an iCalendar file. */

@@ -21,6 +21,8 @@ export type WarningCode =
   | "calendar_ends"
   | "calendar_ending"
   | "moved_out"
+  | "stale_exception"
+  | "zone_missing"
   | "search_limit"
   | "dst_policy";
 
@@ -53,7 +55,8 @@ export interface Explanation {
     | "except"
     | "start"
     | "end"
-    | "limit";
+    | "limit"
+    | "overrides";
   readonly reason: string;
 }
 

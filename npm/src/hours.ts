@@ -1,9 +1,10 @@
-import { toClock, toOptions, toTime } from "./arguments.js";
+import { refuseUnknown, toClock, toOptions, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
-import { adopt, buildHours, Capture } from "./capture.js";
+import { adopt, buildHours, Capture, scheduleHandle } from "./capture.js";
 import { type Column, column, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
-import type { DurationLike, HoursDocument, HoursLike, Limits, TimeLike } from "./documents.js";
+import type { DurationLike, HoursDocument, HoursLike, Limits, ScheduleLike, TimeLike } from "./documents.js";
+import { KalendsError, kindOf } from "./error.js";
 import type { DescribeOptions } from "./explanations.js";
 import type { Handle } from "./handle.js";
 import type { Stored } from "./shapes.js";
@@ -11,6 +12,11 @@ import { wasm } from "./wasm.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
 export type HoursOptions = Partial<HoursDocument> & { readonly limits?: Limits | undefined };
+
+export interface FreeOptions {
+  /** The shortest span to keep. */
+  readonly lasting?: DurationLike | undefined;
+}
 
 /** An amount of open time: milliseconds, or a duration in hours and smaller units. It may be negative. */
 export type OpenTime = number | DurationLike;
@@ -86,6 +92,21 @@ export class Hours extends Compiled {
   /** The open spans from `start` up to, not including, `end`, cut to those bounds. */
   between(start: TimeLike, end: TimeLike): [start: Date, end: Date][] {
     return wasm().hoursBetween(this.#handle, toTime(start), toTime(end)) as [Date, Date][];
+  }
+
+  /** Those spans less the spans of the `busy` schedules. With `lasting`, only those at least that long. */
+  free(
+    busy: readonly ScheduleLike[],
+    start: TimeLike,
+    end: TimeLike,
+    options?: FreeOptions,
+  ): [start: Date, end: Date][] {
+    const { lasting, ...others } = toOptions(options, '{ lasting: "30m" }');
+    refuseUnknown(others, "lasting alone");
+    if (!Array.isArray(busy))
+      throw new KalendsError("invalid", `expected a list of schedules, not ${kindOf(busy)}`);
+    const handles = Array.from(busy, (schedule) => scheduleHandle(schedule, Compiled.limitsOf(this)));
+    return wasm().hoursFree(this.#handle, handles, toTime(start), toTime(end), toAmount(lasting));
   }
 
   /** The hours in English, such as "Open from 09:00 to 17:00 on weekdays (Europe/Paris)". */

@@ -1,17 +1,22 @@
-import { toClock, toCount, toOptions, toText, toTime } from "./arguments.js";
+import { refuseUnknown, toClock, toCount, toOptions, toText, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
-import { adopt, buildSchedule } from "./capture.js";
+import { adopt, buildSchedule, Capture, scheduleHandle } from "./capture.js";
 import { type Column, column, columns, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
-import type { Limits, ScheduleDocument, ScheduleLike, TimeLike } from "./documents.js";
+import type { DurationLike, Limits, Parts, ScheduleDocument, ScheduleLike, TimeLike } from "./documents.js";
 import type { Conversion, ConvertTarget, DescribeOptions, Explanation, Warning } from "./explanations.js";
-import type { Handle } from "./handle.js";
+import { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
 import type { Stored } from "./shapes.js";
 import { wasm } from "./wasm.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
 export type ScheduleOptions = ScheduleDocument & { readonly limits?: Limits | undefined };
+
+export interface IterOptions {
+  /** Go back from the time, the latest first. */
+  readonly reverse?: boolean | undefined;
+}
 
 /** An occurrence, ready for display. */
 export interface Preview {
@@ -20,7 +25,9 @@ export interface Preview {
   readonly local: string;
   /** The date that a rescheduled occurrence came from. */
   readonly origin: string | null;
-  /** Tells of a move by a clock change or a calendar. */
+  /** When it would be, had neither `overrides` nor `reschedule` moved it. It is `time` if they did not. */
+  readonly original: Date;
+  /** Tells of a move, or of a change of clocks. */
   readonly note: string | null;
 }
 
@@ -35,9 +42,12 @@ export class Schedule extends Compiled {
   readonly #handle: Handle;
 
   /** @throws KalendsError if the text or document is not a valid schedule. */
-  constructor(source: ScheduleLike, options?: ScheduleOptions) {
+  constructor(source: ScheduleLike, options?: ScheduleOptions);
+  /** @internal */
+  constructor(source: Handle, options: ScheduleOptions);
+  constructor(source: ScheduleLike | Handle, options?: ScheduleOptions) {
     const given = toOptions(options, '{ timezone: "Europe/London" }');
-    const handle = buildSchedule(source, given);
+    const handle = source instanceof Handle ? source : buildSchedule(source, given);
     const limits = given.limits ?? Compiled.limitsOf(source);
     super(handle, limits && { ...limits });
     this.#handle = handle;
@@ -69,9 +79,11 @@ export class Schedule extends Compiled {
     return toDates(wasm().scheduleTake(this.#handle, toCount(n), toTime(after)));
   }
 
-  /** The occurrences strictly after `after` (default: now), each found when it is asked for. */
-  iter(after: TimeLike = Date.now()): Generator<Date, undefined> {
-    return this.#walk(toTime(after));
+  /** The occurrences strictly after `after` (default: now), or before it, each found when it is asked for. */
+  iter(after: TimeLike = Date.now(), options?: IterOptions): Generator<Date, undefined> {
+    const { reverse, ...others } = toOptions(options, "{ reverse: true }");
+    refuseUnknown(others, "reverse alone");
+    return this.#walk(toTime(after), !reverse);
   }
 
   /** The occurrences from `start` up to, not including, `end`. */
@@ -112,6 +124,61 @@ export class Schedule extends Compiled {
   /** `take` for display: each occurrence with its local time and what moved it. */
   preview(n: number, after: TimeLike = Date.now()): Preview[] {
     return wasm().schedulePreview(this.#handle, toCount(n), toTime(after)) as Preview[];
+  }
+
+  /** The start and end of each occurrence that overlaps the span from `start` up to `end`, uncut. */
+  spans(start: TimeLike, end: TimeLike): [start: Date, end: Date][] {
+    return toPairs(wasm().scheduleSpans(this.#handle, toTime(start), toTime(end)));
+  }
+
+  /** The starts of each two occurrences, this schedule's and the other's, that overlap between `start` and `end`. */
+  conflicts(other: ScheduleLike, start: TimeLike, end: TimeLike): [own: Date, others: Date][] {
+    const rival = scheduleHandle(other, Compiled.limitsOf(this));
+    return toPairs(wasm().scheduleConflicts(this.#handle, rival, toTime(start), toTime(end)));
+  }
+
+  /**
+   * The same schedule without one occurrence, named as it stands or as it was, or without those of a date.
+   *
+   * @throws KalendsError `invalid`, naming the nearest occurrence, if `time` is none. So do `move` and `restore`.
+   */
+  skip(time: TimeLike): Schedule {
+    return this.#derived(wasm().scheduleSkip(this.#handle, toTime(time)));
+  }
+
+  /** The same schedule with one occurrence at another time or, given a date, at its wall time on that date. */
+  move(time: TimeLike, to: TimeLike): Schedule {
+    return this.#derived(wasm().scheduleMove(this.#handle, toTime(time), toTime(to)));
+  }
+
+  /** The same schedule with a skipped or moved occurrence back where it was. */
+  restore(time: TimeLike): Schedule {
+    return this.#derived(wasm().scheduleRestore(this.#handle, toTime(time)));
+  }
+
+  /** The schedule before `time`, and the schedule from it on. Together they have exactly its occurrences. */
+  split(time: TimeLike): [before: Schedule, from: Schedule] {
+    const [before, from] = wasm().scheduleSplit(this.#handle, toTime(time));
+    return [this.#derived(before), this.#derived(from)];
+  }
+
+  /** The same wall times in another zone: bounds, exceptions, overrides and DTSTART too. */
+  withTimezone(zone: string): Schedule {
+    return this.#derived(wasm().scheduleWithZone(this.#handle, toText(zone, "the zone")));
+  }
+
+  /** Each occurrence, as it stands after every edit, a signed duration later: `"-15m"` gives reminders. */
+  shifted(duration: DurationLike): Schedule {
+    return this.#derived(wasm().scheduleShifted(this.#handle, new Capture().of(duration)));
+  }
+
+  /**
+   * The parts of its one rule, as the key `rrule` takes them.
+   *
+   * @throws KalendsError `unsupported` unless its source is one rule.
+   */
+  parts(): Parts {
+    return wasm().scheduleParts(this.#handle);
   }
 
   /** The schedule in English, such as "At 09:00 on weekdays (America/New_York)". */
@@ -158,6 +225,10 @@ export class Schedule extends Compiled {
     return "Schedule";
   }
 
+  #derived(id: number): Schedule {
+    return new Schedule(new Handle(() => id, false), { limits: Compiled.limitsOf(this) });
+  }
+
   #seek(time: number | string, forward: boolean): Date | null {
     const epoch =
       typeof time === "number"
@@ -166,18 +237,25 @@ export class Schedule extends Compiled {
     return Number.isNaN(epoch) ? null : new Date(epoch);
   }
 
-  *#walk(after: number | string): Generator<Date, undefined> {
-    for (let next = this.#seek(after, true); next; ) {
+  *#walk(time: number | string, forward: boolean): Generator<Date, undefined> {
+    for (let next = this.#seek(time, forward); next; ) {
       // The caller may change the Date that it is given.
       const epoch = next.getTime();
       yield next;
-      next = this.#seek(epoch, true);
+      next = this.#seek(epoch, forward);
     }
   }
 
   static {
     brand(Schedule, "Schedule");
   }
+}
+
+function toPairs(epochs: Float64Array): [Date, Date][] {
+  const pairs = new Array<[Date, Date]>(epochs.length / 2);
+  for (let at = 0; at < pairs.length; at++)
+    pairs[at] = [new Date(epochs[2 * at] as number), new Date(epochs[2 * at + 1] as number)];
+  return pairs;
 }
 
 function toDates(epochs: Float64Array): Date[] {

@@ -14,4 +14,14 @@ export type Stored<Document> = Document extends string | number
     ? never
     : Document extends readonly (infer Item)[]
       ? Stored<Item>[]
-      : { -readonly [Key in keyof Document]: Stored<Document[Key]> };
+      : {
+          -readonly [Key in keyof Document]: Key extends "overrides"
+            ? Overrides<Document[Key]>
+            : Key extends "rrule"
+              ? string
+              : Stored<Document[Key]>;
+        };
+
+/** Only here does null mean something: a skip. */
+type Overrides<Entries> =
+  Entries extends Readonly<Record<string, infer To>> ? Record<string, Stored<To> | Extract<To, null>> : never;

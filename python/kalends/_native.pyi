@@ -88,7 +88,7 @@ class Schedule:
         cron: str | None = ...,
         dialect: str | None = ...,
         seed: str | None = ...,
-        rrule: str | Recurrence | None = ...,
+        rrule: str | Iterable[str] | Mapping[str, Any] | Recurrence | None = ...,
         every: DurationLike | None = ...,
         at: TimeLike | Iterable[TimeLike] | None = ...,
         times: str | time | Iterable[str | time] | None = ...,
@@ -106,6 +106,8 @@ class Schedule:
         start: TimeLike | None = ...,
         end: TimeLike | None = ...,
         limit: int | None = ...,
+        overrides: Mapping[Any, TimeLike | None] | None = ...,
+        lasting: DurationLike | None = ...,
     ) -> Schedule: ...
     @property
     def timezone(self) -> str:
@@ -126,8 +128,8 @@ class Schedule:
     def take(self, n: int, after: TimeLike | None = None) -> list[datetime]:
         """The next `n` occurrences; fewer if the schedule ends."""
 
-    def iter(self, after: TimeLike | None = None) -> Iterator[datetime]:
-        """The occurrences strictly after `after` (by default, now), lazily."""
+    def iter(self, after: TimeLike | None = None, *, reverse: bool = False) -> Iterator[datetime]:
+        """The occurrences strictly after `after` (by default, now), or back from before it, lazily."""
 
     def between(self, start: TimeLike, end: TimeLike) -> list[datetime]:
         """The occurrences from `start` up to, not including, `end`."""
@@ -158,6 +160,35 @@ class Schedule:
     def window(self, time: Column) -> tuple[Any, Any]: ...
     def preview(self, n: int, after: TimeLike | None = None) -> list[Preview]:
         """The next `n` occurrences for display."""
+
+    def spans(self, start: TimeLike, end: TimeLike) -> list[tuple[datetime, datetime]]:
+        """The start and end of each occurrence that overlaps the span from `start` up to `end`, uncut."""
+
+    def conflicts(
+        self, other: ScheduleLike, start: TimeLike, end: TimeLike
+    ) -> list[tuple[datetime, datetime]]:
+        """The starts of each two occurrences, this schedule's and the other's, that overlap in that span."""
+
+    def skip(self, time: TimeLike) -> Schedule:
+        """The same schedule without one occurrence, named as it stands or as it was, or those of a date."""
+
+    def move(self, time: TimeLike, to: TimeLike) -> Schedule:
+        """The same schedule with one occurrence at another time or, given a date, on that date."""
+
+    def restore(self, time: TimeLike) -> Schedule:
+        """The same schedule with a skipped or moved occurrence back where it was."""
+
+    def split(self, time: TimeLike) -> tuple[Schedule, Schedule]:
+        """The schedule before `time`, and the schedule from it on."""
+
+    def with_timezone(self, zone: str | tzinfo) -> Schedule:
+        """The same wall times in another zone."""
+
+    def shifted(self, duration: DurationLike) -> Schedule:
+        """Each occurrence, as it stands after every edit, a signed duration later."""
+
+    def parts(self) -> dict[str, Any]:
+        """The parts of its one rule, as the key `rrule` takes them."""
 
     def describe(self, *, clock: Literal[12, 24] | None = None) -> str:
         """The schedule in English, on the 24-hour clock unless `clock` is 12."""
@@ -306,6 +337,15 @@ class Hours:
     def elapsed(self, start: TimeLike | Column, end: TimeLike | Column) -> Any: ...
     def between(self, start: TimeLike, end: TimeLike) -> list[tuple[datetime, datetime]]:
         """The open spans from `start` up to, not including, `end`, cut to those bounds."""
+
+    def free(
+        self,
+        busy: Iterable[ScheduleLike],
+        start: TimeLike,
+        end: TimeLike,
+        lasting: DurationLike | None = None,
+    ) -> list[tuple[datetime, datetime]]:
+        """Those spans less the spans of the `busy` schedules. With `lasting`, only those at least that long."""
 
     def describe(self, *, clock: Literal[12, 24] | None = None) -> str:
         """The hours in English, on the 24-hour clock unless `clock` is 12."""

@@ -18,7 +18,9 @@ class Preview:
     origin: date | None
     """The date that a rescheduled occurrence came from."""
     note: str | None
-    """Tells of a DST or calendar move."""
+    """Tells of a move, or of a change of clocks."""
+    original: datetime
+    """When it would be, had neither `overrides` nor `reschedule` moved it. It is `time` if they did not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,17 @@ class Explanation:
 
     matches: bool
     code: Literal[
-        "source", "calendar", "reschedule", "dst", "offset", "during", "except", "start", "end", "limit"
+        "source",
+        "calendar",
+        "reschedule",
+        "dst",
+        "offset",
+        "during",
+        "except",
+        "start",
+        "end",
+        "limit",
+        "overrides",
     ]
     """The stage that decided."""
     reason: str

@@ -3,7 +3,7 @@
 import sys
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, ValuesView
-from datetime import time, tzinfo
+from datetime import datetime, time, timezone, tzinfo
 from typing import Any, TypeGuard
 
 from kalends._dateutil import duration, is_recurrence, is_relative, recurrence
@@ -53,6 +53,17 @@ def _refuse_cron_iterator(value: object) -> None:
 def is_instance(value: object, module: str, *names: str) -> bool:
     """Asks without importing the module: if nobody has, nothing is of its classes."""
     return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in names)
+
+
+def offset_and_zone(value: datetime) -> tuple[str, str | None] | None:
+    """The ISO text of an aware `datetime`, and its zone's name if that has one."""
+    if value.tzinfo is None or (offset := value.utcoffset()) is None or offset.microseconds:
+        return None
+    try:
+        name = None if isinstance(value.tzinfo, timezone) else zone_name(value.tzinfo)
+    except KalendsError:
+        name = None
+    return value.isoformat(), name
 
 
 def wall_time(value: Any) -> str | None:

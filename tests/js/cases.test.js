@@ -65,6 +65,7 @@ function checkError(row) {
 }
 
 function asInATable(answer) {
+  if (answer instanceof Schedule) return answer.toJSON();
   if (Array.isArray(answer)) return answer.map(asInATable);
   return answer instanceof Date ? answer.toISOString().replace(".000", "") : answer;
 }

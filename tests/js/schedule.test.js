@@ -69,7 +69,13 @@ test("preview tells where a rescheduled occurrence came from", () => {
   assert.equal(moved.origin, "2027-05-01");
   assert.match(moved.note, /\w/);
   const time = new Date("2027-06-01T09:00Z");
-  assert.deepEqual(plain, { time, local: "2027-06-01T09:00:00+00:00", origin: null, note: null });
+  assert.deepEqual(plain, {
+    time,
+    local: "2027-06-01T09:00:00+00:00",
+    origin: null,
+    original: time,
+    note: null,
+  });
 });
 
 test("options replace the document's keys, unless they are undefined", () => {

@@ -82,6 +82,8 @@ def test_error(case):
 
 
 def as_in_a_table(answer):
+    if isinstance(answer, Schedule):
+        return answer.to_dict()
     if isinstance(answer, list | tuple):
         return [as_in_a_table(each) for each in answer]
     if isinstance(answer, datetime):

@@ -120,7 +120,7 @@ def test_to_numpy_gives_utc_without_a_copy():
 def test_preview_tells_of_moves():
     payday = Schedule("0 9 15 * *", timezone=NEW_YORK, reschedule={"skip": "weekends", "by": "preceding"})
     plain, moved = payday.preview(2, "2027-04-01")
-    assert plain == Preview(utc(2027, 4, 15, 13), "2027-04-15T09:00:00-04:00", None, None)
+    assert plain == Preview(utc(2027, 4, 15, 13), "2027-04-15T09:00:00-04:00", None, None, plain.time)
     assert (moved.local, moved.origin) == ("2027-05-14T09:00:00-04:00", date(2027, 5, 15))
     assert "2027-05-15" in moved.note
     with pytest.raises(FrozenInstanceError):

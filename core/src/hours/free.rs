@@ -3,6 +3,7 @@
 use chrono::{DateTime, FixedOffset};
 
 use super::Hours;
+use super::measure::Exact;
 use crate::error::Result;
 use crate::points::Spans;
 use crate::{Duration, Schedule, Time};
@@ -31,9 +32,18 @@ impl Hours {
         end: impl Into<Time>,
         lasting: Option<Duration>,
     ) -> Result<Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>> {
-        self.between_less(start.into(), end.into(), &|open| {
-            self.without(&open, busy, lasting.unwrap_or_default())
-        })
+        let (start, end) = (self.exact(start.into())?, self.exact(end.into())?);
+        if (start.millis, start.nanos) >= (end.millis, end.nanos) {
+            return Ok(Vec::new());
+        }
+        let (to, limits) = (end.millis + i64::from(end.nanos > 0), self.limits());
+        let spans = self.search().spans(start.millis, to, limits.results)?;
+        limits.check_results(spans.len())?;
+        let spans = self.without(&spans, busy, lasting.unwrap_or_default())?;
+        let exact = |millis: i64, bound: i64, given: Exact| {
+            self.to_datetime(if millis == bound { given } else { Exact { millis, nanos: 0 } })
+        };
+        Ok(spans.iter().map(|span| (exact(span.0, start.millis, start), exact(span.1, to, end))).collect())
     }
 
     fn without(&self, open: &[(i64, i64)], busy: &[Schedule], shortest: Duration) -> Result<Vec<(i64, i64)>> {

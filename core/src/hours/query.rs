@@ -58,28 +58,7 @@ impl Hours {
         start: impl Into<Time>,
         end: impl Into<Time>,
     ) -> Result<Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>> {
-        self.between_less(start.into(), end.into(), &|spans| Ok(spans))
-    }
-
-    /// What `reduce` leaves of those spans, which it gets in whole milliseconds.
-    pub(super) fn between_less(
-        &self,
-        start: Time,
-        end: Time,
-        reduce: &dyn Fn(Vec<(i64, i64)>) -> Result<Vec<(i64, i64)>>,
-    ) -> Result<Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>> {
-        let (start, end) = (self.exact(start)?, self.exact(end)?);
-        if (start.millis, start.nanos) >= (end.millis, end.nanos) {
-            return Ok(Vec::new());
-        }
-        let (to, limits) = (end.millis + i64::from(end.nanos > 0), self.limits());
-        let spans = self.search().spans(start.millis, to, limits.results)?;
-        limits.check_results(spans.len())?;
-        let spans = reduce(spans)?;
-        let exact = |millis: i64, bound: i64, given: Exact| {
-            self.to_datetime(if millis == bound { given } else { Exact { millis, nanos: 0 } })
-        };
-        Ok(spans.iter().map(|span| (exact(span.0, start.millis, start), exact(span.1, to, end))).collect())
+        self.free(&[], start, end, None)
     }
 
     fn next_edge(&self, side: Side, after: Time) -> Result<Option<DateTime<FixedOffset>>> {
@@ -91,11 +70,11 @@ impl Hours {
         Search { opening: &self.0.opening, budget: Budget::new(self.0.limits.steps) }
     }
 
-    fn exact(&self, time: Time) -> Result<Exact> {
+    pub(super) fn exact(&self, time: Time) -> Result<Exact> {
         Ok(Exact { millis: time.epoch_millis(&self.zone())?, nanos: time.nanos as i32 })
     }
 
-    fn to_datetime(&self, time: Exact) -> DateTime<FixedOffset> {
+    pub(super) fn to_datetime(&self, time: Exact) -> DateTime<FixedOffset> {
         to_datetime(time.millis, self.zone()) + TimeDelta::nanoseconds(time.nanos.into())
     }
 }

@@ -9,6 +9,9 @@ use crate::time::Kind;
 use crate::time::civil::{day_of, start_of};
 use crate::time::dst::while_clock_reads;
 
+/// Occurrences, in one set for each extent that they have.
+pub(super) type ByExtent = Vec<(Extent, Set)>;
+
 impl Spec<'_> {
     pub(crate) fn exceptions(specs: &[Self], budget: &mut Budget) -> Result<Exceptions> {
         let mut exceptions = Exceptions::default();
@@ -39,8 +42,8 @@ impl Spec<'_> {
         Ok(())
     }
 
-    /// Its occurrences, in one set for each extent that they have. `all` spares compiling them again.
-    pub(super) fn by_extent(&self, all: Option<&Set>, budget: &mut Budget) -> Result<Vec<(Extent, Set)>> {
+    /// `all`, its occurrences, spares compiling them again.
+    pub(super) fn by_extent(&self, all: Option<&Set>, budget: &mut Budget) -> Result<ByExtent> {
         let mut extents = Vec::new();
         self.gather_extents(&mut extents, budget)?;
         let set = |extent: &Extent| match (extents.len(), all) {

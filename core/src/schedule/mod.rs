@@ -30,6 +30,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 pub use builder::ScheduleBuilder;
+use extents::ByExtent;
 pub(crate) use form::{Form, recognise};
 use kept::Kept;
 pub(crate) use lapse::Lapse;
@@ -45,7 +46,7 @@ pub(crate) use spec::{FOLDS, GAPS, Spec};
 use crate::calendar::Scope;
 use crate::document::{identity, named_code, without_code};
 use crate::error::{Error, Result};
-use crate::points::{Extent, Set};
+use crate::points::Set;
 use crate::{Calendar, Limits, Value, Zone};
 
 /// When something runs: cron, an RRULE, an interval or listed times, shaped by a zone, calendars and bounds.
@@ -85,8 +86,8 @@ struct Inner {
     document_size: usize,
     /// Worked out when first asked for, as a host asks at every run.
     lapses: OnceLock<Box<Result<Vec<Lapse>>>>,
-    /// The occurrences by how long they last, worked out when first asked for.
-    extents: OnceLock<Box<Result<Vec<(Extent, Set)>>>>,
+    /// Likewise, for spans.
+    extents: OnceLock<Box<Result<ByExtent>>>,
 }
 
 /// A schedule as it was given: text, a document's keys, or text with more keys.

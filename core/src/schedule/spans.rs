@@ -12,6 +12,11 @@ const SAMPLE: usize = 256;
 
 type Pair = (DateTime<FixedOffset>, DateTime<FixedOffset>);
 
+/// Whether a span holds `instant` or lies after it. One of no length holds its own instant.
+fn reaches_to((start, end): (i64, i64), instant: i64) -> bool {
+    end > instant || start >= instant
+}
+
 impl Schedule {
     /// The start and end of each occurrence that overlaps the span from `start` up to `end`, uncut. One with
     /// no `lasting` ends as it starts, unless it is written as a date alone.
@@ -60,11 +65,17 @@ impl Schedule {
     ) -> Result<Vec<(i64, i64)>> {
         let (from, to) = self.searched(start.into(), end.into())?;
         // The one with fewer is listed, and the other asked about each, so that a dense one costs no more.
-        let is_swapped = self.sample_end(from, to)? < other.sample_end(from, to)?;
+        let reaches = [self.sample_end(from, to)?, other.sample_end(from, to)?];
+        let is_swapped = reaches[0] < reaches[1];
         let (listed, asked) = if is_swapped { (other, self) } else { (self, other) };
+        // If it has few too, one listing takes half the time of the questions.
+        let few = (reaches == [to; 2]).then(|| asked.spans_in(from, to)).transpose()?;
         let mut pairs = Vec::new();
         for (start, end) in listed.spans_in(from, to)? {
-            for (rival, _) in asked.spans_in(start.max(from), end.max(start + 1).min(to))? {
+            let (from, to) = (start.max(from), end.max(start + 1).min(to));
+            let answered = if few.is_none() { asked.spans_in(from, to)? } else { Vec::new() };
+            let rivals = few.as_ref().unwrap_or(&answered).iter().take_while(|rival| rival.0 < to);
+            for &(rival, _) in rivals.filter(|rival| reaches_to(**rival, from)) {
                 pairs.push(if is_swapped { (rival, start) } else { (start, rival) });
             }
             self.limits_ref().check_results(pairs.len())?;
@@ -91,7 +102,7 @@ impl Schedule {
             for start in self.list_all(starts, extent.earliest_start(from, zone).max(first), to.min(end))? {
                 let finish =
                     if *extent == Extent::Instant { start } else { extent.end(start, zone).min(end - 1) };
-                spans.extend((finish > from || start >= from).then_some((start, finish)));
+                spans.extend(reaches_to((start, finish), from).then_some((start, finish)));
             }
             self.limits_ref().check_results(spans.len())?;
         }

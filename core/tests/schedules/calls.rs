@@ -11,6 +11,10 @@ fn utc(time: DateTime<FixedOffset>) -> String {
     at(time.timestamp_millis()).to_string()
 }
 
+fn pairs(pairs: Vec<(DateTime<FixedOffset>, DateTime<FixedOffset>)>) -> Json {
+    pairs.into_iter().map(|(first, second)| json!([utc(first), utc(second)])).collect()
+}
+
 fn of_hours(hours: &Hours, method: &str, args: &Json) -> Result<Json> {
     let time = |index: usize| time(text(&args[index]));
     Ok(match method {
@@ -20,8 +24,10 @@ fn of_hours(hours: &Hours, method: &str, args: &Json) -> Result<Json> {
         "next_close" => json!(hours.next_close(time(0))?.map(utc)),
         "add" => json!(hours.add(time(0), Hours::amount(&value(&args[1]))?)?.map(utc)),
         "elapsed" => json!(hours.elapsed(time(0), time(1))?.num_milliseconds()),
-        "between" => {
-            hours.between(time(0), time(1))?.iter().map(|span| json!([utc(span.0), utc(span.1)])).collect()
+        "between" => pairs(hours.between(time(0), time(1))?),
+        "free" => {
+            let busy = args[0].as_array().unwrap().iter().map(|schedule| Schedule::new(value(schedule)));
+            pairs(hours.free(&busy.collect::<Result<Vec<_>>>()?, time(1), time(2), None)?)
         }
         other => panic!("hours have no {other}"),
     })
@@ -37,6 +43,15 @@ fn of_schedule(schedule: &Schedule, method: &str, args: &Json) -> Result<Json> {
         "count" => json!(schedule.count(time(0), time(1))?),
         "matches" => json!(schedule.matches(time(0))?),
         "window" => json!(schedule.window(time(0))?.map(|bound| bound.map(utc))),
+        "spans" => pairs(schedule.spans(time(0), time(1))?),
+        "conflicts" => pairs(schedule.conflicts(&Schedule::new(value(&args[0]))?, time(1), time(2))?),
+        "skip" => json!(schedule.skip(time(0))?),
+        "move" => json!(schedule.move_to(time(0), time(1))?),
+        "restore" => json!(schedule.restore(time(0))?),
+        "split" => json!(schedule.split(time(0))?),
+        "with_timezone" => json!(schedule.with_timezone(text(&args[0]).parse()?)?),
+        "shifted" => json!(schedule.shifted(value(&args[0]))?),
+        "parts" => json!(schedule.parts()?),
         other => panic!("a schedule has no {other}"),
     })
 }

@@ -72,7 +72,7 @@ fn series(random: &mut Rng) -> (Schedule, (i64, i64)) {
         let day = zone.format(start + random.i64(0..20) * DAY);
         let extras = [
             ("limit", json!(random.u8(1..30))),
-            ("calendar", json!("weekdays")),
+            ("calendar", json!({"weekdays": ["mon", "tue", "thu", "sat"]})),
             ("reschedule", json!({"skip": "weekends", "by": pick(random, &["preceding", "following"])})),
             ("offset", json!(pick(random, &["-2d", "90m"]))),
             ("except", json!([day[..10], "0 14 * * WED"])),

@@ -9,7 +9,7 @@ import type { EventLike, JobDocument } from "./documents.js";
 import { guard } from "./guard.js";
 import type { Abort, JobRecord, Notice, Routing, Run, Status } from "./results.js";
 import { dateOrNull, toRecords, toRuns, toStatus } from "./results.js";
-import { captureData, captureEvent } from "./values.js";
+import { captureData, captureEvent, captureJob } from "./values.js";
 
 export interface EngineOptions {
   /** Calendars that any job's schedule may name. Jobs store only the name, so give them again after a restart. */
@@ -55,7 +55,7 @@ export class Engine {
 
   /** Adds a job, or changes the one with its id from `now` on. An equal definition changes nothing. */
   add(job: JobDocument, now: TimeLike = Date.now()): Status {
-    return toStatus(this.#native.add(captureData(job, this.#limits), toTime(now)));
+    return toStatus(this.#native.add(captureJob(job, this.#limits), toTime(now)));
   }
 
   /** Drops what the job has waiting and lets its runs in progress end. False if there was no such job. */
@@ -202,7 +202,7 @@ export interface LoadJobsOptions {
 export function loadJobs(source: string | object, options?: LoadJobsOptions): JobDocument[] {
   const { id, limits, ...unknown } = toOptions(options, '{ id: "nightly" }');
   refuseUnknown(unknown, "id and limits");
-  const capture = new Capture(limits, true);
+  const capture = new Capture(limits, "job");
   return guard(wasm).loadJobs(capture.of(source), id === undefined ? id : toId(id), capture.limits);
 }
 

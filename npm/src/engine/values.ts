@@ -4,9 +4,13 @@ import { Capture, type Captured } from "../capture.js";
 import type { Limits } from "../documents.js";
 import { KalendsError, tagOf } from "../error.js";
 
-/** Captures a job or a payload, in which a bigint may have 64 bits. */
+export function captureJob(job: unknown, limits: Limits | undefined): Captured {
+  return new Capture(limits, "job").of(job);
+}
+
+/** Captures a payload or an argument, in which a bigint may have 64 bits. */
 export function captureData(value: unknown, limits: Limits | undefined): Captured {
-  return new Capture(limits, true).of(value);
+  return new Capture(limits, "data").of(value);
 }
 
 /** Captures a CloudEvent: an object, or JSON as text or bytes. */

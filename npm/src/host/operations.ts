@@ -5,7 +5,7 @@ import type { Captured } from "../capture.js";
 import type { TimeLike } from "../documents.js";
 import type { EventLike, JobDocument, Status } from "../engine/index.js";
 import { toStatus } from "../engine/results.js";
-import { captureData, captureEvent } from "../engine/values.js";
+import { captureData, captureEvent, captureJob } from "../engine/values.js";
 import { KalendsError, kindOf } from "../error.js";
 import type { Optional } from "../shapes.js";
 import { parseRunRecords, type RunFilter, type RunRecord } from "./history.js";
@@ -47,7 +47,7 @@ export class Operations<Context extends HandlerContext> {
 
   async add(job: JobDocument, handler?: Handler<Context>): Promise<Status> {
     if (handler !== undefined) toHandler(handler, "a handler");
-    const document = captureData(job, this.#loop.limits);
+    const document = captureJob(job, this.#loop.limits);
     const status = await this.#loop.ask<unknown[]>((driver) => {
       const [call, name] = driver.add(document, handler !== undefined) as [number, string];
       if (handler) this.#loop.handlers.set(name, handler);
@@ -140,7 +140,7 @@ export class Operations<Context extends HandlerContext> {
   /** The limits hold for each job, and not for the list. */
   #captureListed(job: JobDocument, index: number): Captured {
     try {
-      return captureData(job, this.#loop.limits);
+      return captureJob(job, this.#loop.limits);
     } catch (error) {
       if (!(error instanceof KalendsError)) throw error;
       const path = [`[${index}]`, error.path].filter(Boolean).join(".");

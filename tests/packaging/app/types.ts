@@ -57,6 +57,11 @@ export const inspections = [
   inspect(stored),
   inspect(schedule, { dialect: "cron-parser" }),
 ];
+const lessons = new Schedule({ rrule: { freq: "weekly", byday: ["tu"] }, overrides: { "2027-03-02": null } });
+export const [, following]: Schedule[] = lessons.move("2027-03-09", new Date()).split(Date.now());
+export const shorter = new Schedule(lessons, { rrule: { ...lessons.parts(), count: 3 }, lasting: "1h" });
+export const skips: Record<string, string | null> | undefined = lessons.toJSON().overrides;
+export const slots: [Date, Date][] = market.free([lessons, "0 12 * * *"], 0, 1, { lasting: "1h" });
 export const [first]: Iterable<Date> = schedule.iter();
 export const ready: Promise<void> = init(new Uint8Array());
 export const span = (error: unknown) => error instanceof KalendsError && error.span?.[0];

@@ -8,7 +8,7 @@ use crate::rrule::{Frequency, Recurrence, Skip, Stamp, WEEKDAYS};
 use crate::schedule::{Claim, Source};
 use crate::time::civil::day_of;
 use crate::time::clock::{Clock, Times};
-use crate::time::{DAY, EARLIEST, END, Kind, SECOND};
+use crate::time::{DAY, EARLIEST, END, SECOND};
 use crate::{Result, Schedule, Time, Value, Zone};
 
 impl Converter<'_> {
@@ -71,10 +71,12 @@ impl Converter<'_> {
         let unedited = Schedule::builder(self.schedule.clone()).key("overrides", Value::map([])).build()?;
         let mut recurrence = Recurrence::parse(&unedited.convert("rrule")?.text, &limits)?;
         let (zone, all_day) = (recurrence.zone().unwrap_or(spec.zone), recurrence.is_all_day());
+        let has_zone = recurrence.zone().is_some();
         let stamp = |instant: i64| match Time::local(instant, zone) {
-            wall if wall.kind == Kind::Instant => Stamp::in_zone(instant, Zone::UTC),
             wall if all_day && wall.millis % DAY == 0 => Stamp::of_time(Time::of_day(day_of(wall.millis))),
-            wall => Stamp::in_zone(wall.millis, zone),
+            // dateutil takes no TZID on an RDATE, nor UTC beside a floating DTSTART.
+            _ if has_zone => Stamp::in_zone(instant, Zone::UTC),
+            wall => Stamp::of_time(wall),
         };
         let mut landings = Vec::new();
         for Claim { span, index } in spec.claims() {

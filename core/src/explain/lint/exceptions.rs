@@ -6,6 +6,7 @@ use crate::explain::words::{number, say};
 use crate::points::Set;
 use crate::rrule::Recurrence;
 use crate::schedule::{Source, Spec};
+use crate::time::Kind;
 use crate::{Result, Time};
 
 impl Linter<'_> {
@@ -32,12 +33,15 @@ impl Linter<'_> {
         let mut place = None;
         for (index, exception) in spec.except.iter().enumerate() {
             let Source::At(times) = &exception.source else { continue };
-            let listed = stale.len();
-            if exception.is_source_alone() {
-                for time in times {
-                    stale.extend(self.is_missed(&due, &time.spans(exception.zone)?)?.then_some(*time));
-                }
+            let (listed, mut has_live_date) = (stale.len(), !exception.ranges.is_empty());
+            for time in times.iter().filter(|_| exception.is_source_alone()) {
+                let is_missed = self.is_missed(&due, &time.spans(exception.zone)?)?;
+                has_live_date |= !is_missed && time.kind == Kind::Date;
+                stale.extend(is_missed.then_some(*time));
             }
+            // In a list of holidays, some fall on days with no run.
+            let own = stale.split_off(listed);
+            stale.extend(own.into_iter().filter(|time| !has_live_date || time.kind != Kind::Date));
             place = place.or((stale.len() > listed).then_some(index));
         }
         self.warn_of_stale(&say!("except[{0}]", number(place.unwrap_or(0) as i64)), &stale);

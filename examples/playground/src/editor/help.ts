@@ -16,7 +16,7 @@ export const KEY_HELP: ReadonlyMap<string, string> = new Map(
     cron: "a cron expression",
     dialect: "whose reading of the cron expression to follow",
     seed: "what H in the cron expression is hashed from",
-    rrule: "a recurrence rule, or iCalendar lines",
+    rrule: "a recurrence rule as text or parts, or iCalendar lines",
     every: 'a duration such as "90m" or "P2W", counted from start',
     at: "one ISO time, or a list of them",
     times: 'times of day, such as ["09:00", "6:30 PM"]',
@@ -35,6 +35,8 @@ export const KEY_HELP: ReadonlyMap<string, string> = new Map(
     start: "the first time that counts",
     end: "the last time that counts",
     limit: "at most this many runs from start",
+    overrides: 'runs that are skipped or moved, as in {"2027-03-04": null}',
+    lasting: 'the length of each run, such as "1h"',
   } satisfies Record<keyof ScheduleDocument, string>),
 );
 
