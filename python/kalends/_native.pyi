@@ -345,7 +345,7 @@ class Hours:
         end: TimeLike,
         lasting: DurationLike | None = None,
     ) -> list[tuple[datetime, datetime]]:
-        """Those spans less the spans of the `busy` schedules. With `lasting`, only those at least that long."""
+        """Those spans less the spans of the `busy` schedules. With `lasting`, none is shorter."""
 
     def describe(self, *, clock: Literal[12, 24] | None = None) -> str:
         """The hours in English, on the 24-hour clock unless `clock` is 12."""

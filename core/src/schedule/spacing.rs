@@ -49,6 +49,10 @@ impl Spacing {
         let from = spec.origin().map_or(Ok(0), |start| start.epoch_millis(&spec.zone))?;
         let mut beginnings = vec![from];
         match &spec.source {
+            // As `shifted` makes it. A second sample would go through the member's calendars.
+            Source::Union(members) if members.len() == 1 && spec.reschedule.is_none() => {
+                return self.check(&members[0]).map_err(|error| error.under_index(0).under_key("union"));
+            }
             Source::Union(members) => {
                 for (index, member) in members.iter().enumerate() {
                     beginnings.extend(
