@@ -10,7 +10,7 @@ use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 use crate::code_calendar::Owners;
 use crate::error::Result;
 use crate::read::{self, Place, Reader};
-use crate::{call_core, column, time, write};
+use crate::{call_core, column, explain, time, write};
 
 type Any<'py> = Bound<'py, PyAny>;
 type Operation = fn(&kalends::Calendar, &kalends::Calendar) -> kalends::Result<kalends::Calendar>;
@@ -94,6 +94,18 @@ impl Calendar {
     fn between(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<Vec<NaiveDate>> {
         let (from, to) = (time::date(start)?, time::date(end)?);
         call_core(start.py(), false, || self.inner.between(from, to))
+    }
+
+    /// An iCalendar file with an all-day event for each date from `start` up to, not including, `end`.
+    #[pyo3(signature = (start, end, summary=None))]
+    fn to_ics(&self, start: &Any<'_>, end: &Any<'_>, summary: Option<&str>) -> Result<String> {
+        let (from, to) = (time::date(start)?, time::date(end)?);
+        call_core(start.py(), false, || self.inner.to_ics(from, to, summary))
+    }
+
+    /// A warning for each event that `invalid: "skip"` has left out.
+    fn lint<'py>(&self, py: Python<'py>) -> Result<Vec<Any<'py>>> {
+        explain::warnings(py, call_core(py, false, || self.inner.lint())?)
     }
 
     /// The number of dates from `start` up to, not including, `end`.

@@ -227,6 +227,18 @@ impl Schedule {
         pairs(py, call_core(py, false, || self.inner.span_epochs(from, to))?, [self.inner.zone(); 2])
     }
 
+    /// An iCalendar file with an event for each occurrence from `start` up to, not including, `end`.
+    #[pyo3(signature = (start, end, summary=None))]
+    fn to_ics(
+        &self,
+        start: &Bound<'_, PyAny>,
+        end: &Bound<'_, PyAny>,
+        summary: Option<&str>,
+    ) -> Result<String> {
+        let (from, to) = (time(start)?, time(end)?);
+        call_core(start.py(), false, || self.inner.to_ics(from, to, summary))
+    }
+
     /// The starts of each two occurrences, this schedule's and the other's, that overlap between `start` and `end`.
     fn conflicts<'py>(
         &self,

@@ -28,6 +28,11 @@ pub fn between(calendar: &Handle, start: &str, end: &str) -> Answer<Array> {
     Ok(dates.into_iter().map(from_date).collect())
 }
 
+#[wasm_bindgen(js_name = calendarToIcs)]
+pub fn to_ics(calendar: &Handle, start: &str, end: &str, summary: Option<String>) -> Answer<String> {
+    Ok(calendar.calendar().to_ics(parse_date(start)?, parse_date(end)?, summary.as_deref())?)
+}
+
 #[wasm_bindgen(js_name = calendarCount)]
 pub fn count(calendar: &Handle, start: &str, end: &str) -> Answer<f64> {
     Ok(calendar.calendar().count(parse_date(start)?, parse_date(end)?)? as f64)

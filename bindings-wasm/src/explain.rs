@@ -29,6 +29,11 @@ pub fn lint(schedule: &Handle, now: &JsValue) -> Answer<JsValue> {
     Ok(from_warnings(&schedule.schedule().lint(to_time(now)?)?))
 }
 
+#[wasm_bindgen(js_name = calendarLint)]
+pub fn lint_calendar(calendar: &Handle) -> Answer<JsValue> {
+    Ok(from_warnings(&calendar.calendar().lint()?))
+}
+
 #[wasm_bindgen(js_name = scheduleExplain)]
 pub fn explain(schedule: &Handle, time: &JsValue) -> Answer<JsValue> {
     let answer = schedule.schedule().explain(to_time(time)?)?;

@@ -1,4 +1,4 @@
-//! The functions behind a schedule's edits, spans and conflicts.
+//! The functions behind a schedule's edits, spans, conflicts and export.
 
 use kalends::Zone;
 use wasm_bindgen::prelude::*;
@@ -54,6 +54,11 @@ pub fn spans(schedule: &Handle, start: &JsValue, end: &JsValue) -> Answer<Vec<f6
 #[wasm_bindgen(js_name = scheduleConflicts)]
 pub fn conflicts(schedule: &Handle, other: &Handle, start: &JsValue, end: &JsValue) -> Answer<Vec<f64>> {
     Ok(in_turn(schedule.schedule().conflict_epochs(&other.schedule(), to_time(start)?, to_time(end)?)?))
+}
+
+#[wasm_bindgen(js_name = scheduleToIcs)]
+pub fn to_ics(schedule: &Handle, start: &JsValue, end: &JsValue, summary: Option<String>) -> Answer<String> {
+    Ok(schedule.schedule().to_ics(to_time(start)?, to_time(end)?, summary.as_deref())?)
 }
 
 fn in_turn(pairs: Vec<(i64, i64)>) -> Vec<f64> {

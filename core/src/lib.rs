@@ -29,6 +29,7 @@ pub mod driver;
 pub mod engine;
 mod error;
 mod explain;
+mod export;
 mod hours;
 #[cfg(feature = "engine")]
 pub mod import;

@@ -1,5 +1,6 @@
 /** Checks the types of query arguments and reduces them to numbers and text. The core judges their values. */
 
+import type { Summary } from "./documents.js";
 import { KalendsError, kindOf, tagOf } from "./error.js";
 
 /** The ISO text of a Temporal value (native or polyfilled); undefined for any other object. */
@@ -91,6 +92,14 @@ export function toClock(options: { readonly clock?: number | undefined } | undef
   const { clock, ...others } = toOptions(options, "{ clock: 12 }");
   refuseUnknown(others, "clock alone");
   return Number(clock ?? 24);
+}
+
+/** The title of exported events, given alone or as `{ summary }`. */
+export function toSummary(given: Summary | undefined): string | undefined {
+  const options = typeof given === "string" ? { summary: given } : given;
+  const { summary, ...others } = toOptions(options, '{ summary: "Standup" }');
+  refuseUnknown(others, "summary alone");
+  return summary === undefined || summary === null ? undefined : toText(summary, "the summary");
 }
 
 export function refuseUnknown(options: object, known: string): void {

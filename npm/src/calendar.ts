@@ -1,9 +1,10 @@
-import { refuseUnknown, toDate, toInteger, toOptions } from "./arguments.js";
+import { refuseUnknown, toDate, toInteger, toOptions, toSummary } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildCalendar, Capture } from "./capture.js";
 import { type Column, column, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
-import type { CalendarDocument, CalendarLike, DateLike, Limits, Reschedule } from "./documents.js";
+import type { CalendarDocument, CalendarLike, DateLike, Limits, Reschedule, Summary } from "./documents.js";
+import type { Warning } from "./explanations.js";
 import { Handle } from "./handle.js";
 import type { Stored } from "./shapes.js";
 import { wasm } from "./wasm.js";
@@ -129,6 +130,16 @@ export class Calendar extends Compiled {
     return this.#derive(() =>
       wasm().calendarFreeze(this.#handle, toDate(start), toDate(end), Boolean(strict)),
     );
+  }
+
+  /** An iCalendar file with an all-day event for each date from `start` up to, not including, `end`. */
+  toICS(start: DateLike, end: DateLike, summary?: Summary): string {
+    return wasm().calendarToIcs(this.#handle, toDate(start), toDate(end), toSummary(summary));
+  }
+
+  /** A warning for each event that `invalid: "skip"` has left out. */
+  lint(): Warning[] {
+    return wasm().calendarLint(this.#handle) as Warning[];
   }
 
   /** Whether `other` is a calendar with the same document. Code calendars compare by identity. */

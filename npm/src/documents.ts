@@ -144,6 +144,12 @@ export interface FiscalYear {
   readonly rule: Word<"last" | "nearest">;
 }
 
+/** The title of each exported event. */
+export type Summary = string | { readonly summary?: string | null | undefined };
+
+/** Texts to look for, in any letter case, by an event's property: `{ summary: ["closed", "holiday"] }`. */
+export type TextsByProperty = Readonly<Record<string, string | readonly string[]>>;
+
 export type CalendarDocument = Optional<{
   /** Dates, and inclusive ranges such as `"2026-12-28/2026-12-31"`. */
   dates: readonly DateLike[];
@@ -153,6 +159,14 @@ export type CalendarDocument = Optional<{
   easter: number;
   /** The text of an iCalendar file. */
   ics: string;
+  /** For `ics`: the zone that decides the dates of every timed event. */
+  timezone: string;
+  /** For `ics`: keeps the events in which each of these properties has one of its texts. */
+  only: TextsByProperty;
+  /** For `ics`: leaves out the events in which any of these properties has one of its texts. */
+  without: TextsByProperty;
+  /** For `ics`: `"skip"` leaves out events that cannot be read, and `lint` lists them. */
+  invalid: Word<"error" | "skip">;
   /** The first date of each fiscal period that `per` names. */
   fiscal: FiscalYear;
   union: readonly CalendarLike[];

@@ -23,6 +23,7 @@ export type WarningCode =
   | "moved_out"
   | "stale_exception"
   | "zone_missing"
+  | "skipped_event"
   | "search_limit"
   | "dst_policy";
 

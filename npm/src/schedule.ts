@@ -1,9 +1,17 @@
-import { refuseUnknown, toClock, toCount, toOptions, toText, toTime } from "./arguments.js";
+import { refuseUnknown, toClock, toCount, toOptions, toSummary, toText, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildSchedule, Capture, scheduleHandle } from "./capture.js";
 import { type Column, column, columns, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
-import type { DurationLike, Limits, Parts, ScheduleDocument, ScheduleLike, TimeLike } from "./documents.js";
+import type {
+  DurationLike,
+  Limits,
+  Parts,
+  ScheduleDocument,
+  ScheduleLike,
+  Summary,
+  TimeLike,
+} from "./documents.js";
 import type { Conversion, ConvertTarget, DescribeOptions, Explanation, Warning } from "./explanations.js";
 import { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
@@ -129,6 +137,11 @@ export class Schedule extends Compiled {
   /** The start and end of each occurrence that overlaps the span from `start` up to `end`, uncut. */
   spans(start: TimeLike, end: TimeLike): [start: Date, end: Date][] {
     return toPairs(wasm().scheduleSpans(this.#handle, toTime(start), toTime(end)));
+  }
+
+  /** An iCalendar file with an event for each occurrence from `start` up to, not including, `end`. */
+  toICS(start: TimeLike, end: TimeLike, summary?: Summary): string {
+    return wasm().scheduleToIcs(this.#handle, toTime(start), toTime(end), toSummary(summary));
   }
 
   /** The starts of each two occurrences, this schedule's and the other's, that overlap between `start` and `end`. */

@@ -164,6 +164,9 @@ class Schedule:
     def spans(self, start: TimeLike, end: TimeLike) -> list[tuple[datetime, datetime]]:
         """The start and end of each occurrence that overlaps the span from `start` up to `end`, uncut."""
 
+    def to_ics(self, start: TimeLike, end: TimeLike, summary: str | None = None) -> str:
+        """An iCalendar file with an event for each occurrence from `start` up to, not including, `end`."""
+
     def conflicts(
         self, other: ScheduleLike, start: TimeLike, end: TimeLike
     ) -> list[tuple[datetime, datetime]]:
@@ -262,6 +265,12 @@ class Calendar:
     def roll(self, date: Column, by: str | int) -> Any: ...
     def freeze(self, start: DateLike, end: DateLike, *, strict: bool = False) -> Calendar:
         """What `between` gives, as a plain calendar that can be serialised. `strict` sets its `covers`."""
+
+    def to_ics(self, start: DateLike, end: DateLike, summary: str | None = None) -> str:
+        """An iCalendar file with an all-day event for each date from `start` up to, not including, `end`."""
+
+    def lint(self) -> list[LintWarning]:
+        """A warning for each event that `invalid: "skip"` has left out."""
 
     def union(self, *others: CalendarLike) -> Calendar: ...
     def intersection(self, *others: CalendarLike) -> Calendar: ...

@@ -40,7 +40,7 @@ impl Reaches<'_> {
             (self.visit)(Reach::Covers(last));
         }
         let is_declared = is_declared || bounds.covers.is_some() || bounds.end.is_some();
-        if matches!(form, Form::Listed(_) | Form::Feed) {
+        if matches!(form, Form::Listed(_) | Form::Feed(_)) {
             let dates = tree.dates.surely();
             let first = dates.first(FIRST_DAY, END_DAY, self.budget)?;
             if let Some((first, last)) = first.zip(dates.last(FIRST_DAY, END_DAY, self.budget)?) {

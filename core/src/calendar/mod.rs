@@ -29,6 +29,7 @@ pub use code::CodeCalendar;
 pub(crate) use dates::Dates;
 pub(crate) use derived::Operator;
 pub(crate) use fiscal::Fiscal;
+pub(crate) use ics::{Feed, Filter};
 pub(crate) use lists::{Reach, Reaches};
 pub(crate) use moves::{By, Mover};
 pub(crate) use periods::{Per, Period};
@@ -266,7 +267,7 @@ impl Calendar {
         self.0.document_size
     }
 
-    fn tree(&self) -> &Tree {
+    pub(crate) fn tree(&self) -> &Tree {
         &self.0.tree
     }
 
@@ -282,7 +283,7 @@ impl Calendar {
         Budget::new(self.0.limits.steps)
     }
 
-    fn days(&self, start: NaiveDate, end: NaiveDate) -> Result<Vec<Day>> {
+    pub(crate) fn days(&self, start: NaiveDate, end: NaiveDate) -> Result<Vec<Day>> {
         let days = self.dates().list(day(start)?, day(end)?, &mut self.budget())?;
         self.0.limits.check_results(days.len())?;
         Ok(days)

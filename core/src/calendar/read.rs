@@ -3,7 +3,7 @@
 use super::dates::Dates;
 use super::derived::Operator;
 use super::fiscal::Fiscal;
-use super::ics;
+use super::ics::{self, Feed};
 use super::moves::{By, MOST_DAYS};
 use super::periods::{Per, Period};
 use super::scope::Scope;
@@ -19,9 +19,9 @@ use crate::time::{Kind, Zone, parse_day, parse_days};
 
 /// The keys that give a calendar its dates come first.
 #[rustfmt::skip]
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 23] = [
     "dates", "weekdays", "rrule", "easter", "ics", "fiscal", "union", "intersection", "difference", "xor", "source",
-    "reschedule", "offset", "along", "nth", "per", "start", "end", "covers",
+    "reschedule", "offset", "along", "nth", "per", "start", "end", "covers", "timezone", "only", "without", "invalid",
 ];
 const FORMS: &[&str] = KEYS.split_at(11).0;
 
@@ -69,9 +69,15 @@ impl Scope<'_> {
                 fields.only_with("per", "\"source\" and \"fiscal\"")?;
             }
         }
+        if key != "ics" {
+            ics::KEYS.iter().try_for_each(|key| fields.only_with(key, "\"ics\""))?;
+        }
         let (form, dates) = match Operator::ALL.into_iter().find(|operator| operator.key() == key) {
             Some(operator) => fields.require(key, |members| self.combined(operator, members, depth))?,
             None if key == "source" => self.derived(fields, depth)?,
+            None if key == "ics" => {
+                Feed::read(fields, self.limits).map(|(feed, dates)| (Form::Feed(feed), dates))?
+            }
             None if key == "fiscal" => {
                 Fiscal::read(fields).map(|fiscal| (Form::Fiscal(fiscal), fiscal.dates()))?
             }
@@ -104,9 +110,8 @@ impl Scope<'_> {
                 let days = value.integer(-366..=366)? as i32;
                 (Form::Easter(days), Dates::easter(days))
             }
-            "ics" => (Form::Feed, ics::read(value.text()?, self.limits)?),
             _ => {
-                let recurrence = Recurrence::from_value(value, self.limits)?;
+                let recurrence = Recurrence::from_value(value, None, self.limits)?;
                 if start.is_none() {
                     recurrence.check_needs_no_start()?;
                 }

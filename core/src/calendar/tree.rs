@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::dates::Dates;
 use super::derived::Operator;
 use super::fiscal::Fiscal;
+use super::ics::Feed;
 use super::moves::{By, Mover};
 use super::periods::Per;
 use crate::rrule::Recurrence;
@@ -41,7 +42,7 @@ pub(crate) enum Form {
     Rule(Recurrence),
     Easter(i32),
     /// An iCalendar file.
-    Feed,
+    Feed(Feed),
     Code,
     Fiscal(Fiscal),
     Combined(Operator, Vec<Tree>),
@@ -74,13 +75,13 @@ impl Reschedule {
 
 impl Form {
     /// Visits the calendars that it is made from, each with whether its dates are those to stay off.
-    pub(super) fn each_part<'a>(&'a self, visit: &mut dyn FnMut(&'a Tree, bool)) {
+    pub(crate) fn each_part<'a>(&'a self, visit: &mut dyn FnMut(&'a Tree, bool)) {
         match self {
             Self::Weekdays(_)
             | Self::Listed(_)
             | Self::Rule(_)
             | Self::Easter(_)
-            | Self::Feed
+            | Self::Feed(_)
             | Self::Code
             | Self::Fiscal(_) => {}
             Self::Named(_, tree) | Self::Same(tree) => visit(tree, false),

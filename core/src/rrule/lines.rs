@@ -1,8 +1,9 @@
-//! iCalendar's content lines and components (RFC 5545, section 3.1).
+//! iCalendar's content lines (RFC 5545, section 3.1).
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::vtimezone;
+use super::vtimezone::FileZone;
 use crate::error::{Error, Result, error, nearest};
 use crate::text::{
     has, is_blank, is_visible_or, quoted, span_of, split, split_once, split_where, split_while, strip_one_of,
@@ -19,16 +20,23 @@ const OTHER_PROPERTIES: &str = "BEGIN END DTEND DUE DURATION UID STATUS RECURREN
     CONTACT RELATED-TO RESOURCES COLOR CONFERENCE IMAGE";
 
 /// One unfolded line, which remembers where it came from so that errors can point there.
+#[derive(Clone)]
 pub(crate) struct Line<'a> {
     source: &'a str,
     /// The line's part of `source`, folds and all.
-    written: &'a str,
+    pub(super) written: &'a str,
     text: Cow<'a, str>,
     name_end: usize,
     /// Where in `text` the value starts: after the colon, or at 0 for a rule with no `RRULE:` in front.
     value_start: Option<usize>,
-    /// What its TZID means, if only a VTIMEZONE says so.
-    pub(super) defined_zone: Option<Zone>,
+    /// What its TZID means, if it is part of a file.
+    pub(super) zone: Option<LineZone>,
+}
+
+#[derive(Clone)]
+pub(super) enum LineZone {
+    Bundled(Zone),
+    OfFile(Arc<FileZone>),
 }
 
 impl<'a> Line<'a> {
@@ -49,7 +57,29 @@ impl<'a> Line<'a> {
         } else {
             value_colon(rest).map(|colon| name_end + colon + 1)
         };
-        Self { source, written, text, name_end, value_start, defined_zone: None }
+        Self { source, written, text, name_end, value_start, zone: None }
+    }
+
+    /// Its errors will point into the line alone, since each holds a copy of its text.
+    pub(super) fn detached(self) -> Self {
+        Self { source: self.written, ..self }
+    }
+
+    pub(super) fn file_zone(&self) -> Option<&Arc<FileZone>> {
+        if let Some(LineZone::OfFile(zone)) = &self.zone { Some(zone) } else { None }
+    }
+
+    /// The component that it begins or ends, if it is `edge`. A stray line of prose, as in "End: 5 pm", is not.
+    pub(super) fn component(&self, edge: &str) -> Option<&str> {
+        let is_name = |name: &&str| {
+            name.starts_with(|first: char| first.is_ascii_alphabetic())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        };
+        self.value_if(edge).filter(is_name)
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.value_if(self.name()) == Some("")
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -141,8 +171,9 @@ impl<'a> Line<'a> {
         let name = self.name();
         let is_date_or_rule =
             |value: &str| split_while(value, u8::is_ascii_digit).0.len() >= 4 || has(value, b'=');
-        let is_misspelt =
-            || nearest(name, RECURRENCE_PROPERTIES).is_some() && self.value().map_or(true, is_date_or_rule);
+        let is_misspelt = || {
+            nearest(name, RECURRENCE_PROPERTIES).is_some() && self.value_if(name).is_none_or(is_date_or_rule)
+        };
         if is_property(name) || (in_component && !is_misspelt()) {
             return Ok(());
         }
@@ -171,7 +202,9 @@ fn value_colon(text: &str) -> Option<usize> {
         [b'0'..=b'9', b'0'..=b'9', next, ..] => !next.is_ascii_digit(),
         _ => false,
     };
-    unquoted(text, b':').find(|colon| !is_in_zone(colon)).or_else(|| unquoted(text, b':').next())
+    let colon = unquoted(text, b':').find(|colon| !is_in_zone(colon)).or_else(|| unquoted(text, b':').next());
+    // Some close the quote around a zone's name after the value.
+    colon.or_else(|| text.bytes().rposition(|byte| byte == b':'))
 }
 
 /// The parts of a folded line, without each line break and the blank after it.
@@ -188,9 +221,13 @@ fn unquoted(text: &str, wanted: u8) -> impl Iterator<Item = usize> {
     })
 }
 
-pub(super) fn is_property(name: &str) -> bool {
-    let mut known = RECURRENCE_PROPERTIES.into_iter().chain(split(OTHER_PROPERTIES, b' '));
-    known.any(|known| known.eq_ignore_ascii_case(name)) || strip_prefix(name, "X-").is_some()
+/// The standard properties of an event.
+pub(crate) fn properties() -> impl Iterator<Item = &'static str> {
+    RECURRENCE_PROPERTIES.into_iter().chain(split(OTHER_PROPERTIES, b' '))
+}
+
+pub(crate) fn is_property(name: &str) -> bool {
+    properties().any(|known| known.eq_ignore_ascii_case(name)) || strip_prefix(name, "X-").is_some()
 }
 
 /// The name that `text` starts with, if a value or parameters follow it.
@@ -204,7 +241,7 @@ pub(super) fn leading_name(text: &str) -> Option<&str> {
 /// An exported file is read by the letter: a line that starts with a blank continues the one before. Other
 /// text may be indented in a program, or typed on one line, so there a property's name starts a new line,
 /// as does any line that is indented no further than the last END.
-fn lines(source: &str) -> Vec<Line<'_>> {
+pub(super) fn lines(source: &str) -> Vec<Line<'_>> {
     if is_visible_or(source, |byte| byte == b'\n') {
         return split(source, b'\n')
             .filter(|line| !line.is_empty())
@@ -239,49 +276,4 @@ fn is_recurrence_property(name: &str) -> bool {
 /// The value of the first of these lines that is the property `name`.
 pub(crate) fn property<'a>(lines: &'a [Line], name: &str) -> Option<&'a str> {
     lines.iter().find_map(|line| line.value_if(name))
-}
-
-pub(crate) fn is_cancelled(event: &[Line]) -> bool {
-    property(event, "STATUS").is_some_and(|status| status.eq_ignore_ascii_case("CANCELLED"))
-}
-
-/// The lines of a text: those outside every component, and those of each of the `wanted` components.
-/// The lines of others, such as VTIMEZONE and VALARM, are not about when events happen.
-pub(crate) fn events<'a>(source: &'a str, wanted: &[&str]) -> Result<(Vec<Line<'a>>, Vec<Vec<Line<'a>>>)> {
-    let mut lines = lines(source);
-    if !lines.iter().any(|line| line.is("BEGIN") || line.is("END")) {
-        return Ok((lines, Vec::new()));
-    }
-    vtimezone::resolve(&mut lines);
-    let (mut outside, mut events) = (Vec::new(), Vec::new());
-    let mut open: Vec<(Line, Option<usize>)> = Vec::new();
-    for line in lines {
-        if line.is("BEGIN") {
-            let kind = line.value()?;
-            let index = wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(kind)).then_some(events.len());
-            events.extend(index.map(|_| Vec::new()));
-            open.push((line, index));
-        } else if line.is("END") {
-            let kind = line.value()?;
-            if !open
-                .pop()
-                .is_some_and(|(begin, _)| begin.value().is_ok_and(|open| open.eq_ignore_ascii_case(kind)))
-            {
-                return Err(line.fault(error!(Syntax, "this END does not match the last BEGIN")));
-            }
-        } else {
-            match open.last() {
-                None => outside.push(line),
-                // Feeds write `RRULE:` and `DTEND:` for events that have none.
-                Some((_, Some(index))) if !line.value().is_ok_and(str::is_empty) => events[*index].push(line),
-                Some(_) => {}
-            }
-        }
-    }
-    match open.pop() {
-        Some((begin, _)) => {
-            Err(begin.fault(error!(Syntax, "this BEGIN has no END").with_hint("the text may be cut short")))
-        }
-        None => Ok((outside, events)),
-    }
 }

@@ -1,10 +1,10 @@
-//! A rule as an object of its parts, as a form has it: `{freq: "weekly", byday: ["tu", "th"]}`.
+//! A rule part by part: as a form has it, `{freq: "weekly", byday: ["tu", "th"]}`, and as exports do.
 
 use super::rule::{PARTS, Rule};
 use super::stamp::Stamp;
 use crate::document::{Fields, Value};
 use crate::error::Result;
-use crate::text::{split, split_once, trim};
+use crate::text::{split, split_once, strip_prefix, trim};
 use crate::time::{Time, Zone};
 use crate::{Error, Limits};
 
@@ -28,6 +28,22 @@ impl Rule {
         let text = parts.join(";");
         limits.check_expression(&text)?;
         Self::parse(&text)
+    }
+
+    /// As [`parse`](Self::parse), but for the slips of calendar programs that leave no doubt: private and empty
+    /// parts, a part that is repeated, and -1 or 0 for "none".
+    pub(super) fn parse_exported(text: &str) -> Result<Self> {
+        Self::parse(text).or_else(|error| {
+            let mut parts: Vec<&str> = Vec::new();
+            for part in split(strip_prefix(text, "RRULE:").unwrap_or(text), b';').map(trim) {
+                let is = |other: &&str| other.eq_ignore_ascii_case(part);
+                let is_idle = part.ends_with('=')
+                    || strip_prefix(part, "X-").is_some()
+                    || ["COUNT=-1", "INTERVAL=0"].iter().chain(&parts).any(is);
+                parts.extend((!is_idle && parts.len() <= PARTS.len()).then_some(part));
+            }
+            Self::parse(&parts.join(";")).map_err(|_| error)
+        })
     }
 
     /// The parts that it was given, in lower case. Every BY part is a list.

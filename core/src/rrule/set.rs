@@ -1,8 +1,11 @@
 //! A recurrence set: rules and dates, less other rules and dates (RFC 5545, section 3.8.5).
 
+use std::sync::Arc;
+
 use super::compile;
 use super::rule::Rule;
 use super::stamp::Stamp;
+use super::vtimezone::FileZone;
 use crate::error::{Result, error};
 use crate::points::{Bounded, Budget, Exceptions, Extent, Gated, List, Set, Sourced, Spans, Union, Zoned};
 use crate::time::civil::{day_of, start_of};
@@ -18,6 +21,10 @@ pub(crate) struct Recurrence {
     pub exdates: Vec<Stamp>,
     /// From DTEND or DURATION.
     pub length: Option<Duration>,
+    /// The zone of its floating times, where that is not bundled.
+    pub file_zone: Option<Arc<FileZone>>,
+    /// The bundled zone that is most like that.
+    pub shown_in: Option<Zone>,
 }
 
 /// What every part of one set is compiled against.
@@ -32,6 +39,10 @@ impl Recurrence {
     /// The zone that DTSTART names.
     pub(crate) fn zone(&self) -> Option<Zone> {
         self.start?.zone
+    }
+
+    pub(super) fn rules_mut(&mut self, are_exclusions: bool) -> &mut Vec<Rule> {
+        if are_exclusions { &mut self.exrules } else { &mut self.rules }
     }
 
     pub(crate) fn is_all_day(&self) -> bool {

@@ -1,10 +1,10 @@
 //! iCalendar's dates and times: all-day, floating, in UTC, or in a named zone.
 
-use std::iter::successors;
-
-use super::lines::Line;
+use super::event::read_duration;
+use super::lines::{Line, LineZone};
+use super::zone_names::recognise;
 use crate::error::{Result, error};
-use crate::text::{quoted, split, split_once, strip_prefix, trim, without};
+use crate::text::{quoted, split, split_once, strip_prefix, strip_suffix, trim, without};
 use crate::time::civil::{Day, day_of, start_of};
 use crate::time::dst::instant_of;
 use crate::time::{Duration, Kind, SECOND, Time, Zone, parse_written};
@@ -49,6 +49,9 @@ impl Stamp {
 
     /// Reads one value, which is in `zone` unless it says otherwise.
     pub(crate) fn parse(text: &str, zone: Option<Zone>) -> Result<Self> {
+        // Feeds put `Z` after dates, and a zone's closing quote after the value.
+        let text = text.strip_suffix('"').unwrap_or(text);
+        let text = strip_suffix(text, "Z").filter(|date| trim(date).len() == 8).unwrap_or(text);
         let (time, offset) = parse_written(text).map_err(|error| match error.code() {
             crate::ErrorCode::Syntax => {
                 error.with_hint("write times as 20270104T090000, with Z at the end for UTC")
@@ -81,18 +84,18 @@ impl Stamp {
         if is_date { Self { is_date, ..Self::floating(self.wall) } } else { self }
     }
 
-    /// Visits each value of a line's list, with what follows the slash if it is a period.
-    pub(crate) fn each_in_line(
-        line: &Line,
-        visit: &mut dyn FnMut(Self, Option<&str>) -> Result<()>,
-    ) -> Result<()> {
+    /// Visits each value of a line's list.
+    pub(crate) fn each_in_line(line: &Line, visit: &mut dyn FnMut(Self) -> Result<()>) -> Result<()> {
         let zone = zone_of(line)?;
         line.read(|list| {
             split(list, b',').filter(|item| !trim(item).is_empty()).try_for_each(|item| {
                 let (start, end) =
                     split_once(item, b'/').map_or((item, None), |(start, end)| (start, Some(end)));
                 let start = Self::parse(start, zone).map_err(|error| error.at(list, start))?;
-                visit(start.as_declared(line), end).map_err(|error| error.at(list, end.unwrap_or(item)))
+                let length =
+                    end.map(|end| start.length_to(end).map_err(|error| error.at(list, end))).transpose()?;
+                let length = length.filter(|_| line.is("RDATE"));
+                visit(Self { length, ..start.as_declared(line) }).map_err(|error| error.at(list, item))
             })
         })
     }
@@ -116,22 +119,17 @@ impl Stamp {
         if self.is_local_to(home) { self.wall } else { home.wall(self.instant(home)) }
     }
 
-    /// The time from here to `end`: on the wall clock from a date, and otherwise elapsed.
-    pub(crate) fn length_until(&self, end: &Self) -> Result<Duration> {
-        let home = self.zone.unwrap_or(Zone::UTC);
+    /// The length of a period that starts here, from the end or duration after its slash.
+    fn length_to(&self, end: &str) -> Result<Duration> {
+        if !trim(end).starts_with(|first: char| first.is_ascii_digit()) {
+            return read_duration(end);
+        }
+        let (end, home) = (Self::parse(end, self.zone)?, self.zone.unwrap_or(Zone::UTC));
         let length = if self.is_date { end.wall - self.wall } else { end.instant(home) - self.instant(home) };
         if length < 0 {
             return Err(error!(Invalid, "the end comes before the start"));
         }
         Duration::elapsed(length)
-    }
-
-    /// The length of a period that starts here, from the end or duration after its slash.
-    pub(crate) fn length_to(&self, end: &str) -> Result<Duration> {
-        match trim(end).starts_with(|first: char| first.is_ascii_digit()) {
-            true => self.length_until(&Self::parse(end, self.zone)?),
-            false => end.parse(),
-        }
     }
 
     /// A content line's name and parameters for values like this one, up to the colon.
@@ -162,23 +160,33 @@ impl Stamp {
     }
 }
 
-/// The zone that a line's TZID names. Any parameter that could change the meaning unseen is refused.
+/// The value of a line's TZID. Some programs leave out the `=`.
+pub(super) fn zone_name<'a>(line: &'a Line) -> Option<&'a str> {
+    let named = |(name, value): (&'a str, &'a str)| {
+        strip_prefix(name, "TZID").map(|rest| if rest.is_empty() { value } else { rest })
+    };
+    line.parameters().find_map(named).filter(|name| !name.is_empty())
+}
+
+/// The bundled zone that a line's TZID names. Any parameter that could change the meaning unseen is refused.
 fn zone_of(line: &Line) -> Result<Option<Zone>> {
     const PARAMETERS: [&str; 3] = ["TZID", "VALUE", "RANGE"];
-    let mut zone = None;
-    for (name, value) in line.parameters() {
-        if name.eq_ignore_ascii_case("TZID") {
-            // Some programs put their own path in front, as in /mozilla.org/20050126_1/Europe/Berlin.
-            let tails = || successors(Some(value), |tail| Some(split_once(tail, b'/')?.1));
-            let prefixed = value.starts_with('/').then(|| tails().find_map(Zone::find)).flatten();
-            let found = prefixed.or(line.defined_zone).map_or_else(|| Zone::named(value), Ok);
-            zone = Some(found.map_err(|error| line.blame(error, value))?);
-        } else if !PARAMETERS.iter().any(|known| known.eq_ignore_ascii_case(name))
-            && strip_prefix(name, "X-").is_none()
-        {
+    for (name, _) in line.parameters() {
+        let is_known = ["TZID", "X-"].iter().any(|start| strip_prefix(name, start).is_some())
+            || [PARAMETERS[1], PARAMETERS[2], "LANGUAGE", "TYPE"]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name));
+        if !is_known {
             let error = error!(Syntax, "unknown parameter {}", quoted(name));
             return Err(line.blame(error.suggesting(name, &PARAMETERS), name));
         }
     }
-    Ok(zone)
+    match (&line.zone, zone_name(line)) {
+        (Some(LineZone::Bundled(zone)), _) => Ok(Some(*zone)),
+        (None, Some(name)) => {
+            let zone = Zone::named(name).or_else(|error| recognise(name).ok_or(error));
+            zone.map(Some).map_err(|error| line.blame(error, name))
+        }
+        _ => Ok(None),
+    }
 }

@@ -21,8 +21,8 @@ impl Schedule {
         let Some((_, rule)) = parts else {
             return Ok(self.0.written.read().into_owned());
         };
-        let parts =
-            Recurrence::from_value(rule, self.limits_ref()).map_err(|error| error.under_key("rrule"))?;
+        let parts = Recurrence::from_value(rule, None, self.limits_ref())
+            .map_err(|error| error.under_key("rrule"))?;
         self.with_spec(|spec| {
             if let Source::Rule(recurrence) = &mut spec.source {
                 recurrence.rules = parts.rules;
@@ -65,6 +65,7 @@ impl ScheduleBuilder {
         let (instants, zone, is_plain, has_moves) =
             (spec.compile(&limits)?, spec.zone, spec.is_plain(), spec.has_moves());
         let is_zoned_by_origin = spec.is_zoned_by_origin;
+        let is_all_day = matches!(&spec.source, Source::Rule(recurrence) if recurrence.is_all_day());
         drop(spec);
         if is_zoned_by_origin {
             // So that the zone outlives a new `start`, as it does in the stored document.
@@ -77,6 +78,7 @@ impl ScheduleBuilder {
             range: zone.range(),
             is_plain,
             has_moves,
+            is_all_day,
             limits,
             written: Kept::Whole(written),
             document_size,

@@ -12,7 +12,7 @@ use crate::points::{
     Bounded, Budget, Daily, EveryDay, Extent, Gated, Grid, Limited, List, Local, Offset, Set, Sourced,
     Stride, Union, Zoned,
 };
-use crate::rrule::Recurrence;
+use crate::rrule::{InFileZone, Recurrence};
 use crate::time::civil::start_of;
 use crate::time::clock::{TimeList, Times};
 use crate::time::dst::{Policy, plain_instant};
@@ -104,6 +104,10 @@ impl Spec<'_> {
     }
 
     pub(crate) fn recurrence(&self, recurrence: &Recurrence, budget: &mut Budget) -> Result<Sourced> {
+        if let Some(zone) = recurrence.file_zone.clone() {
+            let walls = recurrence.compile(None, Zone::UTC, self.policy(), budget)?.into_walls(Zone::UTC);
+            return Ok(Sourced::exact(Arc::new(InFileZone { walls, zone })));
+        }
         let runs_in = recurrence.zone().unwrap_or(self.zone);
         let start = self.origin().map(|start| start.wall_millis(&self.zone));
         let mut sourced = recurrence.compile(start, runs_in, self.policy(), budget)?;

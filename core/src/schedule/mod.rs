@@ -79,6 +79,8 @@ struct Inner {
     range: (i64, i64),
     is_plain: bool,
     has_moves: bool,
+    /// Its source is a rule that starts on a date.
+    is_all_day: bool,
     /// Most schedules have the default limits, and do not carry them.
     limits: Option<Box<Limits>>,
     /// Kept in place of the much larger `Spec`, which is read again when it is needed.

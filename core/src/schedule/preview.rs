@@ -52,6 +52,11 @@ impl Schedule {
         instant.map_or(Ok(Trace::default()), |instant| self.trace(instant))
     }
 
+    /// Where the occurrence at `instant` would be, had nothing moved it.
+    pub(crate) fn original_of(&self, instant: i64) -> Result<i64> {
+        Ok(self.trace(instant)?.original.unwrap_or(instant))
+    }
+
     fn trace(&self, instant: i64) -> Result<Trace> {
         self.0.instants.trace(instant, &mut self.budget())
     }

@@ -82,6 +82,7 @@ impl Rezoning {
     }
 
     fn recurrence(self, recurrence: &mut Recurrence, runs_in: Zone) -> Result<()> {
+        recurrence.file_zone = None;
         let wall = |stamp: &Stamp| Stamp { zone: stamp.zone.or(Some(runs_in)), ..*stamp }.wall_in(self.old);
         let has_zone =
             |stamp: &&mut Stamp| !stamp.is_date && (stamp.zone.is_some() || !runs_in.same_rules(&self.old));

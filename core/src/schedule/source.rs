@@ -49,6 +49,7 @@ pub(super) fn read_source<'a>(
     inner: Place,
 ) -> Result<(Source<'a>, Implied)> {
     let zone = inner.inherited_zone.unwrap_or(Zone::UTC);
+    let zone_key = fields.get("timezone").and(inner.inherited_zone);
     let key = fields
         .one_of(&SOURCES)
         .map_err(|error| error.with_hint("to run on both, list them under \"union\""))?;
@@ -82,7 +83,7 @@ pub(super) fn read_source<'a>(
             };
             Ok((source, Implied { zone, ..Implied::default() }))
         }
-        Form::Rule => Recurrence::parse(text, scope.limits).map(of_rule),
+        Form::Rule => Recurrence::parse(text, zone_key, scope.limits).map(of_rule),
         Form::RepeatingInterval => read_repeating(text, inner.inherited_zone),
         Form::Time => read_times(&text.into(), zone, inner),
         other => Ok((form::read_duration(other, text)?, Implied::default())),
@@ -93,7 +94,7 @@ pub(super) fn read_source<'a>(
     let key = key.unwrap_or_default();
     fields.require(key, |value| {
         let source = match (form, key) {
-            (_, "rrule") => return Recurrence::from_value(value, scope.limits).map(of_rule),
+            (_, "rrule") => return Recurrence::from_value(value, zone_key, scope.limits).map(of_rule),
             (Some(form), _) => return read_text(form, value.text()?),
             (_, "every") => Source::Every(Duration::positive(value)?),
             (_, "at") => return read_times(value, zone, inner),
@@ -113,8 +114,12 @@ fn of_rule(recurrence: Recurrence) -> (Source<'static>, Implied) {
     let says_more = |length: &Duration| {
         !(length.is_zero() || (recurrence.is_all_day() && *length == Duration::from_days(1)))
     };
-    let implied =
-        Implied { lasting: recurrence.length.filter(says_more), takes_offset: true, ..Implied::default() };
+    let implied = Implied {
+        lasting: recurrence.length.filter(says_more),
+        takes_offset: true,
+        origin: OriginZone { named: recurrence.shown_in, offset: None },
+        ..Implied::default()
+    };
     (Source::Rule(recurrence), implied)
 }
 

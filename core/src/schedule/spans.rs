@@ -6,6 +6,8 @@ use super::Schedule;
 use crate::Time;
 use crate::error::Result;
 use crate::points::{Extent, Set};
+use crate::time::civil::{day_of, start_of};
+use crate::time::dst::reached_at;
 
 /// How many spans of each of two schedules show which has fewer.
 const SAMPLE: usize = 256;
@@ -112,6 +114,20 @@ impl Schedule {
         spans.dedup_by_key(|(start, _)| *start);
         spans.reverse();
         Ok(spans)
+    }
+
+    /// The end of the occurrence at `start`, and whether it is written as whole dates.
+    pub(crate) fn end_of(&self, start: i64) -> Result<(i64, bool)> {
+        let (zone, extents) = (self.zone(), self.extents()?);
+        let (mut end, mut is_whole_days) = (start, false);
+        for (extent, starts) in extents.iter().filter(|(extent, _)| *extent != Extent::Instant) {
+            let finish = extent.end(start, zone).min(self.0.range.1 - 1);
+            if finish > end && (extents.len() == 1 || starts.contains(start, &mut self.budget())?) {
+                let is_in_days = !matches!(extent, Extent::Lasting(length) if length.millis() > 0);
+                (end, is_whole_days) = (finish, is_in_days && (*extent == Extent::Day || self.0.is_all_day));
+            }
+        }
+        Ok((end, is_whole_days && reached_at(zone, start_of(day_of(zone.wall(start)))) == start))
     }
 
     fn extents(&self) -> Result<&[(Extent, Set)]> {

@@ -9,6 +9,7 @@ use crate::cron::Dialect;
 use crate::document::{Fields, Value};
 use crate::error::{Result, error};
 use crate::hours::{HoursSpec, Side};
+use crate::rrule::FileZone;
 use crate::time::civil::Day;
 use crate::time::dst::{Fold, Gap, Policy};
 use crate::time::{DAY, Duration, END, FOREVER, Kind, SECOND, Shift, Time, Zone};
@@ -271,6 +272,11 @@ impl<'a> Spec<'a> {
             _ => None,
         }
         .unwrap_or(self.zone)
+    }
+
+    /// The zone of its rule, if only the rule's text defines that.
+    pub(crate) fn file_zone(&self) -> Option<&FileZone> {
+        if let Source::Rule(recurrence) = &self.source { recurrence.file_zone.as_deref() } else { None }
     }
 
     /// The half-open span of instants that `start` and `end` allow.

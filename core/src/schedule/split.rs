@@ -108,9 +108,9 @@ fn dividing_wall(instant: i64, zone: Zone) -> Option<i64> {
 }
 
 impl Spec<'_> {
-    /// Whether its occurrences are where its source has them.
+    /// Whether its occurrences are at the wall times that its source has.
     fn is_in_place(&self) -> bool {
-        self.reschedule.is_none() && self.offset.is_none()
+        self.reschedule.is_none() && self.offset.is_none() && self.file_zone().is_none()
     }
 
     /// Drops the exceptions that cannot remove anything in a half-open span.

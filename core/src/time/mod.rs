@@ -24,8 +24,8 @@ pub use moment::Time;
 pub(crate) use moment::{Kind, fraction_in_micros};
 pub(crate) use shift::Shift;
 pub(crate) use year_set::YearSet;
-pub(crate) use zone::present;
 pub use zone::{Offset, TZDB_VERSION, Zone, zones};
+pub(crate) use zone::{present, windows_zones};
 pub(crate) use zone_table::Segment;
 
 pub(crate) const SECOND: i64 = 1_000;

@@ -35,6 +35,16 @@ fn windows_names() -> impl Iterator<Item = &'static str> {
     split(tzdb::WINDOWS_NAMES, b'\n')
 }
 
+/// The zones that Windows has, as their own name, display name and IANA name: a short list with every set of rules in
+/// common use.
+pub(crate) fn windows_zones() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    let zones = tzdb::WINDOWS_ZONES.iter().map(|index| name_at((*index).into()));
+    windows_names()
+        .zip(split(tzdb::WINDOWS_DISPLAYS, b'\n'))
+        .zip(zones)
+        .map(|((name, display), zone)| (name, display, zone))
+}
+
 /// A time zone from the bundled data, or a fixed offset.
 ///
 /// ```
@@ -105,11 +115,6 @@ impl Zone {
                 parse_offset(trim(offset)).map(Self::fixed)
             }
         }
-    }
-
-    /// The zones that Windows names: a short list that has every set of rules in common use.
-    pub(crate) fn of_windows() -> impl Iterator<Item = Self> {
-        windows_names().filter_map(Self::find)
     }
 
     pub(crate) fn fixed(offset: i64) -> Self {

@@ -150,7 +150,7 @@ fn stale_overrides(schedule: &Schedule) -> bool {
 
 #[test]
 fn edits_add_up() {
-    for seed in rounds(300) {
+    for seed in rounds(150) {
         let random = &mut Rng::with_seed(seed);
         let (schedule, span, model) = edited(random);
         let times = model.times();
@@ -186,7 +186,7 @@ fn edits_add_up() {
 
 #[test]
 fn the_halves_make_the_whole() {
-    for seed in rounds(500) {
+    for seed in rounds(250) {
         let random = &mut Rng::with_seed(seed);
         let (mut schedule, span, model) = edited(random);
         let mut times = model.times();

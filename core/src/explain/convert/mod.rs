@@ -76,6 +76,7 @@ impl Converter<'_> {
             (spec.reschedule.is_some(), "the moves of \"reschedule\""),
             (spec.offset.is_some(), "the offset"),
             (spec.during.is_some(), HOURS),
+            (spec.file_zone().is_some(), "the zone that its VTIMEZONE defines"),
             (!spec.except.is_empty(), "the exceptions"),
             (!spec.overrides.is_empty() && self.dialect.is_some(), OVERRIDES),
         ];

@@ -69,7 +69,7 @@ impl Converter<'_> {
     pub(super) fn to_edited_rule(&self) -> Result<Words> {
         let (spec, limits) = (self.spec, self.schedule.limits());
         let unedited = Schedule::builder(self.schedule.clone()).key("overrides", Value::map([])).build()?;
-        let mut recurrence = Recurrence::parse(&unedited.convert("rrule")?.text, &limits)?;
+        let mut recurrence = Recurrence::parse(&unedited.convert("rrule")?.text, None, &limits)?;
         let (zone, all_day) = (recurrence.zone().unwrap_or(spec.zone), recurrence.is_all_day());
         let has_zone = recurrence.zone().is_some();
         let stamp = |instant: i64| match Time::local(instant, zone) {

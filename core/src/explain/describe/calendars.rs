@@ -4,7 +4,7 @@ use super::amounts::{amount, date, days, list, some_of, unit};
 use super::days::{nth, one_weekday, weekdays};
 use super::english::*;
 use super::{HourCycle, Style};
-use crate::calendar::{By, Fiscal, Form, Operator, Per, Period, Reschedule, Tree};
+use crate::calendar::{By, Feed, Filter, Fiscal, Form, Operator, Per, Period, Reschedule, Tree};
 use crate::explain::words::{Words, each, join, number, say};
 use crate::time::Zone;
 use crate::time::civil::start_of;
@@ -55,6 +55,25 @@ pub(super) fn narrow(noun: &mut Words, dates: &mut Option<&Tree>) {
     *dates = None;
 }
 
+fn feed_dates(feed: &Feed) -> Words {
+    let tests = |filter: &Filter, template: &str, between: &str| {
+        let test = |index: usize| {
+            let (name, texts) = &filter.0[index];
+            say!(
+                HOLDS,
+                name.as_str(),
+                join(&each(texts.len(), &|index| say!(QUOTED, texts[index].as_str())), COMMA, OR)
+            )
+        };
+        (!filter.0.is_empty()).then(|| say!(template, join(&each(filter.0.len(), &test), between, between)))
+    };
+    let zone = feed.zone.map(|zone| say!(IN, zone.to_string()));
+    Words::from(ICS_DATES)
+        + zone
+        + tests(&feed.only, ONLY_EVENTS, AND)
+        + tests(&feed.without, WITHOUT_EVENTS, OR)
+}
+
 /// The dates before any bounds.
 fn dates(tree: &Tree) -> Words {
     match &tree.node.form {
@@ -69,7 +88,7 @@ fn dates(tree: &Tree) -> Words {
         }
         Form::Easter(0) => Words::from(EASTER),
         Form::Easter(days) => offset((*days).into(), UNITS[unit::DAY], EASTER),
-        Form::Feed => Words::from(ICS_DATES),
+        Form::Feed(feed) => feed_dates(feed),
         Form::Code => Words::from(CODE_DATES),
         Form::Fiscal(fiscal) => say!(FISCAL_STARTS, fiscal_period(fiscal)),
         Form::Combined(operator, all) => combined(*operator, &members(all)),

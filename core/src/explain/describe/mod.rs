@@ -126,7 +126,9 @@ pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Wo
         text += style.overrides(spec);
     }
 
-    if outer.map_or(spec.named_zone.is_some() || spec.zone != Zone::UTC, |outer| outer != style.zone) {
+    if let Some(zone) = spec.file_zone() {
+        text += say!(IN_ZONE, zone.name.as_str());
+    } else if outer.map_or(spec.named_zone.is_some() || spec.zone != Zone::UTC, |outer| outer != style.zone) {
         let has_others = members.iter().chain(&spec.except).any(|nested| nested.running_zone() != style.zone);
         text += say!(if has_others { OTHERWISE_IN_ZONE } else { IN_ZONE }, style.zone.to_string());
     }

@@ -1,18 +1,61 @@
-//! Calendars that run out, and moves that cross a bound.
+//! Calendars that run out or leave out events, and moves that cross a bound.
 
 use super::{Linter, Warning};
-use crate::Result;
-use crate::calendar::{Reach, Reaches};
+use crate::calendar::{Form, Reach, Reaches, Tree};
 use crate::error::if_covered;
-use crate::explain::words::{iso_date, say};
-use crate::points::{Bounded, Sourced};
+use crate::explain::words::{iso_date, number, say};
+use crate::points::{Bounded, Budget, Sourced};
 use crate::schedule::Spec;
 use crate::time::civil::{day_of, start_of};
 use crate::time::{EARLIEST, END, FOREVER};
+use crate::{Calendar, Result};
 
 const ADD_DATES: &str = "add the coming dates, or use a rule or a code calendar";
 
+impl Calendar {
+    /// A `skipped_event` for each event of its files that `invalid: "skip"` leaves out.
+    ///
+    /// # Errors
+    /// `SearchLimit` if names make it too large to go through.
+    pub fn lint(&self) -> Result<Vec<Warning>> {
+        let mut warnings = Vec::new();
+        skipped_events(self.tree(), &mut warnings, &mut self.budget())?;
+        Ok(warnings)
+    }
+}
+
+fn skipped_events(tree: &Tree, warnings: &mut Vec<Warning>, budget: &mut Budget) -> Result<()> {
+    // Names let a short document have very many paths.
+    budget.spend(1 + warnings.len() as u64)?;
+    if let Form::Feed(feed) = &tree.node.form {
+        let untold = (feed.skipped_count - feed.skipped.len()) as i64;
+        let told = feed.skipped.iter().map(|reason| say!("an event is left out: {0}", reason.as_str()));
+        for message in told.chain((untold > 0).then(|| say!("{0} more events are left out", number(untold))))
+        {
+            let warning =
+                Warning::new("skipped_event", &message, "mend the file, or add those dates beside it");
+            warnings.extend((!warnings.contains(&warning)).then_some(warning));
+        }
+    }
+    let mut outcome = Ok(());
+    tree.node.form.each_part(&mut |part, _| {
+        if outcome.is_ok() {
+            outcome = skipped_events(part, warnings, budget);
+        }
+    });
+    outcome
+}
+
 impl Linter<'_> {
+    pub(super) fn check_skipped_events(&mut self, spec: &Spec) -> Result<()> {
+        for (key, tree, _) in spec.calendars() {
+            let mut warnings = Vec::new();
+            skipped_events(tree, &mut warnings, &mut self.budget)?;
+            warnings.into_iter().for_each(|warning| self.warn_at(key, warning));
+        }
+        Ok(())
+    }
+
     pub(super) fn check_calendar_ending(&mut self) -> Result<()> {
         if let Some(lapse) = self.schedule.lapse(self.now)? {
             let warning = Warning::new("calendar_ending", &lapse.message(), ADD_DATES);

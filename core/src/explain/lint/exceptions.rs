@@ -20,7 +20,7 @@ impl Linter<'_> {
             self.check_except(spec)?;
         }
         match &spec.source {
-            Source::Rule(recurrence) if !recurrence.exdates.is_empty() => {
+            Source::Rule(recurrence) if !recurrence.exdates.is_empty() && recurrence.file_zone.is_none() => {
                 self.check_exdates(spec, recurrence)
             }
             _ => Ok(()),

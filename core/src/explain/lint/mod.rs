@@ -130,6 +130,7 @@ impl Linter<'_> {
             self.check_moves(spec)?;
         }
         self.check_exceptions(spec)?;
+        self.check_skipped_events(spec)?;
         self.check_zone(spec);
         for (key, nested, starts_runs) in
             [("union", spec.members(), starts_runs), ("except", &spec.except, false)]
