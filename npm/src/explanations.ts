@@ -18,6 +18,7 @@ export type WarningCode =
   | "dst_gap"
   | "dst_fold"
   | "dialect"
+  | "platform"
   | "calendar_ends"
   | "calendar_ending"
   | "moved_out"

@@ -28,8 +28,8 @@ pub(crate) struct Specials {
     pub from_end: u32,
     pub nearest_weekday: u32,
     pub nearest_weekday_from_end: u32,
-    /// Weekdays in each of the month's five runs of seven days.
-    pub nth_weekdays: [u8; 5],
+    /// Weekdays in each of the month's five runs of seven days, and in a sixth that never comes.
+    pub nth_weekdays: [u8; 6],
     pub last_weekdays: u8,
     pub short_month: ShortMonth,
 }
@@ -40,7 +40,7 @@ impl Specials {
             from_end: 0,
             nearest_weekday: 0,
             nearest_weekday_from_end: 0,
-            nth_weekdays: [0; 5],
+            nth_weekdays: [0; 6],
             last_weekdays: 0,
             short_month,
         }
@@ -49,12 +49,14 @@ impl Specials {
     fn days(&self, month: Month) -> u32 {
         let last = month.length as i32 - 1;
         let mut days = month.counted_from_end(self.from_end);
-        for nominal in
-            bits((self.nearest_weekday | month.counted_from_end(self.nearest_weekday_from_end)).into())
-        {
+        let mut numbered = self.nearest_weekday;
+        if self.short_month == ShortMonth::SkipLastSunday && weekday(month.first + last) == 6 {
+            numbered &= !(1 << last);
+        }
+        for nominal in bits((numbered | month.counted_from_end(self.nearest_weekday_from_end)).into()) {
             let day = match self.short_month {
                 ShortMonth::Clamp => nominal.min(last),
-                ShortMonth::Skip if nominal > last => continue,
+                ShortMonth::Skip | ShortMonth::SkipLastSunday if nominal > last => continue,
                 _ => nominal,
             };
             // The nearest Monday to Friday never leaves the month.

@@ -61,6 +61,8 @@ pub(crate) enum ShortMonth {
     Clamp,
     /// It fires only if the missing day would be a Saturday just past the end.
     Spill,
+    /// As `Skip`, and it also skips a month that ends on that day, if the day is a Sunday.
+    SkipLastSunday,
 }
 
 impl Dialect {
@@ -200,6 +202,7 @@ impl Dialect {
         match self {
             Self::Croniter => ShortMonth::Clamp,
             Self::Quartz | Self::Cloudflare => ShortMonth::Spill,
+            Self::Spring => ShortMonth::SkipLastSunday,
             _ => ShortMonth::Skip,
         }
     }

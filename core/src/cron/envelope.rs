@@ -169,15 +169,11 @@ fn rate(text: &str) -> Result<Duration> {
     let (amount, unit) = split_while(text, u8::is_ascii_digit);
     let found = [("minute", MINUTE), ("hour", HOUR), ("day", DAY)]
         .into_iter()
-        .find_map(|(name, size)| Some((name, size, strip_prefix(trim(unit), name)?)));
-    let Some((count, (name, size, ending))) = digits(amount).zip(found) else {
+        .find_map(|(name, size)| Some((size, strip_prefix(trim(unit), name)?)));
+    let found = found.filter(|(_, ending)| ending.is_empty() || ending.eq_ignore_ascii_case("s"));
+    let Some((count, (size, _))) = digits(amount).zip(found) else {
         return Err(error!(Syntax, "{} is not a rate", quoted(text))
             .with_hint("give a whole number of minutes, hours or days, as in rate(5 minutes)"));
     };
-    let wanted = if count == 1 { "" } else { "s" };
-    if !ending.eq_ignore_ascii_case(wanted) {
-        return Err(error!(Syntax, "AWS wants a singular unit for 1, and a plural one otherwise")
-            .with_hint(format!("write rate({amount} {name}{wanted})")));
-    }
     Duration::elapsed(count.saturating_mul(size))?.nonzero()
 }

@@ -122,7 +122,7 @@ impl<'a> Cron<'a> {
                 Term::NearestWeekday(day) => specials.nearest_weekday |= 1 << (day - 1),
                 Term::LastOfWeekday(weekday) => specials.last_weekdays |= 1 << field.weekday(weekday),
                 Term::NthOfWeekday { weekday, nth } => {
-                    specials.nth_weekdays[nth as usize - 1] |= 1 << field.weekday(weekday)
+                    specials.nth_weekdays[nth.min(6) as usize - 1] |= 1 << field.weekday(weekday)
                 }
                 Term::Range { .. } => {}
             }
@@ -165,7 +165,7 @@ impl<'a> Cron<'a> {
     fn either_for_croniter(&self, day: &str, weekday: &str) -> Result<bool> {
         let specials = self.days.specials.as_deref();
         let counts_weekdays =
-            specials.is_some_and(|specials| specials.last_weekdays != 0 || specials.nth_weekdays != [0; 5]);
+            specials.is_some_and(|specials| specials.last_weekdays != 0 || specials.nth_weekdays != [0; 6]);
         if counts_weekdays && self.days.weekdays != 0 {
             return Err(self.dialect.refuses("plain weekdays in a list with # or L"));
         }

@@ -39,7 +39,9 @@ impl Field<'_> {
     }
 
     fn nth(&self, item: &str, text: &str) -> Result<u32> {
-        self.number("the number after #", text, 1, 5).map_err(|error| error.at(item, text))
+        // Spring takes any count, and never finds a sixth.
+        let most = if self.dialect == Dialect::Spring { i32::MAX as u32 } else { 5 };
+        self.number("the number after #", text, 1, most).map_err(|error| error.at(item, text))
     }
 
     pub(super) fn allow_in_list(&self, term: Term) -> Result<()> {

@@ -72,7 +72,10 @@ impl Pattern {
         pattern.month_days = ordinals(days.days, days.specials.as_ref().map_or(0, |all| all.from_end));
         if let Some(specials) = &days.specials {
             pattern.nearest = ordinals(specials.nearest_weekday, specials.nearest_weekday_from_end);
-            pattern.short_month = (specials.nearest_weekday >> 28 != 0).then_some(specials.short_month);
+            // The 28th is in every month, but may be its last day.
+            let plain_days = if specials.short_month == ShortMonth::SkipLastSunday { 27 } else { 28 };
+            pattern.short_month =
+                (specials.nearest_weekday >> plain_days != 0).then_some(specials.short_month);
             for (weekday, nths) in pattern.nth_weekdays.iter_mut().enumerate() {
                 let has = |weekdays: u8| u32::from(weekdays >> weekday & 1);
                 let weeks = specials.nth_weekdays.iter().rfold(0, |weeks, week| weeks << 1 | has(*week));

@@ -4,6 +4,7 @@ mod calendars;
 mod clocks;
 mod exceptions;
 mod fields;
+mod platforms;
 mod steps;
 
 use std::ops::Range;
@@ -123,6 +124,7 @@ impl Linter<'_> {
     /// `starts_runs` is false for an exception, and for a schedule that is over.
     fn check(&mut self, spec: &Spec, starts_runs: bool) -> Result<()> {
         self.check_fields(spec, starts_runs);
+        self.check_platform(spec);
         if starts_runs {
             // What depends on dates that a calendar does not cover cannot be judged.
             if_covered(self.check_clock_changes(spec))?;
