@@ -38,7 +38,9 @@ def main() -> None:
     tables = (ROOT / "tests/cases").glob("*.jsonl")
     cases = [json.loads(line) for table in tables for line in table.read_bytes().splitlines() if line]
     snapshots = [("snapshot", path.read_text("utf-8")) for path in ROOT.glob("tests/fixtures/engine-v*.json")]
-    for target, text in [*seeds(cases), *snapshots]:
+    files = map(json.loads, (ROOT / "tests/cli/check.jsonl").read_bytes().splitlines())
+    checked = [("check", f"{file['file']}\n{file['text']}") for file in files]
+    for target, text in [*seeds(cases), *snapshots, *checked]:
         folder, content = ROOT / "fuzz/corpus" / target, text.encode(errors="replace")
         folder.mkdir(parents=True, exist_ok=True)
         (folder / hashlib.sha1(content).hexdigest()).write_bytes(content)

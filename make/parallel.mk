@@ -7,10 +7,10 @@ MAKEFLAGS += --jobs --output-sync=target
 # Cargo would look in these for a job server that it has not been given.
 unexport MAKEFLAGS MFLAGS
 
-WASMS := wasm-full wasm-fast wasm-preview
+WASMS := wasm-full wasm-fast wasm-preview wasm-cli
 .PHONY: $(WASMS) prepared
 
-# Cargo locks each profile apart. `js` then finds all three up to date.
+# Cargo locks each profile apart. `js` then finds them all up to date.
 $(WASMS): $(NODE_MODULES)
 	node npm/build/one-wasm.js $@
 

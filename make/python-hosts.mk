@@ -1,6 +1,6 @@
 .PHONY: postgres test-airflow crash-python
 
-# The crash tests run Node workers beside their own on PostgreSQL.
+# The crash tests run Node workers beside their own on PostgreSQL, and the two command lines are compared.
 test-python crash-python: postgres js
 
 postgres:

@@ -52,7 +52,7 @@ test-python: python-wheel .venv/installed
 test-python-packaging: python-wheel .venv/installed js
 	nice $(VENV)/bin/pytest tests/packaging
 
-bench-python: python-wheel .venv/installed postgres
+bench-python: python-wheel .venv/installed postgres js
 	$(PIP) install --group bench
 	@# The newest dateutil and python-dateutil-rs would each overwrite the one that the tests use.
 	$(PIP) install --upgrade --no-warn-conflicts --target build/python/dateutil python-dateutil==4.0.0
@@ -61,6 +61,7 @@ bench-python: python-wheel .venv/installed postgres
 	PYTHONPATH=build/python/dateutil-rs $(VENV)/bin/python benches/python/rules.py
 	$(VENV)/bin/python benches/python/columns.py
 	$(VENV)/bin/python benches/python/scaling.py
+	$(VENV)/bin/python benches/python/check.py
 	$(VENV)/bin/python benches/python/engine.py
 	$(VENV)/bin/python benches/python/stores.py
 	$(VENV)/bin/python benches/python/history.py

@@ -1,9 +1,9 @@
 //! `kalends._native`: converts Python values, calls the core, and converts the answers.
 
 mod calendar;
+mod cli;
 mod code_calendar;
 mod column;
-mod crontab;
 mod engine;
 mod epochs;
 mod error;
@@ -23,9 +23,9 @@ mod native {
     #[pymodule_export]
     use crate::calendar::Calendar;
     #[pymodule_export]
-    use crate::column::ArrowColumn;
+    use crate::cli::run_command;
     #[pymodule_export]
-    use crate::crontab::crontab_lines;
+    use crate::column::ArrowColumn;
     #[pymodule_export]
     use crate::engine::{Driver, Engine, Run, Status, add_duration, load_jobs, sqlite_records};
     #[pymodule_export]
@@ -37,6 +37,8 @@ mod native {
     #[pymodule_export]
     use crate::zone::{local_time, next_transition, zone_info, zones};
 
+    #[pymodule_export]
+    const COMMANDS: [(&str, &str); 4] = kalends::cli::COMMANDS;
     #[pymodule_export]
     const DIALECT_NAMES: [&str; 10] = kalends::DIALECTS;
     #[pymodule_export]

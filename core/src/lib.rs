@@ -18,6 +18,9 @@
 #![warn(missing_docs)]
 
 mod calendar;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 #[doc(hidden)]
 pub mod column;
 mod cron;

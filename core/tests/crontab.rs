@@ -1,7 +1,7 @@
-//! Crontabs: `load_jobs` on a whole file, and `read_crontab` line by line.
+//! Crontabs: what `load_jobs` makes of them.
 #![cfg(feature = "engine")]
 
-use kalends::import::{load_jobs, read_crontab};
+use kalends::import::load_jobs;
 use kalends::{Error, ErrorCode, Limits};
 use serde_json::{Value as Json, json};
 
@@ -78,34 +78,6 @@ fn a_faulty_line_is_pointed_at() {
         assert!(error.message().contains(message), "{line}: {error}");
         assert_eq!((error.path(), underlined(&error)), (Some("line 3"), part), "{line}");
     }
-}
-
-#[test]
-fn what_only_kalends_reads_has_a_caveat() {
-    for (times, part) in [
-        ("0 9 1,L * *", Some("L")),
-        ("0 9 * * FRI#3", Some("FRI#3")),
-        ("0 22-2 * * *", Some("22-2")),
-        ("5/20 * * * *", Some("5/20")),
-        ("0 9 ? * 1", Some("?")),
-        ("*/5 0-23/2 1,15 jan 1-7", None),
-        ("@weekly", None),
-        ("@reboot", None),
-    ] {
-        let text = format!("{times} backup");
-        let lines = read_crontab(&text, &Limits::default()).unwrap().unwrap();
-        assert!(lines[0].schedule.is_ok(), "{times}");
-        assert_eq!(lines[0].caveat.as_ref().map(underlined), part);
-    }
-}
-
-#[test]
-fn json_and_yaml_are_not_crontabs() {
-    let count = |text| read_crontab(text, &Limits::default()).unwrap().map(|lines| lines.len());
-    for text in ["", "id: a\nrun: |\n  A=1", "# jobs\n- id: a", "---\nid: a", "// jobs\n[]", "{}"] {
-        assert_eq!(count(text), None, "{text:?}");
-    }
-    assert_eq!(count("# m h dom mon dow command\n"), Some(0));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 // TypeScript and glue to the folders of npm/dist, which the "exports" of package.json choose between.
 
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "rolldown";
 import { inline } from "./inline.js";
@@ -100,4 +100,19 @@ export async function bundle(wasms) {
     }
     if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));
   }
+}
+
+/** `npx kalends`, which shares no file with the library. */
+export async function bundleCommand(built) {
+  const dir = join(dist, "cli");
+  const common = options(built, "file", {});
+  const alias = { ...common.resolve.alias, "#cli-glue": built.glue, "#files": join(source, "cli/files.ts") };
+  await build({
+    ...common,
+    resolve: { alias },
+    input: join(source, "cli/main.ts"),
+    output: { dir, comments: { jsdoc: false } },
+  });
+  chmodSync(join(dir, "main.js"), 0o755);
+  copyFileSync(built.wasm, join(dir, "kalends.wasm"));
 }

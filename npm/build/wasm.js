@@ -29,6 +29,11 @@ const PROFILES = {
   },
   "wasm-fast": { compile: (args) => run("cargo", args), optimise: ["--strip-debug"] },
   "wasm-full": { compile: compileWithEngine, optimise: ["--strip-debug"] },
+  "wasm-cli": {
+    crate: "kalends-wasm-cli",
+    compile: (args) => run("cargo", args),
+    optimise: ["--strip-debug"],
+  },
   "wasm-dev": { compile: compileWithEngine },
 };
 
@@ -111,11 +116,11 @@ function compileSmall(args) {
 
 /** Builds one wasm, and returns its folder. */
 export function buildWasm(profile) {
-  const { compile, optimise } = PROFILES[profile];
-  compile(["rustc", "-p", "kalends-wasm", "--target", TARGET, "--profile", profile]);
+  const { crate = "kalends-wasm", compile, optimise } = PROFILES[profile];
+  compile(["rustc", "-p", crate, "--target", TARGET, "--profile", profile]);
 
   const { target_directory } = JSON.parse(outputOf("cargo", "metadata", "--format-version=1", "--no-deps"));
-  const compiled = join(target_directory, TARGET, profile, "kalends_wasm.wasm");
+  const compiled = join(target_directory, TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
   const folder = join(root, "build/wasm", profile);
   const { wasm } = wasmFiles(folder);
   const finished = join(folder, "finished");

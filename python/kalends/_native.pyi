@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, time, timedelta, tzinfo
 from threading import Event
+from types import ModuleType
 from typing import Any, Final, Literal, TypeAlias, final, overload
 
 from numpy import datetime64
@@ -25,6 +26,7 @@ from kalends._types import (
 )
 
 __all__ = [
+    "COMMANDS",
     "DIALECT_NAMES",
     "TZDB_VERSION",
     "VERSION",
@@ -37,17 +39,18 @@ __all__ = [
     "Schedule",
     "Status",
     "add_duration",
-    "crontab_lines",
     "form_and_fields",
     "live_document",
     "load_jobs",
     "local_time",
     "next_transition",
+    "run_command",
     "sqlite_records",
     "zone_info",
     "zones",
 ]
 
+COMMANDS: list[tuple[str, str]]
 DIALECT_NAMES: Final[list[str]]
 TZDB_VERSION: Final[str]
 VERSION: Final[str]
@@ -64,10 +67,8 @@ def local_time(time: TimeLike, zone: str) -> str:
 def next_transition(zone: str, after: TimeLike | None = None) -> datetime | None:
     """The zone's first change of offset strictly after `after` (by default, now)."""
 
-def crontab_lines(
-    text: str,
-) -> list[tuple[int, dict[str, str] | KalendsError | None, KalendsError | None]] | None:
-    """Each line's number, schedule or error, and caveat; None if the text is not a crontab."""
+def run_command(words: list[str], files: ModuleType) -> tuple[str, str, int]:
+    """Standard output, standard error and the exit code of one of `COMMANDS`."""
 
 def form_and_fields(text: str, dialect: object) -> tuple[str | None, list[InspectedField]]:
     """The form and the fields of schedule text."""

@@ -70,6 +70,7 @@ def test_the_manuals_transcripts(kalends):
     for command, shown in transcripts:
         program, *arguments = shlex.split(command)
         if program == "cat":
+            Path(*arguments).parent.mkdir(parents=True, exist_ok=True)
             Path(*arguments).write_text(shown)
         else:
             assert "".join(kalends(*arguments)[1:]) == shown, command
@@ -104,6 +105,7 @@ def test_explain_and_convert_as_json(kalends):
         (["next", "30 24 * * *"], "out_of_range"),
         (["next", "@daily", "--tz", "Mars/Olympus"], "unknown_zone"),
         (["next", "@daily", "-n", "-1"], "out_of_range"),
+        (["next", "@daily", "-n", "1000001"], "out_of_range"),
         (["next", '{"cron": }'], "syntax"),
         (["next", '{"union":' + "[" * 100_000], "too_large"),
         (["next", "\udcff"], "syntax"),
@@ -122,10 +124,10 @@ def test_bad_input_exits_with_1(kalends, arguments, code):
     assert (exit_code, json.loads(out)["error"]["code"], err) == (1, code, "")
 
 
-def test_a_schedule_without_quotes_gets_a_hint(kalends, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        kalends("next", "0", "9", "README.md", "docs", "1-5")
-    assert "in quotes" in capsys.readouterr().err
+def test_a_schedule_without_quotes_gets_a_hint(kalends):
+    code, _, err = kalends("next", "0", "9", "README.md", "docs", "1-5")
+    assert code == 2
+    assert "in quotes" in err
 
 
 def test_standard_input():
@@ -162,7 +164,7 @@ def test_every_line_of_a_crontab_is_checked(check, saved):
     [
         WORKFLOW,
         "# m h dom mon dow command\n",
-        "17 * * * * root cd / && run-parts --report /etc/cron.hourly",
+        "17 * * * * root cd / && run-parts --report /etc/cron.hourly\n",
         '{"cronExpression": "0 0 9 * * *", "timezone": "Asia/Tokyo"}',
         "- {id: a, after: 5m}\n- {id: b, schedule: '@daily', on: {any: []}}",
     ],
@@ -181,7 +183,7 @@ def test_warnings_fail_only_if_strict(check):
     code, problems = check(jobs)
     assert (code, check(jobs, "--strict")[0]) == (0, 1)
     assert fields(problems, "job", "code", "path", "line") == [
-        ("a", "never", "schedule", None),
+        ("a", "never", "schedule", 2),
         ("b", "uneven_step", "schedule.cron", 4),
     ]
 
@@ -200,12 +202,12 @@ def test_calendars_that_the_program_supplies(check):
 @pytest.mark.parametrize(
     ("content", "code"),
     [
-        (WORKFLOW.encode("utf-16"), "unreadable"),
+        (WORKFLOW.encode("utf-16-le"), "unreadable"),
         ("", "invalid"),
         ("a: [", "syntax"),
         ("#" * (17 << 20), "too_large"),
     ],
-    ids=["utf-16", "empty", "broken", "huge"],
+    ids=["utf-16 with no mark", "empty", "broken", "huge"],
 )
 def test_a_file_that_is_not_a_document(check, content, code):
     exit_code, problems = check(content)
@@ -214,10 +216,10 @@ def test_a_file_that_is_not_a_document(check, content, code):
 
 def test_a_missing_file_does_not_stop_the_others(kalends):
     Path("sound.yaml").write_text(WORKFLOW)
-    code, out, _ = kalends("check", "missing", ".", "sound.yaml")
+    code, out, _ = kalends("check", "missing", "sound.yaml")
     assert code == 1
     assert out.startswith("missing: error: cannot read")
-    assert out.endswith("1 job in 3 files: 2 errors, 0 warnings\n")
+    assert out.endswith("1 job in 2 files: 1 error, 0 warnings\n")
 
 
 def test_a_files_control_characters_do_not_reach_the_terminal(kalends):

@@ -45,6 +45,8 @@ use smol_str::SmolStr;
 pub use context::Abort;
 use context::Context;
 pub(crate) use context::Presence;
+#[cfg(feature = "cli")]
+pub(crate) use definition::JOB_KEYS;
 pub(crate) use definition::check_job;
 use definition::{Definition, DefinitionReader};
 pub use events::Event;

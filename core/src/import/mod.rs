@@ -1,13 +1,11 @@
 //! Job documents from other systems' scheduling documents.
 
-mod crontab;
+pub(crate) mod crontab;
 mod formats;
 mod spaces;
-mod text;
+pub(crate) mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
-
-pub use crontab::{CrontabLine, read_crontab};
 
 use crate::document::LongIntegers;
 use crate::engine::check_job;
@@ -65,7 +63,7 @@ fn load_source(source: Value, id: Option<&str>, limits: &Limits) -> Result<Vec<V
             return Ok(loader.jobs);
         }
         Value::Text(text) => {
-            let parsed = text::parse(&text, limits)?;
+            let parsed = text::read(&text, limits).map_err(|failure| failure.error)?;
             loader.long_integers = LongIntegers::in_text(&text);
             parsed
         }

@@ -3,7 +3,7 @@
 use serde_saphyr::UserMessageFormatter;
 
 use crate::error::error;
-use crate::{Error, Limits, Result, Value};
+use crate::{Error, Limits, Value};
 
 /// The reader recurses, and this much fits a WebAssembly stack.
 const MAX_YAML_DEPTH: usize = 100;
@@ -11,23 +11,22 @@ const MAX_YAML_DEPTH: usize = 100;
 const VALUES_PER_BYTE: usize = 100;
 
 /// A reader's complaint, with the line that it had reached.
-struct Failure {
-    error: Error,
-    line: u64,
+pub(crate) struct Failure {
+    pub error: Error,
+    pub line: u64,
 }
 
 /// One document, or the list of a YAML stream's documents.
-pub(super) fn parse(text: &str, limits: &Limits) -> Result<Value> {
-    limits.check_document_size(text.len())?;
+pub(crate) fn read(text: &str, limits: &Limits) -> Result<Value, Failure> {
+    limits.check_document_size(text.len()).map_err(|error| Failure { error, line: 0 })?;
     let text = text.trim_start_matches('\u{feff}');
     // Of two complaints, the reader that got further knows what the text was meant to be.
-    json(text).or_else(|json| {
-        yaml(text, limits).map_err(|yaml| if json.line > yaml.line { json.error } else { yaml.error })
-    })
+    json(text)
+        .or_else(|json| yaml(text, limits).map_err(|yaml| if json.line > yaml.line { json } else { yaml }))
 }
 
 /// Manuals put comments in their JSON, and people paste them.
-fn json(text: &str) -> std::result::Result<Value, Failure> {
+fn json(text: &str) -> Result<Value, Failure> {
     let reader =
         std::io::BufReader::new(json_comments::CommentSettings::c_style().strip_comments(text.as_bytes()));
     serde_json::from_reader(reader).map_err(|error| Failure {
@@ -40,7 +39,7 @@ fn json(text: &str) -> std::result::Result<Value, Failure> {
     })
 }
 
-fn yaml(text: &str, limits: &Limits) -> std::result::Result<Value, Failure> {
+fn yaml(text: &str, limits: &Limits) -> Result<Value, Failure> {
     // Aliases may add about as much as a document of the largest size holds, but not to a short text.
     let repeated = (limits.document / 16).min(text.len().saturating_mul(VALUES_PER_BYTE));
     let events = text.len().saturating_mul(4).saturating_add(repeated + 16);
@@ -88,7 +87,7 @@ fn yaml_failure(error: &serde_saphyr::Error, text: &str) -> Failure {
         )
     } else {
         let error = error!(Syntax, "invalid JSON or YAML: {cause}");
-        match likely_cause(text, line as usize) {
+        match (line as usize).checked_sub(1).and_then(|index| likely_cause(text.lines().nth(index)?)) {
             Some(hint) => error.with_hint(hint),
             None => error,
         }
@@ -97,8 +96,7 @@ fn yaml_failure(error: &serde_saphyr::Error, text: &str) -> Failure {
 }
 
 /// The slips that a YAML reader reports in its own terms, or only some lines later.
-fn likely_cause(text: &str, line: usize) -> Option<&'static str> {
-    let failed = text.lines().nth(line.checked_sub(1)?)?;
+pub(crate) fn likely_cause(failed: &str) -> Option<&'static str> {
     if failed.trim_start().starts_with("```") {
         Some("remove the Markdown fence around the document")
     } else if [": *", ": @", "- *", "- @"].into_iter().any(|start| failed.contains(start)) {

@@ -39,6 +39,8 @@ pub(crate) use packed::WeakSchedule;
 pub use preview::Preview;
 pub use query::Occurrences;
 pub(crate) use query::to_datetime;
+#[cfg(feature = "cli")]
+pub(crate) use source::SOURCES;
 pub(crate) use source::Source;
 pub(crate) use spec::{FOLDS, GAPS, Spec};
 

@@ -14,7 +14,7 @@ use crate::text::has;
 use crate::time::civil::Day;
 use crate::time::{Duration, Time, Zone, parse_days, parse_time_of_day};
 
-const SOURCES: [&str; 8] = ["cron", "rrule", "every", "at", "times", "union", "opens", "closes"];
+pub(crate) const SOURCES: [&str; 8] = ["cron", "rrule", "every", "at", "times", "union", "opens", "closes"];
 
 pub(crate) enum Source<'a> {
     Cron(Cron<'a>),

@@ -1,33 +1,31 @@
-"""Reading a file, standard input or JSON text."""
+"""The files that the core's commands ask for."""
 
-import json
-import sys
-from typing import Any
+import errno
+import os
+from pathlib import Path
 
-from kalends import KalendsError
-
-# One character past the limit on a document is enough for the core to refuse it.
-_MOST_CHARACTERS = (16 << 20) + 1
+_STANDARD_INPUT = 0
 
 
-def read(name: str) -> str:
-    """The text of a file, or for `-` of standard input."""
-    try:
-        with open(
-            sys.stdin.fileno() if name == "-" else name, encoding="utf-8-sig", closefd=name != "-"
-        ) as file:
-            return file.read(_MOST_CHARACTERS)
-    except OSError as error:
-        raise KalendsError(f"cannot read the file: {error.strerror}", code="unreadable") from error
-    except UnicodeDecodeError as error:
-        raise KalendsError("the text is not UTF-8", code="unreadable", hint="save it as UTF-8") from error
+def read(path: str, most: int) -> bytes:
+    """Up to `most` bytes of a file, or for `-` of standard input."""
+    with open(_STANDARD_INPUT if path == "-" else path, "rb", closefd=path != "-") as file:
+        return file.read(most)
 
 
-def parse_json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        span = error.pos, min(error.pos + 1, len(text))
-        raise KalendsError(f"invalid JSON: {error.msg}", code="syntax", text=text, span=span) from error
-    except (RecursionError, ValueError) as error:
-        raise KalendsError("the JSON nests too deeply or has too long a number", code="too_large") from error
+def names(path: str) -> list[str]:
+    """A folder's files, and its folders with `/` after them. Links and devices are left out."""
+    with os.scandir(path) as entries:
+        return [
+            f"{entry.name}/" if entry.is_dir() else entry.name
+            for entry in entries
+            if not entry.is_symlink() and (entry.is_dir() or entry.is_file())
+        ]
+
+
+def absolute(path: str) -> str:
+    return Path(os.path.normpath(Path(path).absolute())).as_posix()
+
+
+def errno_name(error: OSError) -> str:
+    return errno.errorcode.get(error.errno or errno.EIO, "EIO")

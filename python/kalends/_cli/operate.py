@@ -1,11 +1,12 @@
 """The commands that read and change a store's jobs."""
 
+import json
 import re
 from argparse import Namespace
 from datetime import datetime, timezone
+from typing import Any
 
 from kalends import KalendsError
-from kalends._cli.files import parse_json
 from kalends._cli.listings import job_json, job_lines, record_json, run_lines
 from kalends._cli.report import Report
 from kalends._cli.tables import escaped
@@ -53,7 +54,7 @@ def remove(options: Namespace) -> Report:
 
 
 def trigger(options: Namespace) -> Report:
-    payload = None if options.payload is None else parse_json(options.payload)
+    payload = None if options.payload is None else _parse_json(options.payload)
     with visit(options) as store:
         run = store.trigger(options.job, options.time, payload).result()
     return Report({"run": run}, [f"Queued {escaped(run)}"])
@@ -77,6 +78,16 @@ def cancel(options: Namespace) -> Report:
             message = f'no run "{escaped(options.run_id)}" is in progress or waiting'
             raise KalendsError(message, code="unknown_run", hint="`kalends runs` lists the runs' ids")
     return Report({"cancelled": options.run_id}, [f"Cancelled {escaped(options.run_id)}"])
+
+
+def _parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        span = error.pos, min(error.pos + 1, len(text))
+        raise KalendsError(f"invalid JSON: {error.msg}", code="syntax", text=text, span=span) from error
+    except (RecursionError, ValueError) as error:
+        raise KalendsError("the JSON nests too deeply or has too long a number", code="too_large") from error
 
 
 def _since(text: str | None) -> datetime | str | None:

@@ -1,11 +1,11 @@
-"""What a command has to say, as lines of text and as JSON."""
+"""What a command on a store has to say, as lines of text and as JSON."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
-from kalends import KalendsError, LintWarning
+from kalends import KalendsError
 from kalends._errors import notes
 
 
@@ -20,41 +20,18 @@ class Report:
     status: int = 0
     """The exit code."""
 
-
-@dataclass(frozen=True)
-class Problem:
-    """An error or a warning."""
-
-    severity: Literal["error", "warning"]
-    code: str
-    message: str
-    hint: str | None
-    text: str | None
-    span: tuple[int, int] | None
-    path: str | None
-    fix: str | None = None
-    job: str | None = None
-    line: int | None = None
-
     @classmethod
-    def of(cls, found: KalendsError | LintWarning) -> "Problem":
-        details = found.code, found.message, found.hint, found.text, found.span, found.path
-        return (
-            cls("warning", *details, found.fix) if isinstance(found, LintWarning) else cls("error", *details)
+    def of(cls, error: KalendsError) -> "Report":
+        """In the shape of the core's errors. The exit code is 2, since 1 means that a job is overdue."""
+        message = without_passwords(error.message)
+        details = {name: getattr(error, name) for name in ("hint", "text", "span", "path")}
+        problem = {"severity": "error", "code": error.code, "message": message, **details}
+        below = notes(error.text, error.span, {"at": error.path, "hint": error.hint})
+        return cls(
+            {"error": problem | dict.fromkeys(["fix", "job", "line"])},
+            remarks=[f"error: {message} [{error.code}]", *below],
+            status=2,
         )
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def lines(self, file: str | None = None) -> list[str]:
-        """Headed as a compiler's message is, so that editors and CI can link to the line."""
-        place = "" if file is None else f"{file}:{self.line}: " if self.line else f"{file}: "
-        return [
-            f"{place}{self.severity}: {self.message} [{self.code}]",
-            *notes(
-                self.text, self.span, {"job": self.job, "at": self.path, "hint": self.hint, "try": self.fix}
-            ),
-        ]
 
 
 def without_passwords(text: str) -> str:
@@ -64,7 +41,7 @@ def without_passwords(text: str) -> str:
 
 
 def printable(line: str) -> str:
-    """Keeps a file's control characters from acting on the terminal, one for one so that carets stay put."""
+    """Keeps control characters from acting on the terminal, one for one so that carets stay put."""
     if line.isprintable():
         return line
     return "".join(each if each.isprintable() else " " if each.isspace() else "?" for each in line)

@@ -14,8 +14,6 @@ Command: TypeAlias = Callable[[Namespace], Report]
 def add_store_commands(command: Callable[[str, Command, str], ArgumentParser]) -> None:
     def on_store(name: str, summary: str, module: str = "operate") -> ArgumentParser:
         added = command(name, _deferred(module, name), summary)
-        # 1 is left to mean that a job is overdue.
-        added.set_defaults(error_status=2)
         added.add_argument(
             "--store",
             metavar="PATH_OR_URL",

@@ -10,6 +10,8 @@ use serde_json::value::RawValue;
 use smol_str::SmolStr;
 
 pub(super) use occurrences::{Mark, Next, Occurrences};
+#[cfg(feature = "cli")]
+pub(crate) use reader::KEYS as JOB_KEYS;
 pub(crate) use reader::check_job;
 pub(super) use reader::{DefinitionReader, name as read_name, payload as read_payload};
 

@@ -18,7 +18,7 @@ use crate::engine::stored::{MAIN_KEY, parse};
 use crate::error::error;
 use crate::{Duration, Error, ErrorCode, Limits, Result, Schedule, Value, Zone};
 
-const KEYS: &[&str] = &[
+pub(crate) const KEYS: &[&str] = &[
     "id", "handler", "schedule", "phase", "after", "on", "overlap", "catchup", "grace", "batch", "timeout",
     "retry", "jitter", "payload",
 ];
