@@ -22,6 +22,8 @@ export type WarningCode =
   | "calendar_ends"
   | "calendar_ending"
   | "moved_out"
+  | "stale_exception"
+  | "zone_missing"
   | "search_limit"
   | "dst_policy";
 
@@ -54,7 +56,8 @@ export interface Explanation {
     | "except"
     | "start"
     | "end"
-    | "limit";
+    | "limit"
+    | "overrides";
   readonly reason: string;
 }
 
