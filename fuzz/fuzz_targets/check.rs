@@ -16,7 +16,11 @@ impl Files for Folder<'_> {
     }
 
     fn list(&self, path: &str) -> Result<Vec<String>, String> {
-        if path == "." { Ok(vec![".gitignore".into(), self.path.into()]) } else { Err("ENOTDIR".into()) }
+        if path == "." {
+            Ok(vec![".gitignore".into(), self.path.trim_matches('/').into()])
+        } else {
+            Err("ENOTDIR".into())
+        }
     }
 
     fn absolute(&self, path: &str) -> String {

@@ -1,7 +1,7 @@
 //! Kubernetes CronJobs: in manifests, lists, Helm templates and Kustomize's inline patches.
 
 use super::expression::{iana_zone, miscased, refuse_zone_prefix};
-use super::findings::{Findings, Found, Platform};
+use super::findings::{Findings, Found, Platform, is_near};
 use super::kinds::File;
 use super::templates::{Outline, is_placeholder, is_template};
 use super::tree::Node;
@@ -27,7 +27,7 @@ pub(super) fn check(file: &File, mut stream: Stream, findings: &mut Findings) {
     if is_template {
         stream = OUTLINE.read(file.text);
     }
-    stream.failures.extend(yaml::no_break_spaces(file.text, &["spec", "schedule", "timeZone"]));
+    stream.failures.extend(yaml::no_break_spaces(file.text, &["kind", "spec", "schedule", "timeZone"]));
     // A template's branches need not fit together, which matters only if that may hide a schedule.
     let is_literal = |line: &str| line.starts_with("schedule:") && !is_placeholder(line);
     if !is_template || file.code().any(is_literal) {
@@ -49,15 +49,13 @@ impl Manifests<'_, '_> {
     fn object(&mut self, object: &Node) {
         // Other groups have kinds of this name, with rules of their own.
         let is_batch = |version: &str| version.trim().starts_with("batch/") || is_placeholder(version);
-        let kind = object
-            .all("kind")
-            .find(|kind| kind.text().is_some_and(|kind| kind.eq_ignore_ascii_case("CronJob")));
+        let kind = object.all("kind").find(|kind| kind.text().is_some_and(|kind| is_near(kind, "CronJob")));
         match (kind, object.text_of("apiVersion")) {
             (Some(kind), version) if kind.text() == Some("CronJob") && version.is_none_or(is_batch) => {
                 return self.cron_job(object);
             }
             (Some(kind), Some(version)) if is_batch(version) => {
-                let error = error!(Invalid, "letter case counts in \"kind\"").with_hint("write CronJob");
+                let error = error!(Invalid, "the kind is misspelt").with_hint("write CronJob");
                 self.findings.error(kind.line, &error);
                 return self.cron_job(object);
             }
