@@ -18,7 +18,8 @@ test("npx kalends answers, and exits with 1 for a fault", () => {
 });
 
 test("a reader that stops early causes no error", () => {
-  const piped = 'npx --no -- kalends next "* * * * *" -n 20000 2>errors | head -n 1 >/dev/null; cat errors';
+  const piped =
+    'node_modules/.bin/kalends next "* * * * *" -n 20000 2>errors | head -n 1 >/dev/null; cat errors';
   assert.equal(run("sh", ["-c", piped]), "");
 });
 

@@ -16,7 +16,7 @@ fn text_errors_have_a_code_and_a_span() {
         ("@reboot", "unsupported", "@reboot", "starts"),
         ("@dayly", "syntax", "@dayly", "@daily"),
         ("cron(0 9 * * 2 *)", "invalid", "* * 2", "?"),
-        ("rate(1 hours)", "syntax", "1 hours", "rate(1 hour)"),
+        ("rate(1 week)", "syntax", "1 week", "rate(5 minutes)"),
         ("FREQ=DAILY;BYHOURS=9", "syntax", "BYHOURS", "BYHOUR"),
         ("RRULE:FREQ=DAILY;\r\n BYHOUR=25", "out_of_range", "25", "BYHOUR"),
         ("RRULE:RSCALE=HEBREW;FREQ=YEARLY", "unsupported", "HEBREW", "GREGORIAN"),
