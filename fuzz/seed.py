@@ -15,6 +15,7 @@ TARGETS = {
     "lasting": ["duration"],
     "schedule": ["schedule", "cron", "rrule", "duration"],
     "calendar": ["calendar"],
+    "ics": ["ics"],
     "skip": ["calendar"],
     "add": ["jobs"],
     "load": ["jobs"],

@@ -62,6 +62,7 @@ bench-python: python-wheel .venv/installed postgres js
 	$(VENV)/bin/python benches/python/columns.py
 	$(VENV)/bin/python benches/python/scaling.py
 	$(VENV)/bin/python benches/python/check.py
+	$(VENV)/bin/python benches/python/exports.py
 	$(VENV)/bin/python benches/python/engine.py
 	$(VENV)/bin/python benches/python/stores.py
 	$(VENV)/bin/python benches/python/history.py

@@ -4,7 +4,7 @@ use crate::text::{rsplit_once, split, split_once, split_where, split_while, stri
 use crate::time::{Zone, parse_offset, windows_zones, zones};
 
 /// Abbreviations that mean one zone. Others, such as CST and IST, do not.
-const ABBREVIATIONS: [(&str, &str); 7] = [
+const ABBREVIATIONS: [(&str, &str); 12] = [
     ("PST", "PST8PDT"),
     ("PDT", "PST8PDT"),
     ("MDT", "MST7MDT"),
@@ -12,6 +12,11 @@ const ABBREVIATIONS: [(&str, &str); 7] = [
     ("EDT", "EST5EDT"),
     ("CEST", "Europe/Berlin"),
     ("JST", "Asia/Tokyo"),
+    ("KST", "Asia/Seoul"),
+    ("HKT", "Asia/Hong_Kong"),
+    ("SGT", "Asia/Singapore"),
+    ("MSK", "Europe/Moscow"),
+    ("BRT", "America/Sao_Paulo"),
 ];
 
 /// The bundled zone at the end of a path such as `/mozilla.org/20050126_1/Europe/Berlin`.
