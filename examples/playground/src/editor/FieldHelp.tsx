@@ -1,6 +1,17 @@
 import type { InspectedField } from "kalends";
 import type { JSX } from "preact";
-import { SYMBOL_HELP } from "./help.ts";
+
+const SYMBOL_HELP: ReadonlyMap<string, string> = new Map([
+  ["*", "any"],
+  [",", "list"],
+  ["-", "range"],
+  ["/", "step"],
+  ["?", "unset"],
+  ["L", "last"],
+  ["W", "nearest weekday"],
+  ["#", "nth"],
+  ["H", "hashed"],
+]);
 
 /** The help for a cron field ends in the symbols that its dialect allows, which get a word each here. */
 export function FieldHelp({ field }: { field: InspectedField }): JSX.Element {

@@ -24,8 +24,9 @@ const maintenance = `{
 
 export const PRESETS: Record<string, Partial<Draft>> = {
   "Weekday mornings": { text: "0 9 * * 1-5" },
+  "In English": { text: "the last Friday of every month at 5pm" },
   "Office hours": { text: "*/15 9-17 * * MON-FRI" },
-  Payday: { text: "0 9 1,15 * *", timezone: "Europe/Paris", calendars: holidays, skip: "days off" },
+  Payday: { text: "0 9 15,L * *", timezone: "Europe/Paris", calendars: holidays, skip: "days off", by: "preceding" },
   "Except holidays": {
     text: "30 8 * * 1-5",
     timezone: "Europe/Paris",
@@ -42,10 +43,17 @@ export const PRESETS: Record<string, Partial<Draft>> = {
   "JSON document": { text: maintenance },
 };
 
-const { dialect, calendar, skip, by, gap, fold } = BLANK;
+const { entry, dialect, start, end, calendar, skip, by, gap, fold, overrides } = BLANK;
+
+/** The draft without the keys that the controls add to what is typed. */
+export function withoutModifiers({ hours }: Draft): Partial<Draft> {
+  const unlimited = hours.limitsRuns ? { ...hours, limitsRuns: false } : hours;
+  return { entry, dialect, start, end, calendar, skip, by, gap, fold, overrides, hours: unlimited };
+}
 
 /** The changes that choosing a preset makes. The user's own calendars stay, and win where names clash. */
-export function applyPreset(preset: Partial<Draft>, existing: NamedCalendar[]): Partial<Draft> {
-  const added = preset.calendars?.filter(({ name }) => !existing.some((other) => other.name === name)) ?? [];
-  return { dialect, calendar, skip, by, gap, fold, ...preset, calendars: [...existing, ...added] };
+export function applyPreset(preset: Partial<Draft>, draft: Draft): Partial<Draft> {
+  const isNew = ({ name }: NamedCalendar): boolean => !draft.calendars.some((other) => other.name === name);
+  const calendars = [...draft.calendars, ...(preset.calendars?.filter(isNew) ?? [])];
+  return { ...withoutModifiers(draft), ...preset, calendars };
 }

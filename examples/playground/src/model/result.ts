@@ -20,3 +20,8 @@ export function attempt<Value>(work: () => Value): Result<Value> {
     throw error;
   }
 }
+
+/** An error loses its own fields on the way out of a worker, and a plain object does not. */
+export function plain({ message, hint, path }: Problem): Problem {
+  return { message, hint, path };
+}

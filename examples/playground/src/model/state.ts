@@ -1,87 +1,71 @@
-/** The draft as signals, and what Kalends makes of it. */
+/** What Kalends makes of the draft. The answers come from a worker, a moment after each change. */
 
-import { batch, computed, type Signal, signal } from "@preact/signals";
-import { localTime, Schedule, type ScheduleOptions } from "kalends";
-import { type CodeResults, calendarDocuments } from "../calendars/documents.ts";
-import { readInput } from "../editor/input.ts";
-import { BLANK, type Draft } from "./draft.ts";
-import { attempt, type Result } from "./result.ts";
+import { computed, effect, signal } from "@preact/signals";
+import type { Recipe } from "../queries/build.ts";
+import type { CodeResults } from "../queries/calendars.ts";
+import { Subscription } from "../queries/client.ts";
+import type { Reading } from "../queries/reading.ts";
+import { draft } from "./history.ts";
 
-export const viewerZone =
-  attempt(() => new Schedule("@daily", { timezone: "local" }).timezone).value ?? "UTC";
+const CLOCK_TICK = 15_000;
 
-const opening: Draft = { ...BLANK, text: "0 9 * * 1-5", timezone: viewerZone };
-
-/** A signal for each key, so that a change recomputes only what reads that key. */
-export const draft = Object.fromEntries(
-  Object.entries(opening).map(([key, value]) => [key, signal(value)]),
-) as {
-  readonly [Key in keyof Draft]: Signal<Draft[Key]>;
-};
-
-export const currentDraft = computed(
-  () => Object.fromEntries(Object.entries(draft).map(([key, { value }]) => [key, value])) as Draft,
-);
-
-export function updateDraft(changes: Partial<Draft>): void {
-  batch(() => {
-    for (const [key, value] of Object.entries(changes)) draft[key as keyof Draft].value = value;
-  });
-}
+export const viewerZone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
 
 /** Not part of the draft: only running the code here fills it. */
 export const codeResults = signal<CodeResults>(new Map());
 
-export const input = computed(() => readInput(draft.text.value, draft.dialect.value));
+const during = computed(() => (draft.hours.value.limitsRuns ? draft.hours.value : undefined));
 
-/** The document keys that the controls add to what was typed. */
-function addedKeys(): ScheduleOptions {
-  const { calendar, skip, by, gap, fold } = draft;
-  const used = [calendar.value, skip.value, ...input.value.words];
-  const dst = { ...(gap.value && { gap: gap.value }), ...(fold.value && { fold: fold.value }) };
-  return {
-    calendars: calendarDocuments(draft.calendars.value, used, codeResults.value),
-    ...(input.value.takesDialect && draft.dialect.value !== "unix" && { dialect: draft.dialect.value }),
-    ...(calendar.value && { calendar: calendar.value }),
-    ...(skip.value && { reschedule: { skip: skip.value, by: by.value } }),
-    ...((gap.value || fold.value) && { dst: { ...input.value.document?.dst, ...dst } }),
-  };
-}
+export const recipe = computed(
+  (): Recipe => ({
+    text: draft.text.value,
+    dialect: draft.dialect.value,
+    timezone: draft.timezone.value,
+    now: draft.now.value,
+    start: draft.start.value,
+    end: draft.end.value,
+    calendars: draft.calendars.value,
+    calendar: draft.calendar.value,
+    skip: draft.skip.value,
+    by: draft.by.value,
+    gap: draft.gap.value,
+    fold: draft.fold.value,
+    overrides: draft.overrides.value,
+    during: during.value,
+    codeResults: codeResults.value,
+  }),
+);
 
-/** The schedule, and whether its zone comes from the input rather than from the picker. */
-export const built = computed((): Result<{ schedule: Schedule; hasOwnZone: boolean }> => {
-  const { document, error } = input.value;
-  if (error) return { error };
-  return attempt(() => {
-    const asTyped = new Schedule(document ?? draft.text.value, addedKeys());
-    // `CRON_TZ=` and `timezone` show in the document; a rule's TZID shows only in the schedule's zone.
-    if (asTyped.timezone !== "UTC" || asTyped.toJSON().timezone)
-      return { schedule: asTyped, hasOwnZone: true };
-    return { schedule: new Schedule(asTyped, { timezone: draft.timezone.value }), hasOwnZone: false };
-  });
-});
+export const wording = computed(() => ({ language: draft.language.value, clock: draft.clock.value }));
 
-let lastSound: Schedule | undefined;
+/** The latest answer, and the recipe that it is about. */
+export const reading = signal<(Reading & { recipe: Recipe }) | undefined>();
 
-/** The latest schedule that had no error, so that the page holds still halfway through an edit. */
-export const shownSchedule = computed(() => {
-  lastSound = built.value.value?.schedule ?? lastSound;
+let lastSound: Recipe | undefined;
+
+/** The latest recipe that had no error, so that the page holds still halfway through an edit. */
+export const soundRecipe = computed(() => {
+  if (reading.value && !reading.value.error) lastSound = reading.value.recipe;
   return lastSound;
 });
 
-export const shownZone = computed(() => shownSchedule.value?.timezone ?? "UTC");
-
-const clock = signal(Date.now());
-setInterval(() => {
-  clock.value = Date.now();
-}, 15_000);
-
-/** The time that the user set, in epoch milliseconds; undefined if there is none, or it is not a time. */
-export const fixedNow = computed(() => {
-  const once = () => new Schedule({ at: draft.now.value, timezone: shownZone.value });
-  return attempt(() => once().prev("9999-01-01")?.getTime()).value;
-});
-
-export const now = computed(() => fixedNow.value ?? clock.value);
-export const localNow = computed(() => localTime(now.value, shownZone.value));
+export const zone = computed(() => reading.value?.zone ?? "UTC");
+export const now = computed(() => reading.value?.now ?? Date.now());
+export const localNow = computed(() => reading.value?.localNow ?? new Date().toISOString());
 export const today = computed(() => localNow.value.slice(0, 10));
+
+export const readingFailure = signal<string | undefined>();
+
+export function followDraft(): void {
+  const tick = signal(0);
+  setInterval(() => tick.value++, CLOCK_TICK);
+  const subscription = new Subscription("read");
+  effect(() => {
+    tick.value;
+    const asked = recipe.value;
+    subscription.ask([asked, wording.value, Date.now()], ({ value, error }) => {
+      readingFailure.value = error?.message;
+      if (value) reading.value = { ...value, recipe: asked };
+    });
+  });
+}

@@ -1,4 +1,4 @@
-/** What was typed, whether schedule text or a JSON document, and where its parts are. */
+/** What was typed, whether a notation, English or a JSON document, and where its parts are. */
 
 import {
   findNodeAtLocation,
@@ -8,54 +8,85 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { type Dialect, type InspectedField, inspect, type ScheduleDocument, type Span } from "kalends";
+import {
+  type Dialect,
+  type InspectedField,
+  inspect,
+  type Locale,
+  type ScheduleDocument,
+  type Span,
+} from "kalends";
 import { attempt, type Problem } from "../model/result.ts";
 import { FORM_NAMES, KEY_HELP } from "./help.ts";
 
 export interface Input {
   /** The name of the detected form. */
   form: string | undefined;
-  fields: InspectedField[];
+  fields(locale: Locale | undefined): InspectedField[];
   takesDialect: boolean;
+  isEnglish?: boolean;
   document?: ScheduleDocument;
-  /** The strings in a document, any of which may name a calendar. */
-  words: string[];
   /** Why a document is not JSON. */
   error?: Problem;
   /** The part of the input that an error or warning is about. */
   locate(problem: Problem): Span | undefined;
-  /** The input with a warning's expression replaced. */
-  withFix(problem: Problem, fix: string): string;
+  /** The input with a warning's fix applied, and nothing else changed; undefined if that cannot be done. */
+  withFix(problem: Problem, fix: string): string | undefined;
 }
 
 export function readInput(text: string, dialect: Dialect): Input {
   return text.trimStart().startsWith("{") ? readDocument(text, dialect) : readText(text, dialect);
 }
 
+/** How cron, rules, calendar files, ISO times and ISO durations look, even when they are mistyped. */
+const NOTATION = /[*?=]|^\s*(@|\w+\(|(begin|dtstart)[:;]|[\d,/H-]+\s+[\d,/H-]+\s|(R\d*\/|PT?\d|\d)\S*\s*$)/i;
+
 function readText(text: string, dialect: Dialect): Input {
-  const { form } = inspect(text);
+  const { form, error } = inspect(text);
+  const locate: Input["locate"] = (problem) => (problem.text === text && problem.span) || undefined;
+  if (error && /\p{L}/u.test(text) && !NOTATION.test(text))
+    return { form: "English", fields: () => [], takesDialect: false, isEnglish: true, locate, withFix: () => undefined };
   const takesDialect = form === "cron" || form === "macro";
+  const options = takesDialect && dialect !== "unix" ? { dialect } : {};
   return {
     form: form ? FORM_NAMES[form] : undefined,
-    fields: inspect(text, takesDialect && dialect !== "unix" ? { dialect } : {}).fields,
+    fields: (locale) => inspect(text, { ...options, locale }).fields,
     takesDialect,
-    words: [],
-    locate: (problem) => (problem.text === text && problem.span) || undefined,
-    withFix: (_, fix) => fix,
+    locate: (problem) => locate(problem) ?? findInFile(text, problem),
+    withFix: (problem, fix) => fixed(text, problem, fix),
   };
 }
 
+/** A warning about a calendar file quotes the rule that was taken from it, so its part is looked for in the file. */
+function findInFile(file: string, { text, span }: Problem): Span | undefined {
+  const part = span && text?.slice(...span);
+  if (!part || !/^[\w=,+-]{1,200}$/.test(part)) return undefined;
+  const fold = "(?:\\r?\\n[ \\t])?";
+  const folded = [...part].map((letter) => (letter === "+" ? "\\+" : letter)).join(fold);
+  const [only, another] = file.matchAll(new RegExp(`(?<=^\\s*RRULE(?:.|\\r?\\n[ \\t])*)${folded}(?!${fold}[\\w,])`, "gim"));
+  return only && !another ? [only.index, only.index + only[0].length] : undefined;
+}
+
+function fixed(typed: string, problem: Problem, fix: string): string | undefined {
+  const { text, span } = problem;
+  if (text === typed) return fix;
+  const place = findInFile(typed, problem);
+  if (!place || !text || !span) return undefined;
+  const replacement = fix.slice(span[0], fix.length - (text.length - span[1]));
+  return typed.slice(0, place[0]) + replacement + typed.slice(place[1]);
+}
+
+/** Pasted JSON often has a byte-order mark or is indented with no-break spaces. Offsets stay as they are. */
+export const withPlainSpaces = (json: string): string => json.replace(/[\ufeff\u00a0]/g, " ");
+
 function readDocument(text: string, dialect: Dialect): Input {
   const errors: ParseError[] = [];
-  // Pasted JSON often has a byte-order mark or is indented with no-break spaces. Offsets stay as they are.
-  const json = text.replace(/[\ufeff\u00a0]/g, " ");
-  const root = attempt(() => parseTree(json, errors, { allowTrailingComma: true })).value;
+  const root = attempt(() => parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true })).value;
   const form = "JSON document";
   if (!root || errors[0]) return { ...readText("", dialect), form, ...syntaxError(errors[0]) };
 
   const document: ScheduleDocument = getNodeValue(root);
   const takesDialect = "cron" in document && !document.dialect;
-  const nodes = descendants(root);
   const nodeAt = ({ path }: Problem): Node | undefined => {
     const steps = path
       ?.match(/\[\d+\]|[^.[]+/g)
@@ -64,12 +95,12 @@ function readDocument(text: string, dialect: Dialect): Input {
   };
   return {
     form,
-    fields: nodes.flatMap((node) =>
-      fieldsOf(node, takesDialect && node.parent === root ? dialect : undefined),
-    ),
+    fields: (locale) =>
+      descendants(root).flatMap((node) =>
+        fieldsOf(node, takesDialect && node.parent === root ? dialect : undefined, locale),
+      ),
     takesDialect,
     document,
-    words: nodes.flatMap((node) => (node.type === "string" ? [node.value] : [])),
     locate(problem) {
       const node = nodeAt(problem);
       if (node && problem.span && problem.text === node.value) return spanInString(node, problem.span);
@@ -77,7 +108,9 @@ function readDocument(text: string, dialect: Dialect): Input {
     },
     withFix(problem, fix) {
       const node = nodeAt(problem);
-      return node ? text.slice(0, node.offset) + JSON.stringify(fix) + text.slice(spanOf(node)[1]) : text;
+      const value = node?.type === "string" ? fixed(node.value, problem, fix) : undefined;
+      if (!node || value === undefined) return undefined;
+      return text.slice(0, node.offset) + JSON.stringify(value) + text.slice(spanOf(node)[1]);
     },
   };
 }
@@ -100,14 +133,14 @@ function descendants(root: Node): Node[] {
 }
 
 /** Help for a property's key and, where its value is an expression, for each field of that. */
-function fieldsOf(property: Node, pickedDialect: Dialect | undefined): InspectedField[] {
+function fieldsOf(property: Node, pickedDialect: Dialect | undefined, locale: Locale | undefined): InspectedField[] {
   const [key, value] = (property.type === "property" && property.children) || [];
   const help = KEY_HELP.get(key?.value);
   if (!key || !value || !help) return [];
   const keyField = { name: key.value, span: spanOf(key), help };
   if (value.type !== "string" || !["cron", "rrule"].includes(key.value)) return [keyField];
   const dialect = findNodeAtLocation(property.parent as Node, ["dialect"])?.value ?? pickedDialect;
-  const { fields } = inspect(value.value, key.value === "cron" ? { dialect } : {});
+  const { fields } = inspect(value.value, key.value === "cron" ? { dialect, locale } : { locale });
   return [keyField, ...fields.map((field) => ({ ...field, span: spanInString(value, field.span) }))];
 }
 

@@ -39,15 +39,3 @@ export const KEY_HELP: ReadonlyMap<string, string> = new Map(
     lasting: 'the length of each run, such as "1h"',
   } satisfies Record<keyof ScheduleDocument, string>),
 );
-
-export const SYMBOL_HELP: ReadonlyMap<string, string> = new Map([
-  ["*", "any"],
-  [",", "list"],
-  ["-", "range"],
-  ["/", "step"],
-  ["?", "unset"],
-  ["L", "last"],
-  ["W", "nearest weekday"],
-  ["#", "nth"],
-  ["H", "hashed"],
-]);
