@@ -42,6 +42,8 @@ mod native {
     #[pymodule_export]
     const DIALECT_NAMES: [&str; 10] = kalends::DIALECTS;
     #[pymodule_export]
+    const JSON_SCHEMA: &str = kalends::JSON_SCHEMA;
+    #[pymodule_export]
     const TZDB_VERSION: &str = kalends::TZDB_VERSION;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -57,3 +57,6 @@ pub use hours::Hours;
 pub use limits::Limits;
 pub use schedule::{Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};
+
+/// The JSON Schema of schedule documents. Its `$defs` also has `calendar`, `hours` and `job`.
+pub const JSON_SCHEMA: &str = include_str!("../schema.json");

@@ -20,6 +20,7 @@ rmSync(dist, { recursive: true, force: true });
 await bundle(wasms);
 await bundleCommand(cli);
 
+cpSync(join(root, "core/schema.json"), join(dist, "schema.json"));
 cpSync(full.types, join(root, "build/wasm/glue.d.ts"));
 cpSync(cli.types, join(root, "build/wasm/cli-glue.d.ts"));
 runInstalled("tsc", ["--project", "npm"]);

@@ -7,6 +7,7 @@ import type { CalendarDocument, CalendarLike, DateLike, Limits, Reschedule, Summ
 import type { Warning } from "./explanations.js";
 import { Handle } from "./handle.js";
 import type { Stored } from "./shapes.js";
+import { type StandardSchema, standardSchema } from "./standard-schema.js";
 import { wasm } from "./wasm.js";
 
 export interface CalendarOptions {
@@ -26,6 +27,12 @@ export interface FreezeOptions {
  * new Calendar("weekdays").difference({ dates: ["2026-12-25"] }).add("2026-12-24", 1); // "2026-12-28"
  */
 export class Calendar extends Compiled {
+  /** Makes the class a Standard Schema, for form and server libraries. */
+  static readonly "~standard": StandardSchema<CalendarLike, Calendar> = standardSchema<
+    CalendarLike,
+    Calendar
+  >(Calendar);
+
   readonly #handle: Handle;
 
   /** @throws KalendsError if the document is not a valid calendar. */

@@ -8,6 +8,7 @@ import { KalendsError, kindOf } from "./error.js";
 import type { DescribeOptions } from "./explanations.js";
 import type { Handle } from "./handle.js";
 import type { Stored } from "./shapes.js";
+import { type StandardSchema, standardSchema } from "./standard-schema.js";
 import { wasm } from "./wasm.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
@@ -28,6 +29,9 @@ export type OpenTime = number | DurationLike;
  * new Hours({ open: { "mon-fri": "09:00-17:00" }, timezone: "Europe/Paris" }).add(opened, "8h");
  */
 export class Hours extends Compiled {
+  /** Makes the class a Standard Schema, for form and server libraries. */
+  static readonly "~standard": StandardSchema<HoursLike, Hours> = standardSchema<HoursLike, Hours>(Hours);
+
   readonly #handle: Handle;
 
   /** @throws KalendsError if the document is not valid. */

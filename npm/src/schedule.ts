@@ -16,6 +16,7 @@ import type { Conversion, ConvertTarget, DescribeOptions, Explanation, Warning }
 import { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
 import type { Stored } from "./shapes.js";
+import { type StandardSchema, standardSchema } from "./standard-schema.js";
 import { wasm } from "./wasm.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
@@ -47,6 +48,12 @@ export interface Preview {
  * new Schedule("0 9 * * 1-5", { timezone: "America/New_York" }).next();
  */
 export class Schedule extends Compiled {
+  /** Makes the class a Standard Schema, for form and server libraries. */
+  static readonly "~standard": StandardSchema<ScheduleLike, Schedule> = standardSchema<
+    ScheduleLike,
+    Schedule
+  >(Schedule);
+
   readonly #handle: Handle;
 
   /** @throws KalendsError if the text or document is not a valid schedule. */

@@ -23,6 +23,7 @@ from kalends._native import (
 )
 from kalends._native import VERSION as _VERSION
 from kalends._results import Conversion, Explanation, InspectedField, Inspection, LintWarning, Preview
+from kalends._schemas import schema
 from kalends._types import (
     CalendarLike,
     DateLike,
@@ -107,6 +108,7 @@ __all__ = [
     "load_jobs",
     "local_time",
     "next_transition",
+    "schema",
     "zone_info",
     "zones",
 ]

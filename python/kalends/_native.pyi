@@ -28,6 +28,7 @@ from kalends._types import (
 __all__ = [
     "COMMANDS",
     "DIALECT_NAMES",
+    "JSON_SCHEMA",
     "TZDB_VERSION",
     "VERSION",
     "ArrowColumn",
@@ -52,6 +53,7 @@ __all__ = [
 
 COMMANDS: list[tuple[str, str]]
 DIALECT_NAMES: Final[list[str]]
+JSON_SCHEMA: Final[str]
 TZDB_VERSION: Final[str]
 VERSION: Final[str]
 
