@@ -24,6 +24,6 @@ playground: site
 lint-playground: playground-modules
 	cd $(PLAYGROUND) && npm run typecheck
 
-# The wheel is there to run the Python snippet.
+# The wheel is there to run the Python snippets. In one process, the files share one browser.
 test-playground: site chromium python-wheel
-	KALENDS_PYTHON=$(VENV)/bin/python node --test --test-concurrency=1 "tests/playground/*.test.js"
+	KALENDS_PYTHON=$(VENV)/bin/python node --test --experimental-test-isolation=none "tests/playground/*.test.js"

@@ -19,12 +19,14 @@ function listPlaces(): [zone: string, name: string][] {
 
   const ofZones = timeZones
     .toSorted((one, other) => (people.get(other.name) ?? 0) - (people.get(one.name) ?? 0))
-    .flatMap(({ name, countryName, countryCode, abbreviation, dstAbbreviation, alternativeName, mainCities }) => {
-      // North Americans also write ET for EST and EDT.
-      const generic = countryCode === "US" ? abbreviation.replace(/ST$/, "T") : undefined;
-      const names = [countryName, abbreviation, dstAbbreviation, generic, alternativeName, ...mainCities];
-      return names.flatMap((place): [string, string][] => (place ? [[name, place]] : []));
-    });
+    .flatMap(
+      ({ name, countryName, countryCode, abbreviation, dstAbbreviation, alternativeName, mainCities }) => {
+        // North Americans also write ET for EST and EDT.
+        const generic = countryCode === "US" ? abbreviation.replace(/ST$/, "T") : undefined;
+        const names = [countryName, abbreviation, dstAbbreviation, generic, alternativeName, ...mainCities];
+        return names.flatMap((place): [string, string][] => (place ? [[name, place]] : []));
+      },
+    );
   const ofCities = cities.cityMapping
     .filter(({ pop, timezone }) => pop >= SMALLEST_CITY && timezone)
     .toSorted((one, other) => other.pop - one.pop)

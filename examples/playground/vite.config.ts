@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import { defineConfig, type Plugin } from "vite";
 import { manual } from "./manual.ts";
+import { places } from "./places.ts";
 
 const repository = join(import.meta.dirname, "../..");
 
-/** `blob:` workers run code calendars. They inherit this policy, so that code reaches no other site. */
+/** `data:` workers run code calendars. They inherit this policy, so that code reaches no other site. */
 const POLICY = [
   "default-src 'self'",
   "script-src 'self' 'wasm-unsafe-eval'",
-  "worker-src blob:",
+  "worker-src 'self' data:",
   "base-uri 'none'",
 ].join("; ");
 
@@ -24,7 +25,8 @@ const contentSecurityPolicy: Plugin = {
 export default defineConfig({
   base: "./",
   appType: "mpa",
-  plugins: [contentSecurityPolicy, manual(repository)],
+  plugins: [contentSecurityPolicy, places(), manual(repository)],
+  worker: { format: "es", plugins: () => [places()] },
   build: {
     outDir: join(repository, "build/site"),
     emptyOutDir: true,

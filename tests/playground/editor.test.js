@@ -1,18 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  day,
-  eventually,
-  field,
-  link,
-  listsRuns,
-  listsTimes,
-  open,
-  press,
-  shows,
-  showTab,
-  url,
-} from "./site.js";
+import { field, holds, ics, link, listsRuns, open, press, settled, shows, showTab, visit } from "./site.js";
 
 test("typing updates the form, description, field help and runs", async (t) => {
   const page = await open(t);
@@ -27,6 +15,7 @@ test("typing updates the form, description, field help and runs", async (t) => {
   await listsRuns(page, ["2027-01-08T17:30:00-05:00", "2027-01-15T17:30:00-05:00"]);
   await field(page, "Previous").check();
   await listsRuns(page, ["2027-01-01T17:30:00-05:00", "2026-12-25T17:30:00-05:00"]);
+  await press(page, "Options");
   await field(page, "12 h").check();
   await shows(field(page, "Description"), /5:30\sPM/);
 
@@ -35,8 +24,9 @@ test("typing updates the form, description, field help and runs", async (t) => {
   await listsRuns(page, ["2026-12-25T17:00:00-05:00", "2026-11-27T17:00:00-05:00"]);
 });
 
-test("an error is underlined at its span, in text and in a document", async (t) => {
+test("an error is underlined at its span, and a fix changes only what it is about", async (t) => {
   const page = await open(t);
+  const input = field(page, "Schedule");
   for (const [text, underlined, message] of [
     ["30 24 * * MON", "24", /Hour 24 is outside 0-23\s+Midnight is hour 0/],
     ['{"union": ["@daily", {"cron": "30\\t24 * * *"}]}', "24", /union\[1\]\.cron/],
@@ -44,97 +34,156 @@ test("an error is underlined at its span, in text and in a document", async (t) 
     ['\ufeff{\u00a0"cron": "@daily", "dialect": {}}', '"dialect": {}', /Expected text, found an object/],
     ['{"cron": "@daily" "limit": 1}', '"limit"', /not valid JSON: comma expected/],
   ]) {
-    await field(page, "Schedule").fill(text);
+    await input.fill(text);
     await shows(page.getByRole("alert"), message);
     assert.equal((await page.locator(".marked-input .error").allTextContents()).join(""), underlined);
   }
-});
 
-test("a warning offers its fix", async (t) => {
-  const page = await open(t);
-  for (const [text, fixed] of [
-    ["* 9 * * *", "0 9 * * *"],
-    ['{"cron": "* 9 * * *"}', '{"cron": "0 9 * * *"}'],
+  const file = (rule) =>
+    ics(["SUMMARY:Rent BYMONTHDAY=31", "DTSTART;TZID=Europe/Paris:20270131T090000", rule]).replaceAll(
+      "\r",
+      "",
+    );
+  for (const [text, fix, fixed] of [
+    ["* 9 * * *", "0 9 * * *", "0 9 * * *"],
+    ['{"cron": "* 9 * * *"}', "0 9 * * *", '{"cron": "0 9 * * *"}'],
+    [file("RRULE:FREQ=MONTHLY;BYMONTH\n DAY=31"), "BYMONTHDAY=-1", file("RRULE:FREQ=MONTHLY;BYMONTHDAY=-1")],
   ]) {
-    await field(page, "Schedule").fill(text);
-    await press(page, "Use 0 9 * * *");
-    await page.getByRole("note").waitFor({ state: "detached" });
-    assert.equal(await field(page, "Schedule").inputValue(), fixed);
+    await input.fill(text);
+    await settled(page);
+    await press(page, `Use ${fix}`);
+    await holds(input, fixed);
   }
 });
 
-test("the dialect, zone and now change the runs", async (t) => {
-  const page = await open(t, link({ text: "0 0 9 ? * 2" }));
-  await listsRuns(page, ["2027-01-05T09:00:00+00:00"]);
+test("a hint that names a key leads to its control", async (t) => {
+  const page = await open(t);
+  const input = field(page, "Schedule");
+  await input.fill("FREQ=WEEKLY;BYHOUR=9");
+  await press(page, "Set the start");
+  await page.locator("#start:focus").fill("2027-01-06T00:00");
+  await listsRuns(page, ["2027-01-06T09:00:00-05:00", "2027-01-13T09:00:00-05:00"]);
+  await press(page, "Remove Start");
+  await press(page, "Start today");
+  await listsRuns(page, ["2027-01-04T09:00:00-05:00"]);
+
+  await input.fill("H 9 * * *");
+  await press(page, "Edit as JSON");
+  await shows(field(page, "Description"), /^At 09:\d\d every day/);
+  await input.fill("30 2 * * *");
+  await press(page, "Compare DST policies");
+  await field(page, "gap: skip").waitFor();
+});
+
+test("the dialect, now and a zone in the text change the runs, and platforms that keep UTC say so", async (t) => {
+  const page = await open(t, link({ text: "0 0 9 ? * 2", timezone: "America/Sao_Paulo" }));
+  await listsRuns(page, ["2027-01-05T09:00:00-03:00"]);
+  await press(page, "Options");
   await field(page, "Cron dialect").selectOption("quartz");
-  await listsRuns(page, ["2027-01-11T09:00:00+00:00"]);
-  await field(page, "Time zone").fill("são paulo");
-  await page.keyboard.press("Enter");
   await field(page, "Now").fill("2030-06-01T00:00");
   await listsRuns(page, ["2030-06-03T09:00:00-03:00"]);
   // The viewer's zone, then UTC.
-  await shows(page.locator(".runs tbody").first().locator(".muted"), /^08:00\s+3 Jun\s+12:00\s+3 Jun$/);
+  await shows(page.locator(".runs tbody").first().locator(".muted"), /^08:00\s+12:00\s*$/);
 
-  await field(page, "Cron dialect").selectOption("unix");
-  await field(page, "Schedule").fill("CRON_TZ=Asia/Tokyo 0 9 * * *");
-  await listsRuns(page, ["2030-06-01T09:00:00+09:00"]);
-  assert.ok(await field(page, "Time zone").isDisabled());
+  await field(page, "Schedule").fill("0 9 * * 2");
+  await field(page, "Cron dialect").selectOption("cloudflare");
+  await listsRuns(page, ["2030-06-03T09:00:00+00:00"]);
+  await visit(page, { text: "cron(0 9 ? * 2 *)", timezone: "Europe/Paris" });
+  await shows(page.getByRole("note"), /EventBridge rules in UTC.*Europe\/Paris/s);
+  await press(page, "Use UTC");
+  await listsRuns(page, ["2027-01-11T09:00:00+00:00"]);
+
+  for (const [text, first] of [
+    ["CRON_TZ=Asia/Tokyo 0 9 * * *", "2027-01-05T09:00:00+09:00"],
+    ["DTSTART;TZID=UTC:20270101T090000\nRRULE:FREQ=DAILY", "2027-01-05T09:00:00+00:00"],
+  ]) {
+    await visit(page, { text, timezone: "Europe/Paris" });
+    await listsRuns(page, [first]);
+    assert.ok(await field(page, "Time zone").isDisabled());
+  }
 });
 
-test("the year shows excluded and moved dates, and says why", async (t) => {
-  const page = await open(t);
-  const labelled = (date, pattern) =>
-    eventually(async () => assert.match(await day(page, date).getAttribute("aria-label"), pattern));
-  await press(page, "Payday");
-  await labelled("2027-05-01", /0 runs, moved away$/);
-  await labelled("2027-05-03", /1 run, moved here$/);
-  await labelled("2027-06-01", /1 run$/);
-  await press(page, "Except holidays");
-  await labelled("2027-07-14", /0 runs, excluded$/);
-  await labelled("2027-07-17", /0 runs$/);
-
-  await day(page, "2027-07-07").focus();
-  await page.keyboard.press("ArrowDown");
-  await page.keyboard.press("Enter");
-  await shows(field(page, "Why"), /14 July 2027 Does not run.*working days/s);
-  await day(page, "2027-07-15").click();
-  await field(page, "At a time").fill("08:30");
-  await shows(field(page, "Why"), /15 July 2027 Runs/);
+test("the zone picker takes abbreviations, countries, offsets and cities, by Tab, Enter or a click", async (t) => {
+  const page = await open(t, link({ text: "0 9 * * *" }));
+  const picker = field(page, "Time zone");
+  for (const [typed, zone] of [
+    ["EST", "America/New_York"],
+    ["India", "Asia/Kolkata"],
+    ["GMT+2", "+02:00"],
+    ["munich", "Europe/Berlin"],
+    ["Seattle", "America/Los_Angeles"],
+    ["Beijing", "Asia/Shanghai"],
+    ["sao paulo", "America/Sao_Paulo"],
+    ["BST", "Europe/London"],
+    ["Tokyo Standard Time", "Tokyo Standard Time"],
+    [" europe/paris ", "Europe/Paris"],
+  ]) {
+    await picker.fill(typed);
+    await picker.press("Tab");
+    await holds(picker, zone);
+  }
+  await picker.fill("Atlantis");
+  await picker.press("Enter");
+  await shows(page.getByRole("alert"), /No zone or city is called “Atlantis”/);
+  await holds(picker, "Europe/Paris");
+  await picker.fill("Australia");
+  await page.getByRole("option", { name: "Australia/Perth" }).click();
+  await listsRuns(page, ["2027-01-05T09:00:00+08:00"]);
 });
 
-test("the policies for a clock change stand side by side", async (t) => {
-  const page = await open(t);
-  await press(page, "The missing hour");
-  const eve = "2027-03-13T02:30:00-05:00";
-  await listsTimes(field(page, "gap: skip"), [eve, "2027-03-15T02:30:00-04:00"]);
-  await listsTimes(field(page, "gap: next"), [eve, "2027-03-14T03:00:00-04:00"]);
-  await listsTimes(field(page, "gap: shift"), [eve, "2027-03-14T03:30:00-04:00"]);
-  await press(page, "Use shift");
-  await press(page, "Jump to this change");
-  await listsRuns(page, ["2027-03-14T03:30:00-04:00"]);
+test("English is read, or refused at the word that does not fit, and the language changes the words", async (t) => {
+  const holidays = [{ kind: "dates", name: "holidays", dates: ["2027-01-05"] }];
+  const page = await open(
+    t,
+    link({ text: "every working day at 5pm", timezone: "Europe/Paris", calendars: holidays }),
+  );
+  const input = field(page, "Schedule");
+  await shows(page.locator(".editor .badge"), /^English$/);
+  await listsRuns(page, ["2027-01-04T17:00:00+01:00", "2027-01-06T17:00:00+01:00"]);
+  await input.fill("every blursday at 5pm");
+  await shows(page.locator(".marked-input .error"), /^blursday$/);
+  await input.fill("every other friday at 5pm");
+  await press(page, "Start today");
+  await listsRuns(page, ["2027-01-08T17:00:00+01:00", "2027-01-22T17:00:00+01:00"]);
 
-  await field(page, "Schedule").fill("30 1 * * *");
+  await input.fill("0 9 * * MON");
+  await press(page, "Options");
+  await field(page, "Language").selectOption("de");
+  await shows(field(page, "Description"), /montag/i);
+  await input.fill("0 24 * * MON");
+  await shows(page.getByRole("alert"), /Stunde/);
+});
+
+test("the picker shows the schedule, writes it, and follows an undo", async (t) => {
+  const page = await open(t, link({ text: '{"cron": "0 9 * * MON", "except": ["2027-01-06"]}' }));
+  await field(page, "Pick").check();
+  const wednesday = page.locator("kalends-schedule [value=WED][type=checkbox]");
+  await page.locator("kalends-schedule [value=MON][type=checkbox]:checked").waitFor();
+  await wednesday.check();
+  await listsRuns(page, ["2027-01-11T09:00:00+00:00", "2027-01-13T09:00:00+00:00"]);
+  await press(page, "Undo");
+  await listsRuns(page, ["2027-01-11T09:00:00+00:00", "2027-01-18T09:00:00+00:00"]);
+  await wednesday.and(page.locator(":not(:checked)")).waitFor();
+});
+
+test("a run every millisecond is no burden, and a query that never ends holds up neither the page nor the next", async (t) => {
+  const page = await open(t, link({ text: "1ms", timezone: "Europe/Paris" }));
+  await listsRuns(page, ["2027-01-04T13:00:00.001+01:00"]);
   await showTab(page, "DST");
-  await press(page, "Next change");
-  await shows(page.getByRole("tabpanel"), /go back 1 h, from 02:00 to 01:00/);
-  await listsTimes(field(page, "fold: both"), [
-    "2027-11-06T01:30:00-04:00",
-    "2027-11-07T01:30:00-04:00",
-    "2027-11-07T01:30:00-05:00",
-  ]);
-});
+  await shows(field(page, "gap: skip"), /7,200,000 runs/);
+  await showTab(page, "Year");
+  await shows(field(page, "Year"), /31,536,000,000 runs in the year/);
 
-test("every preset is sound, and every tab fits a phone and is reached by keyboard", async (t) => {
-  const page = await open(t, url, { viewport: { width: 360, height: 700 }, colorScheme: "dark" });
-  await field(page, "Schedule").waitFor();
-  for (const preset of await field(page, "Presets").getByRole("button").all()) {
-    await preset.click();
-    assert.deepEqual(await page.getByRole("alert").allInnerTexts(), []);
+  for (const worker of page.workers()) {
+    await worker.evaluate(() => {
+      self.postMessage = () => {
+        for (;;);
+      };
+    });
   }
-  await showTab(page, "Runs");
-  for (const content of [".policies", ".calendar-editor", ".timeline", ".export", ".runs"]) {
-    await page.keyboard.press("ArrowRight");
-    await page.locator(content).waitFor();
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, content);
-  }
+  await field(page, "Schedule").fill("2ms");
+  await field(page, "Schedule").fill("@daily");
+  await shows(field(page, "Description"), /every day/);
+  await press(page, "Next year");
+  await shows(field(page, "Year"), /366 runs in the year/);
 });

@@ -1,27 +1,38 @@
-import { type Schedule, TZDB_VERSION } from "kalends";
+import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import { Calendars } from "./calendars/Calendars.tsx";
 import { ClockChanges } from "./clocks/ClockChanges.tsx";
 import { Editor } from "./editor/Editor.tsx";
 import { Export } from "./export/Export.tsx";
-import { linkProblem, shareLink } from "./model/address.ts";
+import { OpenHours } from "./hours/OpenHours.tsx";
 import type { View } from "./model/draft.ts";
-import { applyPreset, PRESETS } from "./model/presets.ts";
-import { built, draft, shownSchedule, updateDraft } from "./model/state.ts";
+import { draft, show, steps, travel } from "./model/history.ts";
+import { isVisiting, openingProblem } from "./model/session.ts";
+import { reading, soundRecipe } from "./model/state.ts";
+import { hasSaveFailed } from "./model/storage.ts";
+import { unanswered } from "./queries/client.ts";
 import { HeatMap } from "./runs/HeatMap.tsx";
 import { RunList } from "./runs/RunList.tsx";
-import { LazySimulator } from "./simulator/LazySimulator.tsx";
-import { CopyButton } from "./ui/controls.tsx";
+import { OpenMenu } from "./share/OpenMenu.tsx";
+import { ShareMenu } from "./share/ShareMenu.tsx";
+import { Simulator } from "./simulator/Simulator.tsx";
+import { Button } from "./ui/controls.tsx";
 import { Message } from "./ui/Message.tsx";
 import { Tabs } from "./ui/Tabs.tsx";
 
 const TITLES: Record<View, string> = {
   runs: "Runs",
-  clocks: "DST",
+  year: "Year",
   calendars: "Calendars",
+  hours: "Hours",
+  clocks: "DST",
   simulator: "Simulator",
   export: "Export",
 };
+
+const isBusy = computed(() => unanswered.value > 0);
+const tzdb = computed(() => reading.value?.tzdb);
+const hasError = computed(() => reading.value?.error !== undefined);
 
 export function App(): JSX.Element {
   return (
@@ -29,64 +40,97 @@ export function App(): JSX.Element {
       <header class="masthead">
         <h1 class="brand">
           <img src="icon.svg" alt="" />
-          Kalends
+          <span>Kalends</span>
         </h1>
         <nav aria-label="Site">
-          <span aria-current="page">Playground</span>
           <a href="docs/index.html">Docs</a>
         </nav>
-        <CopyButton text={shareLink}>Share</CopyButton>
+        <UndoButtons />
+        <OpenMenu />
+        <ShareMenu />
       </header>
-      <main class="playground">
-        {linkProblem.value && <Message problem={linkProblem.value} />}
-        <Presets />
+      <main class="playground" data-busy={isBusy}>
+        <Notices />
         <Editor />
-        <Tabs titles={TITLES} current={draft.view.value} onChange={(view) => updateDraft({ view })}>
+        <Tabs titles={TITLES} current={draft.view.value} onChange={show}>
           <CurrentView />
         </Tabs>
       </main>
-      <footer class="colophon">Computed in this browser, with time zone data {TZDB_VERSION}.</footer>
+      <footer class="colophon">
+        Computed and kept in this browser{tzdb.value && `, with time zone data ${tzdb.value}`}.
+      </footer>
     </>
   );
 }
 
-function Presets(): JSX.Element {
-  return (
-    <section class="chips presets" aria-label="Presets">
-      {Object.entries(PRESETS).map(([name, preset]) => (
-        <button
-          key={name}
-          type="button"
-          class="chip"
-          onClick={() => updateDraft(applyPreset(preset, draft.calendars.value))}
-        >
-          {name}
-        </button>
-      ))}
-    </section>
+function UndoButtons(): JSX.Element {
+  const { drafts, at } = steps.value;
+  const button = (name: string, by: number, disabled: boolean): JSX.Element => (
+    <button
+      type="button"
+      class={`icon ${name.toLowerCase()}`}
+      aria-label={name}
+      title={name}
+      disabled={disabled}
+      onClick={() => travel(by)}
+    >
+      <svg viewBox="0 0 20 20" aria-hidden="true">
+        <path d="M7 4 3 8l4 4M3 8h9.5a4.5 4.5 0 0 1 0 9H9" />
+      </svg>
+    </button>
   );
-}
-
-function Runs({ schedule }: { schedule: Schedule }): JSX.Element {
   return (
-    <div class="overview">
-      <RunList schedule={schedule} />
-      <HeatMap schedule={schedule} />
+    <div class="history">
+      {button("Undo", -1, at === 0)}
+      {button("Redo", 1, at === drafts.length - 1)}
     </div>
   );
 }
 
-const SCHEDULE_VIEWS = { runs: Runs, clocks: ClockChanges, simulator: LazySimulator, export: Export };
+function Notices(): JSX.Element {
+  const { drafts, at } = steps.value;
+  return (
+    <>
+      {openingProblem.value && <Message problem={openingProblem.value} />}
+      {hasSaveFailed.value && (
+        <Message
+          problem={{
+            message: "this browser is not keeping your work",
+            hint: "save it as a file, under Share",
+          }}
+        />
+      )}
+      {isVisiting.value && at === drafts.length - 1 && (
+        <Message
+          kind="info"
+          problem={{ message: "this is a shared schedule", hint: "your own work is kept, under Open" }}
+        >
+          <Button onPress={() => travel(-1)}>Back to my work</Button>
+        </Message>
+      )}
+    </>
+  );
+}
 
-function CurrentView(): JSX.Element {
+const SCHEDULE_VIEWS = {
+  runs: RunList,
+  year: HeatMap,
+  clocks: ClockChanges,
+  simulator: Simulator,
+  export: Export,
+};
+
+function CurrentView(): JSX.Element | null {
   const view = draft.view.value;
+  if (tzdb.value === undefined) return null;
   if (view === "calendars") return <Calendars />;
-  const schedule = shownSchedule.value;
-  if (!schedule) return <p class="card empty">This appears once the schedule has no error.</p>;
+  if (view === "hours") return <OpenHours />;
+  const recipe = soundRecipe.value;
+  if (!recipe) return <p class="card empty">This appears once the schedule has no error.</p>;
   const ScheduleView = SCHEDULE_VIEWS[view];
   return (
-    <div inert={built.value.error !== undefined}>
-      <ScheduleView schedule={schedule} />
+    <div inert={hasError.value}>
+      <ScheduleView recipe={recipe} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
-import { type NamedCalendar, OPERATORS } from "../model/draft.ts";
-import { Select } from "../ui/controls.tsx";
+import { type CalendarOf, type NamedCalendar, OPERATORS, PROPERTIES } from "../model/draft.ts";
+import { Checkbox, Field, Select } from "../ui/controls.tsx";
+import { LONGEST_EDITED, LongText, takingLongPastes } from "../ui/LongText.tsx";
 import { editCalendar } from "./actions.ts";
 import { CodeForm } from "./CodeForm.tsx";
 import { DatesForm } from "./DatesForm.tsx";
@@ -30,13 +31,7 @@ export function CalendarForm({ calendar, year }: { calendar: NamedCalendar; year
         />
       );
     case "ics":
-      return (
-        <Source
-          label="iCalendar text"
-          text={calendar.ics}
-          onInput={(ics) => editCalendar(calendar, { ics })}
-        />
-      );
+      return <FileForm calendar={calendar} />;
     case "combine":
       return (
         <div class="row">
@@ -82,7 +77,42 @@ export function CalendarForm({ calendar, year }: { calendar: NamedCalendar; year
   }
 }
 
+function FileForm({ calendar }: { calendar: CalendarOf<"ics"> }): JSX.Element {
+  const edit = (changes: Partial<CalendarOf<"ics">>): void => editCalendar(calendar, changes);
+  return (
+    <>
+      <Source label="iCalendar text" text={calendar.ics} onInput={(ics) => edit({ ics })} />
+      <div class="row">
+        <Select
+          label="Filter events by"
+          value={calendar.property}
+          options={PROPERTIES}
+          onChange={(property) => edit({ property })}
+        />
+        <Field
+          label="Keep only"
+          value={calendar.only}
+          placeholder="closed, holiday"
+          onInput={(only) => edit({ only })}
+        />
+        <Field
+          label="Leave out"
+          value={calendar.without}
+          placeholder="observance"
+          onInput={(without) => edit({ without })}
+        />
+      </div>
+      <Checkbox
+        label="Leave out events that cannot be read"
+        checked={calendar.skipsInvalid}
+        onChange={(skipsInvalid) => edit({ skipsInvalid })}
+      />
+    </>
+  );
+}
+
 function Source(props: { label: string; text: string; onInput(text: string): void }): JSX.Element {
+  if (props.text.length > LONGEST_EDITED) return <LongText label={props.label} text={props.text} />;
   return (
     <label class="control">
       {props.label}
@@ -90,6 +120,7 @@ function Source(props: { label: string; text: string; onInput(text: string): voi
         rows={5}
         spellcheck={false}
         value={props.text}
+        onPaste={takingLongPastes(props.onInput)}
         onInput={(event) => props.onInput(event.currentTarget.value)}
       />
     </label>

@@ -1,9 +1,11 @@
 import type { JSX } from "preact";
 import type { NamedCalendar } from "../model/draft.ts";
-import { draft, updateDraft } from "../model/state.ts";
-import { addCalendar, selected, selectedName } from "./actions.ts";
+import { change, draft } from "../model/history.ts";
+import { FileChooser } from "../share/FileChooser.tsx";
+import { Button } from "../ui/controls.tsx";
+import { addCalendar, moveToWorkingDay, selected, selectedName } from "./actions.ts";
 import { CalendarEditor } from "./CalendarEditor.tsx";
-import { runCode, TEMPLATES } from "./code.ts";
+import { TEMPLATES } from "./code.ts";
 import { CalendarPicker, MovePicker } from "./pickers.tsx";
 
 const KIND_NAMES: Record<NamedCalendar["kind"], string> = {
@@ -26,32 +28,10 @@ function starters(current: string): NamedCalendar[] {
   ];
 }
 
-function start(calendar: NamedCalendar): void {
-  addCalendar(calendar);
-  if (calendar.kind === "code") runCode(calendar.code);
-}
-
-async function addFiles(files: FileList | null | undefined): Promise<void> {
-  for (const file of [...(files ?? [])]) {
-    addCalendar({ kind: "ics", name: file.name.replace(/(?<=.)\.ics$/i, ""), ics: await file.text() });
-  }
-}
-
-function onDrop(event: DragEvent): void {
-  if (!event.dataTransfer?.files.length) return;
-  event.preventDefault();
-  addFiles(event.dataTransfer.files);
-}
-
 export function Calendars(): JSX.Element {
   const calendar = selected.value;
   return (
-    <section
-      class="with-sidebar"
-      aria-label="Calendars"
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={onDrop}
-    >
+    <div class="with-sidebar">
       <div class="stack">
         <CalendarList />
         <Usage />
@@ -64,7 +44,7 @@ export function Calendars(): JSX.Element {
           dates, or move its runs off them.
         </p>
       )}
-    </section>
+    </div>
   );
 }
 
@@ -86,25 +66,14 @@ function CalendarList(): JSX.Element {
           </button>
         ))}
       </div>
-      <div class="chips">
+      <div class="starters">
         {starters(selected.value?.name ?? "weekends").map((starter) => (
-          <button key={starter.kind} type="button" class="chip" onClick={() => start(starter)}>
+          <Button key={starter.kind} onPress={() => addCalendar(starter)}>
             + {KIND_NAMES[starter.kind]}
-          </button>
+          </Button>
         ))}
       </div>
-      <label class="drop">
-        Drop or choose an .ics file
-        <input
-          type="file"
-          accept=".ics,text/calendar"
-          multiple
-          onChange={({ currentTarget }) => {
-            addFiles(currentTarget.files);
-            currentTarget.value = "";
-          }}
-        />
-      </label>
+      <FileChooser label="Drop or choose an .ics file" accept=".ics,text/calendar" />
     </div>
   );
 }
@@ -113,19 +82,26 @@ function Usage(): JSX.Element {
   return (
     <div class="card">
       <h2>In the schedule</h2>
+      <fieldset class="control">
+        <legend>On a weekend or holiday, move a run to</legend>
+        <div class="stack tight">
+          <Button onPress={() => moveToWorkingDay("preceding")}>The working day before</Button>
+          <Button onPress={() => moveToWorkingDay("following")}>The working day after</Button>
+        </div>
+      </fieldset>
       <CalendarPicker
         label="Run only on"
         none="any date"
         value={draft.calendar.value}
-        onChange={(calendar) => updateDraft({ calendar })}
+        onChange={(calendar) => change({ calendar })}
       />
       <CalendarPicker
         label="Move runs off"
         none="no date"
         value={draft.skip.value}
-        onChange={(skip) => updateDraft({ skip })}
+        onChange={(skip) => change({ skip })}
       />
-      {draft.skip.value && <MovePicker by={draft.by.value} onChange={(by) => updateDraft({ by })} />}
+      {draft.skip.value && <MovePicker by={draft.by.value} onChange={(by) => change({ by })} />}
     </div>
   );
 }

@@ -1,24 +1,13 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { CalendarOf } from "../model/draft.ts";
-import { Select } from "../ui/controls.tsx";
-import { Message } from "../ui/Message.tsx";
+import { Button, Select } from "../ui/controls.tsx";
 import { editCalendar } from "./actions.ts";
-import { runCode, TEMPLATES, YEARS_EACH_WAY } from "./code.ts";
+import { TEMPLATES, trust, YEARS_EACH_WAY } from "./code.ts";
 
 type Template = keyof typeof TEMPLATES;
 const TEMPLATE_NAMES = Object.keys(TEMPLATES) as Template[];
 
 export function CodeForm({ calendar }: { calendar: CalendarOf<"code"> }): JSX.Element {
-  const [failure, setFailure] = useState<Error>();
-  const run = (code: string): Promise<void> => runCode(code).then(() => setFailure(undefined), setFailure);
-
-  function startFrom(template: Template | "Your own"): void {
-    if (template === "Your own") return;
-    editCalendar(calendar, { code: TEMPLATES[template] });
-    run(TEMPLATES[template]);
-  }
-
   return (
     <>
       <div class="row">
@@ -26,11 +15,13 @@ export function CodeForm({ calendar }: { calendar: CalendarOf<"code"> }): JSX.El
           label="Template"
           value={TEMPLATE_NAMES.find((name) => TEMPLATES[name] === calendar.code) ?? "Your own"}
           options={TEMPLATE_NAMES}
-          onChange={startFrom}
+          onChange={(template) =>
+            template !== "Your own" && editCalendar(calendar, { code: TEMPLATES[template] })
+          }
         />
-        <button type="button" class="button primary" onClick={() => run(calendar.code)}>
+        <Button class="button primary" onPress={() => trust(calendar.code)}>
           Run
-        </button>
+        </Button>
         <small>JavaScript, called for each year within {YEARS_EACH_WAY} of now.</small>
       </div>
       <div class="function">
@@ -45,7 +36,6 @@ export function CodeForm({ calendar }: { calendar: CalendarOf<"code"> }): JSX.El
         />
         <code>{"}"}</code>
       </div>
-      {failure && <Message problem={failure} />}
     </>
   );
 }

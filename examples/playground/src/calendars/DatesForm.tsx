@@ -1,26 +1,28 @@
-import { Calendar } from "kalends";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { CalendarOf } from "../model/draft.ts";
-import { attempt } from "../model/result.ts";
-import { addDays, newYear, WEEKDAYS, yearOf } from "../ui/dates.ts";
+import { Button, Field, Select } from "../ui/controls.tsx";
+import { addDays, newYear, WEEKDAYS, weekdayOf, yearOf } from "../ui/dates.ts";
+import { counted } from "../ui/format.ts";
 import { editCalendar } from "./actions.ts";
 
-const SELECTORS = {
-  "Every day": new Calendar("all"),
-  Weekdays: new Calendar("weekdays"),
-  Weekends: new Calendar("weekends"),
-  ...Object.fromEntries(WEEKDAYS.map((day) => [day.slice(0, 3), new Calendar({ weekdays: [day] })])),
+/** Days of the week, from 0 for Monday. */
+const SELECTIONS: Record<string, number[]> = {
+  "Every day": [0, 1, 2, 3, 4, 5, 6],
+  Weekdays: [0, 1, 2, 3, 4],
+  Weekends: [5, 6],
+  ...Object.fromEntries(WEEKDAYS.map((day, index) => [`${day}s`, [index]])),
 };
 
 /** A list of dates is the wrong tool past this: a rule or a built-in calendar has no end. */
 const LONGEST_RANGE_YEARS = 30;
 
-/** The selector's dates from one date to another, both included, in either order; none if that is too long. */
-export function datesBetween(one: string, other: string, selector = SELECTORS["Every day"]): string[] {
+/** The dates from one to another, both included, in either order; none if that is too long. */
+export function datesBetween(one: string, other: string): string[] {
   const [first, last] = one < other ? [one, other] : [other, one];
-  if (yearOf(last) - yearOf(first) > LONGEST_RANGE_YEARS) return [];
-  return selector.between(first, addDays(last, 1));
+  if (!first || yearOf(last) - yearOf(first) > LONGEST_RANGE_YEARS) return [];
+  const length = (Date.parse(last) - Date.parse(first)) / 86_400_000 + 1;
+  return Array.from({ length }, (_, index) => addDays(first, index));
 }
 
 export function setDates(calendar: CalendarOf<"dates">, dates: string[], included: boolean): void {
@@ -29,42 +31,32 @@ export function setDates(calendar: CalendarOf<"dates">, dates: string[], include
   editCalendar(calendar, { dates: [...all].sort() });
 }
 
-/** Selectors that add or remove many dates at once. The range starts as the year on show. */
+/** Adds or clears many dates at once. The range starts as the year on show. */
 export function DatesForm({ calendar, year }: { calendar: CalendarOf<"dates">; year: number }): JSX.Element {
   const [from, setFrom] = useState(newYear(year));
   const [to, setTo] = useState(addDays(newYear(year + 1), -1));
-  const chosen = new Set(calendar.dates);
+  const [selection, setSelection] = useState("Every day");
+  const listed = new Set(calendar.dates);
+  const chosen = datesBetween(from, to).filter((date) => SELECTIONS[selection]?.includes(weekdayOf(date)));
+  const present = chosen.filter((date) => listed.has(date)).length;
   return (
-    <div class="row">
-      <label class="control">
-        From
-        <input type="date" value={from} onInput={(event) => setFrom(event.currentTarget.value)} />
-      </label>
-      <label class="control">
-        To
-        <input type="date" value={to} onInput={(event) => setTo(event.currentTarget.value)} />
-      </label>
-      <div class="chips">
-        {Object.entries(SELECTORS).map(([name, selector]) => {
-          const dates = attempt(() => datesBetween(from, to, selector)).value ?? [];
-          const hasAll = dates.length > 0 && dates.every((date) => chosen.has(date));
-          return (
-            <button
-              key={name}
-              type="button"
-              class="chip"
-              aria-pressed={hasAll}
-              disabled={dates.length === 0}
-              onClick={() => setDates(calendar, dates, !hasAll)}
-            >
-              {name}
-            </button>
-          );
-        })}
-        <button type="button" class="chip" onClick={() => editCalendar(calendar, { dates: [] })}>
-          Clear
-        </button>
+    <>
+      <div class="row">
+        <Field label="From" type="date" value={from} onInput={setFrom} />
+        <Field label="To" type="date" value={to} onInput={setTo} />
+        <Select label="Days" value={selection} options={Object.keys(SELECTIONS)} onChange={setSelection} />
       </div>
-    </div>
+      <div class="row">
+        <Button disabled={present === chosen.length} onPress={() => setDates(calendar, chosen, true)}>
+          Add {counted(chosen.length - present, "date")}
+        </Button>
+        <Button disabled={present === 0} onPress={() => setDates(calendar, chosen, false)}>
+          Clear {counted(present, "date")}
+        </Button>
+        {Math.abs(yearOf(to) - yearOf(from)) > LONGEST_RANGE_YEARS && (
+          <small>For more than {LONGEST_RANGE_YEARS} years, use a rule.</small>
+        )}
+      </div>
+    </>
   );
 }

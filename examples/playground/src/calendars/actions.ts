@@ -1,9 +1,17 @@
-/** Changes to the list of calendars. */
+/** Changes to the list of calendars. Each is one step, and keeps every use of a name in line with it. */
 
-import { batch, computed, signal } from "@preact/signals";
-import type { NamedCalendar } from "../model/draft.ts";
-import { draft, updateDraft } from "../model/state.ts";
-import { BUILT_IN, referencesOf } from "./documents.ts";
+import { computed, signal } from "@preact/signals";
+import {
+  BUILT_IN_CALENDARS,
+  type CalendarOf,
+  type Draft,
+  type Move,
+  type NamedCalendar,
+  referencesOf,
+} from "../model/draft.ts";
+import { change, currentDraft, draft } from "../model/history.ts";
+import { reading, recipe } from "../model/state.ts";
+import { ask } from "../queries/client.ts";
 
 export const selectedName = signal<string | undefined>();
 
@@ -12,7 +20,10 @@ export const selected = computed(() => {
   return calendars.find(({ name }) => name === selectedName.value) ?? calendars[0];
 });
 
-export const calendarNames = computed(() => [...BUILT_IN, ...draft.calendars.value.map(({ name }) => name)]);
+export const calendarNames = computed(() => [
+  ...BUILT_IN_CALENDARS,
+  ...draft.calendars.value.map(({ name }) => name),
+]);
 
 function freeName(wanted: string): string {
   let name = wanted;
@@ -22,10 +33,8 @@ function freeName(wanted: string): string {
 
 export function addCalendar(calendar: NamedCalendar): void {
   const name = freeName(calendar.name);
-  batch(() => {
-    updateDraft({ calendars: [...draft.calendars.value, { ...calendar, name }] });
-    selectedName.value = name;
-  });
+  change({ calendars: [...draft.calendars.value, { ...calendar, name }] });
+  selectedName.value = name;
 }
 
 export function editCalendar<Calendar extends NamedCalendar>(
@@ -34,13 +43,25 @@ export function editCalendar<Calendar extends NamedCalendar>(
 ): void {
   const edited = (other: NamedCalendar): NamedCalendar =>
     other.name === calendar.name ? { ...other, ...changes } : other;
-  updateDraft({ calendars: draft.calendars.value.map(edited) });
+  change({ calendars: draft.calendars.value.map(edited) });
 }
 
-/** Renames it wherever the controls refer to it. */
-export function renameCalendar(from: string, wanted: string): void {
+/** The controls that name a calendar, with `from` replaced. */
+function controlsWith(from: string, to: string): Partial<Draft> {
+  const { calendar, skip, hours } = currentDraft.value;
+  return {
+    calendar: calendar === from ? to : calendar,
+    skip: skip === from ? to : skip,
+    hours: hours.closedOn === from ? { ...hours, closedOn: to } : hours,
+  };
+}
+
+export async function renameCalendar(from: string, wanted: string): Promise<void> {
   if (wanted === "" || wanted === from) return;
   const to = freeName(wanted);
+  const asked = recipe.value;
+  const { value: text = asked.text } = await ask("renamedInText", asked, from, to);
+  if (asked.text !== draft.text.value) return renameCalendar(from, wanted);
   const renamed = (name: string): string => (name === from ? to : name);
   const calendars = draft.calendars.value.map((other): NamedCalendar => {
     const name = renamed(other.name);
@@ -48,26 +69,75 @@ export function renameCalendar(from: string, wanted: string): void {
       return { ...other, name, left: renamed(other.left), right: renamed(other.right) };
     if (other.kind === "reschedule")
       return { ...other, name, source: renamed(other.source), skip: renamed(other.skip) };
-    return { ...other, name };
+    return name === other.name ? other : { ...other, name };
   });
-  batch(() => {
-    updateDraft({ calendars, calendar: renamed(draft.calendar.value), skip: renamed(draft.skip.value) });
-    selectedName.value = to;
-  });
+  if (selected.value?.name === from) selectedName.value = to;
+  change({ text, calendars, ...controlsWith(from, to) });
 }
 
-/** The calendars that are built from this one, which therefore cannot be removed. */
+/** In words, all that would miss this calendar. */
 export function usersOf(name: string): string[] {
-  return draft.calendars.value
-    .filter((other) => other.name !== name && referencesOf(other).includes(name))
-    .map((other) => other.name);
+  const { calendar, skip, hours, calendars } = currentDraft.value;
+  const built = calendars.filter((other) => other.name !== name && referencesOf(other).includes(name));
+  return [
+    ...([calendar, skip, ...(reading.value?.names ?? [])].includes(name) ? ["the schedule"] : []),
+    ...(hours.closedOn === name ? ["the open hours"] : []),
+    ...built.map((other) => `“${other.name}”`),
+  ];
 }
 
 export function removeCalendar(name: string): void {
-  const kept = (used: string): string => (used === name ? "" : used);
-  updateDraft({
+  change({
     calendars: draft.calendars.value.filter((other) => other.name !== name),
-    calendar: kept(draft.calendar.value),
-    skip: kept(draft.skip.value),
+    ...controlsWith(name, ""),
   });
+}
+
+/**
+ * Moves runs off every day that is not worked, and drops none. Those are the days outside "Run only on", or else
+ * weekends, and the days under "Move runs off", or else a calendar called "holidays".
+ */
+export function moveToWorkingDay(by: Move): void {
+  const { calendar, skip } = currentDraft.value;
+  const calendars = [...draft.calendars.value];
+  const find = (name: string): NamedCalendar | undefined => calendars.find((other) => other.name === name);
+
+  function combined(
+    wanted: string,
+    operator: CalendarOf<"combine">["operator"],
+    left: string,
+    right: string,
+  ): string {
+    const same = calendars.find(
+      (other) =>
+        other.kind === "combine" &&
+        other.operator === operator &&
+        other.left === left &&
+        other.right === right,
+    );
+    if (!same) calendars.push({ kind: "combine", name: freeName(wanted), operator, left, right });
+    return same?.name ?? freeName(wanted);
+  }
+
+  function includes(whole: string, part: string): boolean {
+    const union = find(whole);
+    return (
+      whole === part ||
+      (union?.kind === "combine" && union.operator === "union" && referencesOf(union).includes(part))
+    );
+  }
+
+  function outside(working: string): string {
+    const rest = find(working);
+    if (rest?.kind === "combine" && rest.operator === "difference" && rest.left === "all") return rest.right;
+    return working && working !== "weekdays"
+      ? combined(`not ${working}`, "difference", "all", working)
+      : "weekends";
+  }
+
+  const closed = outside(calendar);
+  const holidays = skip || (!calendar && find("holidays")?.name) || closed;
+  const whole = includes(closed, holidays) ? closed : includes(holidays, closed) && holidays;
+  const daysOff = whole || combined("days off", "union", closed, holidays);
+  change({ calendars, calendar: "", skip: daysOff, by });
 }

@@ -42,7 +42,7 @@ export function MovePicker({ by, onChange }: { by: Move; onChange(by: Move): voi
           Days
           <input
             type="number"
-            defaultValue={by}
+            value={by}
             onInput={({ currentTarget }) => currentTarget.value && onChange(currentTarget.valueAsNumber)}
           />
         </label>

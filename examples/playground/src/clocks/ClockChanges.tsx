@@ -1,15 +1,15 @@
-import { localTime, Schedule } from "kalends";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { FOLDS, GAPS } from "../model/draft.ts";
-import { attempt } from "../model/result.ts";
-import { draft, now, updateDraft } from "../model/state.ts";
-import { Stepper } from "../ui/controls.tsx";
+import { change, draft } from "../model/history.ts";
+import { now, zone } from "../model/state.ts";
+import type { Recipe } from "../queries/build.ts";
+import { useQuery } from "../queries/client.ts";
+import type { ClockChange, Outcome, Policy } from "../queries/clocks.ts";
+import { Button, Stepper } from "../ui/controls.tsx";
 import { counted, duration, longDate, offsetOf, shortDate, timeOfDay } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
-import { type ClockChange, clockChange, runsAround, type Surroundings } from "./change.ts";
 
-const POLICIES = {
+const POLICIES: Record<Policy, string> = {
   skip: "A time that never comes does not run.",
   next: "It runs as soon as the gap ends.",
   shift: "It moves by the length of the gap.",
@@ -18,71 +18,49 @@ const POLICIES = {
   both: "It runs on both passes.",
 };
 
-type Policy = keyof typeof POLICIES;
-
-export function ClockChanges({ schedule }: { schedule: Schedule }): JSX.Element {
+export function ClockChanges({ recipe }: { recipe: Recipe }): JSX.Element {
   const [skipped, setSkipped] = useState(0);
-  const zone = schedule.timezone;
-  const change = attempt(() => clockChange(zone, now.value, skipped)).value;
-
-  function jump({ time, size }: ClockChange): void {
-    updateDraft({ now: localTime(time - size - 60_000, zone).slice(0, 16), view: "runs" });
-  }
-
+  const { value: next, error } = useQuery("clockChange", recipe, now.value, skipped);
   return (
-    <section class="card">
+    <section class="card" aria-label="Clock change">
       <header>
-        <h2>{change ? longDate(change.before) : "No clock change ahead"}</h2>
-        {change && (
-          <button type="button" class="button" onClick={() => jump(change)}>
-            Jump to this change
-          </button>
-        )}
+        <h2>{next ? longDate(next.before) : next === null ? "No clock change ahead" : "Clock changes"}</h2>
+        {next && <Button onPress={() => change({ now: next.eve, view: "runs" })}>Jump to this change</Button>}
         <Stepper
           noun="change"
           hasPrevious={skipped > 0}
-          hasNext={!!change}
+          hasNext={!!next}
           onStep={(by) => setSkipped(skipped + by)}
         />
       </header>
-      {change ? (
-        <Comparison schedule={schedule} change={change} />
-      ) : (
+      {error && <Message problem={error} />}
+      {next && <Comparison clockChange={next} />}
+      {next === null && (
         <p class="empty">
-          {zone} keeps its offset from here on. Pick a zone with daylight saving time to compare policies.
+          {zone.value} keeps its offset from here on. Pick a zone with daylight saving time to compare
+          policies.
         </p>
       )}
     </section>
   );
 }
 
-function Comparison({ schedule, change }: { schedule: Schedule; change: ClockChange }): JSX.Element {
-  const { kind, size, before, after } = change;
-  const { value, error } = attempt(() => ({
-    actual: String(runsAround(schedule, change).near),
-    columns: (kind === "gap" ? GAPS : FOLDS).map((policy) => {
-      const dst = { ...schedule.toJSON().dst, [kind]: policy };
-      return { policy, runs: runsAround(new Schedule(schedule, { dst }), change) };
-    }),
-  }));
-  if (error) return <Message problem={error} />;
-  const isActual = (runs: Surroundings): boolean => String(runs.near) === value.actual;
-  const allAgree = value.columns.every(({ runs }) => isActual(runs));
+function Comparison({ clockChange }: { clockChange: ClockChange }): JSX.Element {
+  const { kind, size, before, after, policies } = clockChange;
+  const allAgree = policies.every(({ isActual }) => isActual);
   return (
     <>
-      <p class="lead">
-        In {schedule.timezone} the clocks go {kind === "gap" ? "forward" : "back"} {duration(size)}, from{" "}
+      <p>
+        In {zone.value} the clocks go {kind === "gap" ? "forward" : "back"} {duration(size)}, from{" "}
         <b>{timeOfDay(before)}</b> to <b>{timeOfDay(after)}</b>.{" "}
         {allAgree && "Every policy gives this schedule the same runs."}
       </p>
       <div class="policies">
-        {value.columns.map(({ policy, runs }) => (
+        {policies.map((outcome) => (
           <PolicyCard
-            key={policy}
-            change={change}
-            policy={policy}
-            runs={runs}
-            isActual={!allAgree && isActual(runs)}
+            key={outcome.policy}
+            clockChange={clockChange}
+            outcome={{ ...outcome, isActual: outcome.isActual && !allAgree }}
           />
         ))}
       </div>
@@ -90,17 +68,11 @@ function Comparison({ schedule, change }: { schedule: Schedule; change: ClockCha
   );
 }
 
-interface CardProps {
-  change: ClockChange;
-  policy: Policy;
-  runs: Surroundings;
-  /** The schedule as it stands has these runs. */
-  isActual: boolean;
-}
-
-function PolicyCard({ change, policy, runs, isActual }: CardProps): JSX.Element {
-  const { kind } = change;
+function PolicyCard({ clockChange, outcome }: { clockChange: ClockChange; outcome: Outcome }): JSX.Element {
+  const { kind, size } = clockChange;
+  const { policy, isActual, near, listed } = outcome;
   const isChosen = draft[kind].value === policy;
+  const unlisted = near - listed.filter(({ isNear }) => isNear).length;
   return (
     <article class={isActual ? "actual" : ""} aria-label={`${kind}: ${policy}`}>
       <h3>
@@ -111,23 +83,23 @@ function PolicyCard({ change, policy, runs, isActual }: CardProps): JSX.Element 
       </h3>
       <p class="muted">{POLICIES[policy]}</p>
       <ol>
-        {runs.listed.map(({ time, local, note }) => (
-          <li key={local} class={runs.near.includes(time.getTime()) ? "near" : ""} title={note ?? undefined}>
-            {shortDate(local)} <time dateTime={local}>{timeOfDay(local)}</time>{" "}
+        {listed.map(({ local, isNear }) => (
+          <li key={local} class={isNear ? "near" : ""}>
+            {shortDate(local).replace(/ \d{4}$/, "")} <time dateTime={local}>{timeOfDay(local)}</time>{" "}
             <small>{offsetOf(local)}</small>
           </li>
         ))}
       </ol>
       <footer>
         <small>
-          {counted(runs.near.length, "run")} within {duration(change.size)} of it
-          {runs.unlisted > 0 && `, ${runs.unlisted} not listed`}
+          {counted(near, "run")} within {duration(size)} of it
+          {unlisted > 0 && `, ${unlisted.toLocaleString("en")} not listed`}
         </small>
         <button
           type="button"
           class="button"
           aria-pressed={isChosen}
-          onClick={() => updateDraft({ [kind]: isChosen ? "" : policy })}
+          onClick={() => change({ [kind]: isChosen ? "" : policy })}
         >
           Use {policy}
         </button>

@@ -1,9 +1,10 @@
 import type { Span } from "kalends";
 import type { JSX, Ref } from "preact";
+import { takingLongPastes } from "../ui/LongText.tsx";
 
 export interface Mark {
   span: Span;
-  kind: "field" | "active" | "warning" | "error";
+  kind: "active" | "warning" | "error";
 }
 
 interface Props {
@@ -19,14 +20,14 @@ export function MarkedInput({ text, marks, area, onInput, onCaret }: Props): JSX
   const track = (event: { currentTarget: HTMLTextAreaElement }): void =>
     onCaret(event.currentTarget.selectionStart);
   return (
-    <div class={`marked-input ${text.length > 60 || text.includes("\n") ? "long" : ""}`}>
+    <div class={`marked-input ${text.length > 48 || text.includes("\n") ? "long" : ""}`}>
       <div aria-hidden="true">{pieces(`${text} `, marks)}</div>
       <textarea
         ref={area}
         id="schedule"
         rows={1}
         value={text}
-        placeholder="Cron, RRULE, a duration or JSON"
+        placeholder="every weekday at 9am"
         aria-describedby="field-help"
         aria-invalid={marks.some(({ kind }) => kind === "error")}
         spellcheck={false}
@@ -36,6 +37,7 @@ export function MarkedInput({ text, marks, area, onInput, onCaret }: Props): JSX
           onInput(event.currentTarget.value);
           track(event);
         }}
+        onPaste={takingLongPastes(onInput)}
         onFocus={track}
         onClick={track}
         onKeyUp={track}
@@ -47,14 +49,16 @@ export function MarkedInput({ text, marks, area, onInput, onCaret }: Props): JSX
 
 /** Cuts the text wherever a mark starts or ends. An empty span, as for something missing, takes one character. */
 function pieces(text: string, marks: Mark[]): JSX.Element[] {
-  const kinds = Array.from({ length: text.length }, () => "");
-  for (const { span, kind } of marks) {
-    for (let index = span[0]; index < Math.max(span[1], span[0] + 1); index++) kinds[index] += ` ${kind}`;
-  }
-  const starts = kinds.flatMap((kind, index) => (kind === kinds[index - 1] ? [] : [index]));
-  return starts.map((start, index) => (
-    <span key={start} class={kinds[start]}>
-      {text.slice(start, starts[index + 1])}
+  const spans = marks.map(({ span: [start, end], kind }) => ({ start, end: Math.max(end, start + 1), kind }));
+  const cuts = [...new Set([0, ...spans.flatMap(({ start, end }) => [start, end])])].sort(
+    (one, other) => one - other,
+  );
+  return cuts.map((cut, index) => (
+    <span
+      key={cut}
+      class={spans.flatMap(({ start, end, kind }) => (start <= cut && cut < end ? kind : [])).join(" ")}
+    >
+      {text.slice(cut, cuts[index + 1])}
     </span>
   ));
 }

@@ -1,71 +1,141 @@
-import { DIALECTS } from "kalends";
+import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { built, draft, fixedNow, input, localNow, updateDraft } from "../model/state.ts";
-import { Segmented, Select } from "../ui/controls.tsx";
+import { DIALECTS, type Draft, LANGUAGES } from "../model/draft.ts";
+import { change, currentDraft, draft } from "../model/history.ts";
+import { localNow, reading } from "../model/state.ts";
+import { Button, Field, Segmented, Select } from "../ui/controls.tsx";
+import { counted, dateAndTime } from "../ui/format.ts";
 import { ZonePicker } from "./ZonePicker.tsx";
 
+/** The dialects whose platforms keep UTC. */
+export const UTC_PLATFORMS: Partial<Record<string, string>> = {
+  cloudflare: "Cloudflare runs cron triggers in UTC",
+  aws: "AWS runs EventBridge rules in UTC; only EventBridge Scheduler takes a zone",
+};
+
+const LANGUAGE_NAMES = Object.fromEntries(
+  LANGUAGES.map((tag) => [tag, new Intl.DisplayNames(tag, { type: "language" }).of(tag)]),
+);
+
+const areOptionsOpen = signal(false);
+
+export function focusSetting(id: string): void {
+  if (id !== "zone") areOptionsOpen.value = true;
+  requestAnimationFrame(() => document.getElementById(id)?.focus());
+}
+
 export function Settings(): JSX.Element {
-  const { schedule, hasOwnZone = false } = built.value.value ?? {};
-  const isFixed = fixedNow.value !== undefined;
+  const { zone, hasOwnZone = false } = reading.value ?? {};
+  const isOpen = areOptionsOpen.value;
   return (
     <div class="settings">
       <ZonePicker
-        zone={schedule?.timezone ?? draft.timezone.value}
+        zone={hasOwnZone && zone ? zone : draft.timezone.value}
         locked={hasOwnZone}
-        onChange={(timezone) => updateDraft({ timezone })}
+        onChange={(timezone) => change({ timezone })}
       />
-      <div class="control wide">
-        <label for="now">Now</label>
-        {isFixed && (
-          <button type="button" class="link" onClick={() => updateDraft({ now: "" })}>
-            Follow the clock
-          </button>
-        )}
-        <input
-          id="now"
-          type="datetime-local"
-          max="9998-12-31T23:59"
-          value={isFixed ? draft.now.value : localNow.value.slice(0, 16)}
-          // Halfway through an edit the field has no value.
-          onInput={({ currentTarget }) => currentTarget.value && updateDraft({ now: currentTarget.value })}
-        />
-      </div>
+      <button
+        type="button"
+        class="disclosure"
+        aria-expanded={isOpen}
+        onClick={() => {
+          areOptionsOpen.value = !isOpen;
+        }}
+      >
+        Options
+      </button>
+      {isOpen && <Options />}
+    </div>
+  );
+}
+
+function Options(): JSX.Element {
+  const { dialect: typedDialect, takesDialect } = reading.value ?? {};
+  return (
+    <div class="options">
       <Select
+        id="dialect"
         label="Cron dialect"
-        value={DIALECTS.find((name) => name === input.value.document?.dialect) ?? draft.dialect.value}
+        value={(!takesDialect && DIALECTS.find((name) => name === typedDialect)) || draft.dialect.value}
         options={DIALECTS}
-        disabled={!input.value.takesDialect}
-        onChange={(dialect) => updateDraft({ dialect })}
+        disabled={!takesDialect}
+        onChange={(dialect) => change({ dialect, ...(UTC_PLATFORMS[dialect] && { timezone: "UTC" }) })}
+      />
+      <Select
+        label="Language"
+        value={draft.language.value}
+        options={LANGUAGES}
+        names={LANGUAGE_NAMES}
+        onChange={(language) => change({ language })}
       />
       <Segmented
         label="Clock"
         value={draft.clock.value}
         options={["24", "12"]}
         names={{ 24: "24 h", 12: "12 h" }}
-        onChange={(clock) => updateDraft({ clock })}
+        onChange={(clock) => change({ clock })}
+      />
+      <Field
+        label="Now"
+        type="datetime-local"
+        value={draft.now.value || localNow.value.slice(0, 16)}
+        onInput={(now) => change({ now })}
+      />
+      <Field
+        id="start"
+        label="Start"
+        type="datetime-local"
+        value={draft.start.value}
+        onInput={(start) => change({ start })}
+      />
+      <Field
+        id="end"
+        label="End"
+        type="datetime-local"
+        value={draft.end.value}
+        onInput={(end) => change({ end })}
       />
     </div>
   );
 }
 
-const MODIFIERS = { calendar: "Only on", skip: "Moved off", gap: "DST gap", fold: "DST fold" } as const;
+const wallTime = (text: string): string =>
+  /^\d{4}-\d\d-\d\dT\d\d:\d\d/.test(text) && Date.parse(text) ? dateAndTime(text) : text;
 
-/** What the other tabs have added to the schedule, so that none of it works unseen. */
+/** Each modifier's name, its value in words (empty if it is not in use), and the change that removes it. */
+function modifiersOf(of: Draft, takesDialect: boolean): [string, string, Partial<Draft>][] {
+  const edits = Object.keys(of.overrides).length;
+  return [
+    ["Dialect", takesDialect && of.dialect !== "unix" ? of.dialect : "", { dialect: "unix" }],
+    ["Now", wallTime(of.now), { now: "" }],
+    ["Start", wallTime(of.start), { start: "" }],
+    ["End", wallTime(of.end), { end: "" }],
+    ["Only on", of.calendar, { calendar: "" }],
+    ["Moved off", of.skip, { skip: "" }],
+    ["Only in", of.hours.limitsRuns ? "open hours" : "", { hours: { ...of.hours, limitsRuns: false } }],
+    ["DST gap", of.gap, { gap: "" }],
+    ["DST fold", of.fold, { fold: "" }],
+    ["Edited", edits > 0 ? counted(edits, "run") : "", { overrides: {} }],
+  ];
+}
+
+/** What the options and the other tabs have added to the schedule, so that none of it works unseen. */
 export function Modifiers(): JSX.Element {
-  const keys = (Object.keys(MODIFIERS) as (keyof typeof MODIFIERS)[]).filter((key) => draft[key].value);
+  const inUse = modifiersOf(currentDraft.value, reading.value?.takesDialect ?? false).filter(
+    ([, value]) => value,
+  );
   return (
-    <div class="chips">
-      {keys.map((key) => (
-        <button
-          key={key}
-          type="button"
-          class="chip"
-          title="Remove"
-          onClick={() => updateDraft({ [key]: "" })}
-        >
-          {MODIFIERS[key]}: <b>{draft[key].value}</b> ×
-        </button>
+    <ul class="chips">
+      {inUse.map(([name, value, removal]) => (
+        <li key={name} class="chip">
+          <span>
+            {name}: <b>{value}</b>
+          </span>
+          <Button class="close" label={`Remove ${name}`} onPress={() => change(removal)}>
+            ×
+          </Button>
+        </li>
       ))}
-    </div>
+    </ul>
   );
 }

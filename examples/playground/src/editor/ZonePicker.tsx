@@ -1,22 +1,8 @@
-import { localTime, zones } from "kalends";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { attempt } from "../model/result.ts";
 import { now, viewerZone } from "../model/state.ts";
+import { ask, useQuery } from "../queries/client.ts";
 import { offsetOf } from "../ui/format.ts";
-
-function searchZones(query: string): string[] {
-  const words = query
-    .normalize("NFD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .split(/[\s_]+/);
-  const names = [...new Set([viewerZone, "UTC", ...zones()])];
-  const found = names.filter((name) => words.every((word) => name.toLowerCase().includes(word)));
-  // Windows names and fixed offsets are zones too, though they are not listed.
-  if (found.length === 0 && !attempt(() => localTime(0, query)).error) return [query.trim()];
-  return found;
-}
 
 interface Props {
   zone: string;
@@ -29,81 +15,120 @@ export function ZonePicker({ zone, locked, onChange }: Props): JSX.Element {
   /** Undefined while the list is closed. */
   const [query, setQuery] = useState<string>();
   const [active, setActive] = useState(0);
+  const [unknown, setUnknown] = useState<string>();
   const isOpen = query !== undefined;
-  const found = isOpen ? searchZones(query) : [];
-
-  useEffect(() => {
-    document.getElementById(`zone-${active}`)?.scrollIntoView({ block: "nearest" });
-  }, [active]);
 
   function search(text: string | undefined): void {
     setQuery(text);
     setActive(0);
+    setUnknown(undefined);
   }
 
-  function choose(name: string | undefined): void {
-    if (name === undefined) return;
-    onChange(name);
+  /** Asks afresh, since the list on show may be for the keystroke before. */
+  async function accept(): Promise<void> {
     search(undefined);
+    if (query === undefined || (!query.trim() && active === 0)) return;
+    const { value: found = [] } = await ask("zones", query, now.value, viewerZone);
+    const match = found[active] ?? found.at(-1);
+    if (match) onChange(match.zone);
+    else setUnknown(query);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.key === "Enter") choose(found[active]);
+    if (event.key === "Enter") accept();
     else if (event.key === "Escape") search(undefined);
     else if (step) {
       event.preventDefault();
-      if (isOpen) setActive(Math.max(0, Math.min(active + step, found.length - 1)));
+      const count = document.getElementById("zones")?.childElementCount ?? 0;
+      if (isOpen) setActive(Math.max(0, Math.min(active + step, count - 1)));
       else search("");
     }
   }
 
   return (
-    <div class="control wide zone-picker">
+    <div class="zone-picker">
       <label for="zone">Time zone</label>
-      {locked && <small>set by the schedule</small>}
       <input
         id="zone"
         role="combobox"
         aria-expanded={isOpen}
-        aria-controls="zones"
+        aria-controls={isOpen ? "zones" : undefined}
         aria-autocomplete="list"
-        aria-activedescendant={found[active] && `zone-${active}`}
+        aria-activedescendant={isOpen ? `zone-${active}` : undefined}
+        data-uncommitted={isOpen}
         autocomplete="off"
         spellcheck={false}
-        placeholder="Search for a city"
+        placeholder="City, country or offset"
         disabled={locked}
         value={query ?? zone}
         onFocus={(event) => event.currentTarget.select()}
         onClick={() => isOpen || search("")}
         onInput={(event) => search(event.currentTarget.value)}
-        onBlur={() => search(undefined)}
+        onBlur={() => isOpen && accept()}
         onKeyDown={onKeyDown}
       />
-      {/* Pressing the list must not take the focus, whose loss closes it. */}
-      <div
-        id="zones"
-        role="listbox"
-        aria-label="Zones"
-        tabIndex={-1}
-        hidden={!isOpen}
-        onMouseDown={(event) => event.preventDefault()}
-      >
-        {found.map((name, index) => (
-          <button
-            key={name}
-            id={`zone-${index}`}
-            type="button"
-            role="option"
-            tabIndex={-1}
-            aria-selected={index === active}
-            onClick={() => choose(name)}
-          >
-            {name} <small>{offsetOf(localTime(now.value, name))}</small>
-          </button>
-        ))}
-        {found.length === 0 && <p class="empty">No zone has that name.</p>}
-      </div>
+      {locked && <small>set by the schedule</small>}
+      {unknown && (
+        <small class="fault" role="alert">
+          No zone or city is called “{unknown}”.
+        </small>
+      )}
+      {isOpen && (
+        <Matches
+          query={query}
+          active={active}
+          onChoose={(name) => {
+            search(undefined);
+            onChange(name);
+          }}
+        />
+      )}
+    </div>
+  );
+}
+
+function Matches({
+  query,
+  active,
+  onChoose,
+}: {
+  query: string;
+  active: number;
+  onChoose(zone: string): void;
+}): JSX.Element {
+  const { value: found } = useQuery("zones", query, now.value, viewerZone);
+  useEffect(() => {
+    document.getElementById(`zone-${active}`)?.scrollIntoView({ block: "nearest" });
+  }, [active]);
+  if (!found?.length)
+    return <p class="matches empty">{found ? "No zone or city has that name." : "Searching…"}</p>;
+  return (
+    // Pressing the list must not take the focus, whose loss closes it.
+    <div
+      id="zones"
+      class="matches"
+      role="listbox"
+      aria-label="Zones"
+      tabIndex={-1}
+      onMouseDown={(event) => event.preventDefault()}
+    >
+      {found.map(({ zone, place, localNow }, index) => (
+        <button
+          key={zone}
+          id={`zone-${index}`}
+          type="button"
+          role="option"
+          tabIndex={-1}
+          aria-selected={index === active}
+          onClick={() => onChoose(zone)}
+        >
+          <span>
+            {zone} {place && <small>{place}</small>}
+          </span>
+          <small>{offsetOf(localNow)}</small>
+        </button>
+      ))}
     </div>
   );
 }

@@ -1,8 +1,21 @@
 /** Everything that the user can set. It is plain data, which links, files and the undo history all hold. */
 
-import { DIALECTS } from "kalends";
+import type * as kalends from "kalends";
 import * as v from "valibot";
 
+/** A copy, since importing the package's own list would bring its wasm to the main thread. */
+export const DIALECTS: typeof kalends.DIALECTS = [
+  "unix",
+  "quartz",
+  "aws",
+  "cloudflare",
+  "spring",
+  "kubernetes",
+  "node-cron",
+  "croniter",
+  "cron-parser",
+  "apscheduler",
+];
 export const VIEWS = ["runs", "year", "calendars", "hours", "clocks", "simulator", "export"] as const;
 export const LANGUAGES = ["en", "de", "es", "fr", "it", "ja", "nl", "pl", "pt", "ru", "zh"] as const;
 export const OPERATORS = ["union", "intersection", "difference", "xor"] as const;
@@ -115,5 +128,7 @@ export function toDraft(value: unknown): Draft {
 export function differences(draft: Draft, base: Draft): Partial<Draft> {
   const differs = (one: unknown, other: unknown): boolean =>
     one !== other && JSON.stringify(one) !== JSON.stringify(other);
-  return Object.fromEntries(Object.entries(draft).filter(([key, value]) => differs(value, base[key as keyof Draft])));
+  return Object.fromEntries(
+    Object.entries(draft).filter(([key, value]) => differs(value, base[key as keyof Draft])),
+  );
 }

@@ -49,7 +49,6 @@ export function change(changes: Partial<Draft>): void {
     steps.value = amended(steps.value, changes);
     return;
   }
-  // First, so that the browser's history keeps the address of the draft that is being left.
   stepsMade.value++;
   steps.value = followedBy(steps.value, next);
 }
@@ -70,7 +69,9 @@ export function travel(count: number): void {
 export function followKeys(): void {
   const onInput = ({ target, inputType = "" }: InputEvent): void => {
     // Date and time fields give no input type.
-    const isKeystroke = /^(insertText|insertCompositionText|insertLineBreak|deleteContent.*)$/.test(inputType);
+    const isKeystroke = /^(insertText|insertCompositionText|insertLineBreak|deleteContent.*)$/.test(
+      inputType,
+    );
     typingIn = isKeystroke || /date|time/.test((target as HTMLInputElement).type) ? target : null;
   };
   addEventListener("input", onInput as EventListener, { capture: true });

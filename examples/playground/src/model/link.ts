@@ -38,7 +38,9 @@ export function writeFragment(draft: Draft): string | undefined {
   }
   // Programs that find links in text take `*` and `_` for emphasis, and leave out punctuation at the end.
   // The closing word prevents that, and shows whether the link arrived whole.
-  const fragment = `#${String(parameters).replaceAll("*", "%2A").replace(/(?<![a-z])_|_(?![a-z])/gi, "%5F")}&whole`;
+  const fragment = `#${String(parameters)
+    .replaceAll("*", "%2A")
+    .replace(/(?<![a-z])_|_(?![a-z])/gi, "%5F")}&whole`;
   return fragment.length > LONGEST_LINK ? undefined : fragment;
 }
 

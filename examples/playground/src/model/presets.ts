@@ -26,7 +26,13 @@ export const PRESETS: Record<string, Partial<Draft>> = {
   "Weekday mornings": { text: "0 9 * * 1-5" },
   "In English": { text: "the last Friday of every month at 5pm" },
   "Office hours": { text: "*/15 9-17 * * MON-FRI" },
-  Payday: { text: "0 9 15,L * *", timezone: "Europe/Paris", calendars: holidays, skip: "days off", by: "preceding" },
+  Payday: {
+    text: "0 9 15,L * *",
+    timezone: "Europe/Paris",
+    calendars: holidays,
+    skip: "days off",
+    by: "preceding",
+  },
   "Except holidays": {
     text: "30 8 * * 1-5",
     timezone: "Europe/Paris",

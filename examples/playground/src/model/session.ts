@@ -3,7 +3,16 @@
 import { effect, signal, untracked } from "@preact/signals";
 import { ask } from "../queries/client.ts";
 import { BLANK, type Draft } from "./draft.ts";
-import { amended, currentDraft, draftOf, followedBy, type Steps, steps, stepsMade, travel } from "./history.ts";
+import {
+  amended,
+  currentDraft,
+  draftOf,
+  followedBy,
+  type Steps,
+  steps,
+  stepsMade,
+  travel,
+} from "./history.ts";
 import { readFragment, TOO_LONG, writeFragment } from "./link.ts";
 import { attempt, type Problem } from "./result.ts";
 import { recipe, viewerZone } from "./state.ts";
@@ -68,12 +77,17 @@ function use(next: Work): void {
 }
 
 /** Shows a draft from elsewhere as a new work, so that the user's own stays as it is. */
-export function visit(draft: Draft, hasOwn = true): void {
+function visit(draft: Draft, hasOwn: boolean): void {
   use(new Work());
   isEdited = false;
   steps.value = hasOwn ? followedBy(steps.value, draft) : { drafts: [draft], at: 0 };
   isVisiting.value = hasOwn;
   openingProblem.value = undefined;
+}
+
+export function visitFile(draft: Draft): void {
+  visit(draft, true);
+  pushEntry();
 }
 
 export async function resume(id: string): Promise<void> {
@@ -96,11 +110,16 @@ async function openLink(fragment: string, hasOwn: boolean): Promise<void> {
   visit(value.draft, hasOwn);
   if (!value.jobFor) return;
   const { value: period = 3_600_000 } = await ask("period", recipe.value, Date.now());
-  if (draftOf(steps.value).job === value.draft.job) steps.value = amended(steps.value, { job: value.jobFor(period) });
+  if (draftOf(steps.value).job === value.draft.job)
+    steps.value = amended(steps.value, { job: value.jobFor(period) });
 }
 
 function onStep(): void {
   [isEdited, isVisiting.value, openingProblem.value] = [true, false, undefined];
+  pushEntry();
+}
+
+function pushEntry(): void {
   attempt(() => {
     history.pushState({ work: work.id, position: position + 1 } satisfies Entry, "");
     position++;

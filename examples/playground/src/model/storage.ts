@@ -73,7 +73,10 @@ export class Work {
       };
       // Pages that are not served securely have no locks, and work on a copy.
       if (!navigator.locks) resolve(false);
-      else navigator.locks.request(unconfirmedKey(this.id), { ifAvailable: true }, hold).catch(() => resolve(false));
+      else
+        navigator.locks
+          .request(unconfirmedKey(this.id), { ifAvailable: true }, hold)
+          .catch(() => resolve(false));
     });
   }
 
@@ -84,7 +87,10 @@ export class Work {
   }
 
   #note(draft: Draft): void {
-    const keys = Object.keys({ ...this.#unconfirmed, ...differences(draft, this.#confirmed) }) as (keyof Draft)[];
+    const keys = Object.keys({
+      ...this.#unconfirmed,
+      ...differences(draft, this.#confirmed),
+    }) as (keyof Draft)[];
     this.#unconfirmed = Object.fromEntries(keys.map((key) => [key, draft[key]]));
     const key = unconfirmedKey(this.id);
     const { error } = attempt(() => {
@@ -101,7 +107,10 @@ export class Work {
       for (let next = this.#waiting; next; next = this.#waiting) {
         const [steps, isEdited] = next;
         const title = draftOf(steps).text.slice(0, 80);
-        await Promise.all([set(this.id, steps, store), enlist({ id: this.id, title, time: Date.now(), isEdited })]);
+        await Promise.all([
+          set(this.id, steps, store),
+          enlist({ id: this.id, title, time: Date.now(), isEdited }),
+        ]);
         this.#confirmed = draftOf(steps);
         if (this.#waiting === next) this.#waiting = undefined;
       }

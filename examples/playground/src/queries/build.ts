@@ -31,7 +31,8 @@ let last: { key: string; built: Built } | undefined;
 export async function build(recipe: Recipe, input?: Input): Promise<Built> {
   // Each view asks about the same recipe, and a large calendar file takes a while to read.
   const key = JSON.stringify([recipe, [...recipe.codeResults]]);
-  if (last?.key !== key) last = { key, built: await buildAnew(recipe, input ?? readInput(recipe.text, recipe.dialect)) };
+  if (last?.key !== key)
+    last = { key, built: await buildAnew(recipe, input ?? readInput(recipe.text, recipe.dialect)) };
   return last.built;
 }
 
@@ -48,14 +49,17 @@ async function buildAnew(recipe: Recipe, input: Input): Promise<Built> {
     calendars: calendarDocuments(others, names, recipe.codeResults),
     ...(input.takesDialect && recipe.dialect !== "unix" && { dialect: recipe.dialect }),
     ...bounds,
-    ...(calendar && { calendar: document?.calendar ? { intersection: [document.calendar, calendar] } : calendar }),
+    ...(calendar && {
+      calendar: document?.calendar ? { intersection: [document.calendar, calendar] } : calendar,
+    }),
     ...(skip && { reschedule: { skip, by } }),
     ...(during && { during: hoursDocument(during) }),
     ...(Object.keys(overrides).length > 0 && { overrides: { ...document?.overrides, ...overrides } }),
   };
   const source = document ?? recipe.text;
   const { schedule, hasOwnZone } = inZone(source, keys, recipe.timezone);
-  const typed = document ?? attempt(() => new Schedule(source, { dialect: keys.dialect }).toJSON()).value ?? {};
+  const typed =
+    document ?? attempt(() => new Schedule(source, { dialect: keys.dialect }).toJSON()).value ?? {};
 
   const dst = { ...(recipe.gap && { gap: recipe.gap }), ...(recipe.fold && { fold: recipe.fold }) };
   return { schedule: recipe.gap || recipe.fold ? withPolicy(schedule, dst) : schedule, typed, hasOwnZone };
@@ -65,11 +69,18 @@ async function fromEnglish({ text, start, calendars }: Recipe): Promise<Schedule
   const { fromText } = await import("kalends/text");
   // Only the names matter to the reading. A fault in a calendar that the text does not use must not stop it.
   const names = Object.fromEntries(calendars.map(({ name }) => [name, { dates: [] }]));
-  const { calendars: _, ...document } = fromText(text, { calendars: names, ...(start && { start }) }).toJSON();
+  const { calendars: _, ...document } = fromText(text, {
+    calendars: names,
+    ...(start && { start }),
+  }).toJSON();
   return document;
 }
 
-function inZone(source: string | ScheduleDocument, keys: ScheduleOptions, timezone: string): Omit<Built, "typed"> {
+function inZone(
+  source: string | ScheduleDocument,
+  keys: ScheduleOptions,
+  timezone: string,
+): Omit<Built, "typed"> {
   const asTyped = new Schedule(source, keys);
   if (asTyped.timezone !== "UTC" || asTyped.toJSON().timezone) return { schedule: asTyped, hasOwnZone: true };
   // A text that names UTC itself, as `TZID=UTC` does, shows that only by refusing another zone.

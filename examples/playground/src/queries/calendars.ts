@@ -58,10 +58,13 @@ function frozen(name: string, result: CodeResult | undefined): CalendarDocument 
       hint: "read it under Calendars, and press Run if you trust it",
     });
   }
-  if ("failure" in result) throw new KalendsError("calendar_failed", `the code of "${name}" failed: ${result.failure}`);
+  if ("failure" in result)
+    throw new KalendsError("calendar_failed", `the code of "${name}" failed: ${result.failure}`);
   const { firstYear, years } = result;
   const live = new Calendar((year) => years[year - firstYear] ?? []);
-  return live.freeze(newYear(firstYear), newYear(firstYear + years.length), { strict: true }).toJSON() as CalendarDocument;
+  return live
+    .freeze(newYear(firstYear), newYear(firstYear + years.length), { strict: true })
+    .toJSON() as CalendarDocument;
 }
 
 /** Names belong to a schedule, so this asks one that runs once a day. */
@@ -82,7 +85,12 @@ export function calendarYear(
   return { dates, warnings: own?.invalid ? new Calendar(own).lint().map(plain) : [] };
 }
 
-export function calendarFile(calendars: NamedCalendar[], results: CodeResults, name: string, year: number): string {
+export function calendarFile(
+  calendars: NamedCalendar[],
+  results: CodeResults,
+  name: string,
+  year: number,
+): string {
   const { dates } = calendarYear(calendars, results, name, year);
   return new Calendar({ dates }).toICS(newYear(year), newYear(year + 1), name);
 }

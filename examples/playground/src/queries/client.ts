@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Result } from "../model/result.ts";
-import type { Queries } from "./worker.ts";
+import type { Queries } from "./queries.ts";
 
 type Name = keyof Queries;
 type Answer<Query extends Name> = Result<Awaited<ReturnType<Queries[Query]>>>;
@@ -86,7 +86,10 @@ const [quick, slow] = [new Lane(), new Lane()];
 const QUICK: Name[] = ["read", "runs", "zones", "period"];
 const laneOf = (name: Name): Lane => (QUICK.includes(name) ? quick : slow);
 
-export function ask<Query extends Name>(name: Query, ...args: Parameters<Queries[Query]>): Promise<Answer<Query>> {
+export function ask<Query extends Name>(
+  name: Query,
+  ...args: Parameters<Queries[Query]>
+): Promise<Answer<Query>> {
   return new Promise((settle) => laneOf(name).add({ name, args, settle }));
 }
 
@@ -119,7 +122,6 @@ export function useQuery<Query extends Name>(
   const [answer, setAnswer] = useState<Answer<Query>>();
   const subscription = useMemo(() => new Subscription(name), [name]);
   useEffect(() => () => subscription.end(), [subscription]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the arguments are the dependencies
   useLayoutEffect(() => subscription.ask(args, setAnswer), args);
   return answer ?? {};
 }

@@ -60,7 +60,11 @@ export async function clockChange(recipe: Recipe, now: number, skipped: number):
 
 function runsAround(schedule: Schedule, start: number, end: number): Surroundings {
   const near = schedule.count(start, end);
-  const row = (time: Date | null, isNear: boolean) => (time ? [{ local: localTime(time, schedule.timezone), isNear }] : []);
+  const row = (time: Date | null, isNear: boolean) =>
+    time ? [{ local: localTime(time, schedule.timezone), isNear }] : [];
   const first = schedule.take(Math.min(near, MOST_LISTED), start - 1).flatMap((time) => row(time, true));
-  return { near, listed: [...row(schedule.prev(start), false), ...first, ...row(schedule.next(end - 1), false)] };
+  return {
+    near,
+    listed: [...row(schedule.prev(start), false), ...first, ...row(schedule.next(end - 1), false)],
+  };
 }

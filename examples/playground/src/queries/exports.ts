@@ -18,7 +18,9 @@ export async function snippet(recipe: Recipe, format: Format, now: number, count
   const document = schedule.toJSON();
   const isAdded = (name: string): boolean =>
     Object.hasOwn(document.calendars ?? {}, name) && !Object.hasOwn(typed.calendars ?? {}, name);
-  const code = recipe.calendars.filter((calendar) => calendar.kind === "code").filter(({ name }) => isAdded(name));
+  const code = recipe.calendars
+    .filter((calendar) => calendar.kind === "code")
+    .filter(({ name }) => isAdded(name));
   const { found, error } = runsFrom(schedule, now, count);
   const listed = error ? found.length : count;
   const text = SNIPPETS[format]({
@@ -40,7 +42,12 @@ export async function conversion(
 }
 
 /** An iCalendar file of the runs from one date to another, both included. */
-export async function scheduleFile(recipe: Recipe, first: string, last: string, summary: string): Promise<string> {
+export async function scheduleFile(
+  recipe: Recipe,
+  first: string,
+  last: string,
+  summary: string,
+): Promise<string> {
   const { schedule } = await build(recipe);
   return schedule.toICS(first, addDays(last, 1), summary || undefined);
 }

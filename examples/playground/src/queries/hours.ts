@@ -24,7 +24,9 @@ export interface OpenSpan {
 const spansOf = (text: string): string[] => (/^\s*closed\s*$/i.test(text) ? [] : listOf(text));
 
 export function hoursDocument({ week, closedOn, special }: Draft["hours"]): HoursDocument {
-  const open = WEEKDAYS.map((day, index) => [day.slice(0, 3).toLowerCase(), spansOf(week[index] ?? "")] as const);
+  const open = WEEKDAYS.map(
+    (day, index) => [day.slice(0, 3).toLowerCase(), spansOf(week[index] ?? "")] as const,
+  );
   const overrides = special.filter(({ date }) => date).map(({ date, spans }) => [date, spansOf(spans)]);
   return {
     open: Object.fromEntries(open),
@@ -40,7 +42,9 @@ function buildHours({ hours, calendars, codeResults, timezone }: HoursRecipe): H
 
 function spansBetween(hours: Hours, from: string | number, to: string | number): OpenSpan[] {
   const local = (time: Date): string => localTime(time, hours.timezone);
-  return hours.between(from, to).map(([start, end]) => ({ start: local(start), end: local(end), length: +end - +start }));
+  return hours
+    .between(from, to)
+    .map(([start, end]) => ({ start: local(start), end: local(end), length: +end - +start }));
 }
 
 export interface OpenWeek {

@@ -45,7 +45,14 @@ function readText(text: string, dialect: Dialect): Input {
   const { form, error } = inspect(text);
   const locate: Input["locate"] = (problem) => (problem.text === text && problem.span) || undefined;
   if (error && /\p{L}/u.test(text) && !NOTATION.test(text))
-    return { form: "English", fields: () => [], takesDialect: false, isEnglish: true, locate, withFix: () => undefined };
+    return {
+      form: "English",
+      fields: () => [],
+      takesDialect: false,
+      isEnglish: true,
+      locate,
+      withFix: () => undefined,
+    };
   const takesDialect = form === "cron" || form === "macro";
   const options = takesDialect && dialect !== "unix" ? { dialect } : {};
   return {
@@ -63,7 +70,9 @@ function findInFile(file: string, { text, span }: Problem): Span | undefined {
   if (!part || !/^[\w=,+-]{1,200}$/.test(part)) return undefined;
   const fold = "(?:\\r?\\n[ \\t])?";
   const folded = [...part].map((letter) => (letter === "+" ? "\\+" : letter)).join(fold);
-  const [only, another] = file.matchAll(new RegExp(`(?<=^\\s*RRULE(?:.|\\r?\\n[ \\t])*)${folded}(?!${fold}[\\w,])`, "gim"));
+  const [only, another] = file.matchAll(
+    new RegExp(`(?<=^\\s*RRULE(?:.|\\r?\\n[ \\t])*)${folded}(?!${fold}[\\w,])`, "gim"),
+  );
   return only && !another ? [only.index, only.index + only[0].length] : undefined;
 }
 
@@ -133,7 +142,11 @@ function descendants(root: Node): Node[] {
 }
 
 /** Help for a property's key and, where its value is an expression, for each field of that. */
-function fieldsOf(property: Node, pickedDialect: Dialect | undefined, locale: Locale | undefined): InspectedField[] {
+function fieldsOf(
+  property: Node,
+  pickedDialect: Dialect | undefined,
+  locale: Locale | undefined,
+): InspectedField[] {
   const [key, value] = (property.type === "property" && property.children) || [];
   const help = KEY_HELP.get(key?.value);
   if (!key || !value || !help) return [];

@@ -15,7 +15,8 @@ function nameNodes(node: Node | undefined, key = "", isInCalendar = false): Node
     const isName = key !== "" && isInCalendar && [...CALENDAR_KEYS, ...OPERAND_KEYS].includes(key);
     return isName ? [node] : [];
   }
-  if (node?.type === "array") return node.children?.flatMap((item) => nameNodes(item, key, isInCalendar)) ?? [];
+  if (node?.type === "array")
+    return node.children?.flatMap((item) => nameNodes(item, key, isInCalendar)) ?? [];
   return (node?.children ?? []).flatMap(({ children: [name, value] = [] }) => {
     const inner = key === "calendars" ? "calendar" : name?.value;
     return nameNodes(value, inner, isInCalendar || CALENDAR_KEYS.includes(inner));
@@ -30,8 +31,12 @@ export function calendarNamesIn(document: ScheduleDocument | undefined): string[
 export async function renamedInText(recipe: Recipe, from: string, to: string): Promise<string> {
   const { isEnglish, document } = readInput(recipe.text, recipe.dialect);
   const typed = isEnglish ? (await build(recipe)).typed : document;
-  if (!calendarNamesIn(typed).includes(from) || Object.hasOwn(typed?.calendars ?? {}, from)) return recipe.text;
+  if (!calendarNamesIn(typed).includes(from) || Object.hasOwn(typed?.calendars ?? {}, from))
+    return recipe.text;
   const text = isEnglish ? json(typed) : recipe.text;
   const uses = nameNodes(parseTree(withPlainSpaces(text))).filter(({ value }) => value === from);
-  return applyEdits(text, uses.map(({ offset, length }) => ({ offset, length, content: JSON.stringify(to) })));
+  return applyEdits(
+    text,
+    uses.map(({ offset, length }) => ({ offset, length, content: JSON.stringify(to) })),
+  );
 }

@@ -64,7 +64,10 @@ const PACKS: Record<Language, () => Promise<{ default: Locale | undefined }>> = 
   zh: () => import("kalends/locales/zh"),
 };
 
-export async function describeOptions({ language, clock }: Wording): Promise<{ locale: Locale | undefined; clock: 12 | 24 }> {
+export async function describeOptions({
+  language,
+  clock,
+}: Wording): Promise<{ locale: Locale | undefined; clock: 12 | 24 }> {
   return { locale: (await PACKS[language]()).default, clock: clock === "12" ? 12 : 24 };
 }
 
@@ -75,7 +78,11 @@ export async function read(recipe: Recipe, wording: Wording, clock: number): Pro
   const isShort = recipe.text.length <= LONGEST_MARKED;
   let error: Finding | undefined;
   const built = await build(recipe, input).catch((thrown: Error) => {
-    error = finding(input, locale && thrown instanceof KalendsError ? thrown.localize(locale) : thrown, thrown);
+    error = finding(
+      input,
+      locale && thrown instanceof KalendsError ? thrown.localize(locale) : thrown,
+      thrown,
+    );
     return undefined;
   });
   const schedule = built?.schedule;
@@ -91,7 +98,9 @@ export async function read(recipe: Recipe, wording: Wording, clock: number): Pro
     dialect: built?.typed.dialect ?? undefined,
     description: schedule?.describe(options),
     error,
-    warnings: (locale ? lint(locale) : inEnglish).map((warning, at) => finding(input, warning, inEnglish[at] ?? warning)),
+    warnings: (locale ? lint(locale) : inEnglish).map((warning, at) =>
+      finding(input, warning, inEnglish[at] ?? warning),
+    ),
     typed: isShort ? built?.typed : undefined,
     names: calendarNamesIn(built?.typed ?? input.document),
     zone,
@@ -107,7 +116,11 @@ const KEY_IN_HINT = /\bdst\b|(?<=["{])(?:start|end|timezone|dialect|seed|anchor|
 function finding(input: Input, problem: Problem & { fix?: string | null }, inEnglish: Problem): Finding {
   const { fix, text, span } = problem;
   const whole = fix ? input.withFix(problem, fix) : undefined;
-  const found = { ...plain(problem), span: input.locate(problem), keys: inEnglish.hint?.match(KEY_IN_HINT) ?? [] };
+  const found = {
+    ...plain(problem),
+    span: input.locate(problem),
+    keys: inEnglish.hint?.match(KEY_IN_HINT) ?? [],
+  };
   if (!fix || whole === undefined) return found;
   const isLong = text && span && (fix.length > 40 || fix.includes("\n"));
   const part = isLong ? fix.slice(span[0], fix.length - (text.length - span[1])) : fix;
@@ -118,6 +131,7 @@ function finding(input: Input, problem: Problem & { fix?: string | null }, inEng
 export async function asDocument(recipe: Recipe, key: string): Promise<string> {
   const { form } = readInput(recipe.text, recipe.dialect);
   const typed = (await build(recipe).catch(() => undefined))?.typed;
-  const source = typed && Object.keys(typed).length > 0 ? typed : { [form === "RRULE" ? "rrule" : "cron"]: recipe.text };
+  const source =
+    typed && Object.keys(typed).length > 0 ? typed : { [form === "RRULE" ? "rrule" : "cron"]: recipe.text };
   return json({ ...source, ...(key === "seed" && { seed: "my job" }) });
 }

@@ -14,12 +14,17 @@ export interface Runs {
   zone: string;
   otherZones: string[];
   runs: Run[];
+  hasEnded: boolean;
   /** Why the list stops, if it is not that the schedule does. */
   error: Problem | undefined;
 }
 
 /** One at a time, so that the runs before the end of a calendar's `covers` are kept. A negative count goes back. */
-export function runsFrom(schedule: Schedule, now: number, count: number): { found: Preview[]; error: Problem | undefined } {
+export function runsFrom(
+  schedule: Schedule,
+  now: number,
+  count: number,
+): { found: Preview[]; error: Problem | undefined } {
   const found: Preview[] = [];
   const { error } = attempt(() => {
     for (const time of count > 0 ? schedule.iter(now) : schedule.iter(now + 1, { reverse: true })) {
@@ -38,7 +43,13 @@ export async function runs(recipe: Recipe, now: number, count: number, viewerZon
     const elsewhere = otherZones.map((zone) => attempt(() => localTime(time, zone)).value);
     return { time: time.getTime(), local, note, elsewhere };
   });
-  return { zone: schedule.timezone, otherZones, runs, error };
+  return {
+    zone: schedule.timezone,
+    otherZones,
+    runs,
+    error,
+    hasEnded: !error && runs.length < Math.abs(count),
+  };
 }
 
 /** The median time between the next dozen runs, in milliseconds. */

@@ -56,28 +56,42 @@ export async function simulate(recipe: Recipe, now: number, settings: Job): Prom
     retry: delay ? { attempts: TRIES, delay } : undefined,
   };
   const crash = settings.crashes ? first + lengthOf(settings.crashAfter, "It crashes after") : undefined;
-  const outage = crash === undefined ? crash : { start: crash, end: crash + lengthOf(settings.downFor, "It is down for") };
+  const outage =
+    crash === undefined ? crash : { start: crash, end: crash + lengthOf(settings.downFor, "It is down for") };
   const failing = settings.fails ? dues.filter((_, index) => index % 3 === 1) : [];
   const job = { id: "job", schedule: schedule.toJSON(), ...policies };
-  const { records, end } = await play(schedule, job, { dues, failing, outage, takes: lengthOf(settings.takes, "Each run takes") });
+  const { records, end } = await play(schedule, job, {
+    dues,
+    failing,
+    outage,
+    takes: lengthOf(settings.takes, "Each run takes"),
+  });
 
-  const moment = (time: Date | number): Moment => ({ epoch: +time, local: localTime(time, schedule.timezone) });
+  const moment = (time: Date | number): Moment => ({
+    epoch: +time,
+    local: localTime(time, schedule.timezone),
+  });
   const history = records
     .filter(({ time }) => +time <= last)
     .slice(0, MOST_RECORDS)
-    .map(({ outcome, reason, attempt, count, ...record }): Entry => ({
-      ...{ outcome, reason, attempt, count },
-      time: moment(record.time),
-      last: moment(record.last ?? record.time),
-      start: record.start ? moment(record.start) : undefined,
-      end: record.end ? moment(record.end) : undefined,
-      error: record.error?.split("\n")[0],
-    }));
+    .map(
+      ({ outcome, reason, attempt, count, ...record }): Entry => ({
+        ...{ outcome, reason, attempt, count },
+        time: moment(record.time),
+        last: moment(record.last ?? record.time),
+        start: record.start ? moment(record.start) : undefined,
+        end: record.end ? moment(record.end) : undefined,
+        error: record.error?.split("\n")[0],
+      }),
+    );
   const latest = Math.max(last, ...history.map((entry) => entry.end?.epoch ?? end));
   const margin = Math.ceil((latest - first) / 40) || 1;
   const [from, to] = [first - margin, latest + margin];
   return {
-    fates: dues.map((due) => ({ due: moment(due), entries: history.filter((entry) => entry.time.epoch <= due && due <= entry.last.epoch) })),
+    fates: dues.map((due) => ({
+      due: moment(due),
+      entries: history.filter((entry) => entry.time.epoch <= due && due <= entry.last.epoch),
+    })),
     history,
     outage,
     from,
@@ -104,13 +118,23 @@ interface Script {
   outage: Story["outage"];
 }
 
-async function play(schedule: Schedule, job: JobDocument, script: Script): Promise<{ records: RunRecord[]; end: number }> {
+async function play(
+  schedule: Schedule,
+  job: JobDocument,
+  script: Script,
+): Promise<{ records: RunRecord[]; end: number }> {
   const { dues, failing, takes, outage } = script;
   const store = new MemoryStore();
 
   async function boot(time: number): Promise<[Scheduler, ManualClock]> {
     const clock = new ManualClock(time);
-    const scheduler = new Scheduler({ store, clock, concurrency: 100, history: { keep: "P1000Y", count: 100_000 }, onNotice() {} });
+    const scheduler = new Scheduler({
+      store,
+      clock,
+      concurrency: 100,
+      history: { keep: "P1000Y", count: 100_000 },
+      onNotice() {},
+    });
     await scheduler.add(job, async (run, { signal }) => {
       await clock.sleep(takes, signal);
       if (run.attempt === 1 && failing.includes(+run.time)) throw new Error("the run failed");
@@ -159,7 +183,9 @@ const TICKS: [unit: string, amounts: number[]][] = [
 function ticksBetween(from: number, to: number, timezone: string): Date[] {
   for (const [unit, amounts] of TICKS) {
     for (const amount of amounts) {
-      const marks = new Schedule(unit === "hours" ? `0 */${amount} * * *` : { every: `${amount} ${unit}` }, { timezone });
+      const marks = new Schedule(unit === "hours" ? `0 */${amount} * * *` : { every: `${amount} ${unit}` }, {
+        timezone,
+      });
       if (marks.count(from, to) <= MOST_TICKS) return marks.between(from, to);
     }
   }

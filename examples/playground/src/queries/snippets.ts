@@ -19,14 +19,20 @@ function respelt(value: unknown, spellings: ReadonlyMap<string, string>): string
   return json(value).replace(/"(?:[^"\\]+|\\.)*":?|\w+/g, (token) => spellings.get(token) ?? token);
 }
 
-const PYTHON = new Map([["null", "None"], ["true", "True"], ["false", "False"]]);
+const PYTHON = new Map([
+  ["null", "None"],
+  ["true", "True"],
+  ["false", "False"],
+]);
 const JAVASCRIPT = new Map([['"__proto__":', '["__proto__"]:']]);
 
 const argumentsOf = ({ preview }: Subject): string => preview.map(json).join(", ");
 
 /** In JavaScript the functions themselves stand in for their dates. */
 function javascript({ document, code }: Subject): { prelude: string; literal: string } {
-  const listed = Object.entries(document.calendars ?? {}).filter(([name]) => !code.some((other) => other.name === name));
+  const listed = Object.entries(document.calendars ?? {}).filter(
+    ([name]) => !code.some((other) => other.name === name),
+  );
   const rest = { ...document, calendars: listed.length > 0 ? Object.fromEntries(listed) : undefined };
   // The code is not indented, since that would change any string in it that spans lines.
   const members = code.map((calendar) => `[${json(calendar.name)}]: (year) => {\n${calendar.code}\n},\n`);
@@ -46,7 +52,8 @@ for (const run of schedule.preview(${argumentsOf(subject)})) console.log(run.loc
   },
 
   Python(subject) {
-    const horizon = '# A code calendar is listed for the dates in its "covers". A query beyond them raises not_covered.\n';
+    const horizon =
+      '# A code calendar is listed for the dates in its "covers". A query beyond them raises not_covered.\n';
     return `from kalends import Schedule
 
 ${subject.code.length > 0 ? horizon : ""}schedule = Schedule(${respelt(subject.document, PYTHON)})

@@ -1,46 +1,19 @@
-/** Every question that the page asks of Kalends. Only this folder calls the library, and only in a worker. */
+/** Answers one query at a time. */
 
-import { type Problem, plain } from "../model/result.ts";
-import { calendarFile, calendarYear } from "./calendars.ts";
-import { clockChange } from "./clocks.ts";
-import { conversion, scheduleFile, snippet } from "./exports.ts";
-import { deadline, openWeek } from "./hours.ts";
-import { renamedInText } from "./names.ts";
-import { asDocument, read } from "./reading.ts";
-import { period, runs } from "./runs.ts";
-import type { simulate } from "./simulate.ts";
-import { day, editRun, year } from "./year.ts";
-import type { searchZones } from "./zones.ts";
+import type { Problem } from "../model/result.ts";
+import type { Queries } from "./queries.ts";
 
-const QUERIES = {
-  asDocument,
-  calendarFile,
-  calendarYear,
-  clockChange,
-  conversion,
-  day,
-  deadline,
-  editRun,
-  openWeek,
-  period,
-  read,
-  renamedInText,
-  runs,
-  scheduleFile,
-  snippet,
-  year,
-  // The engine is a second, larger wasm, and the list of places is long, so each is fetched when it is needed.
-  simulate: async (...args: Parameters<typeof simulate>) => (await import("./simulate.ts")).simulate(...args),
-  zones: async (...args: Parameters<typeof searchZones>) => (await import("./zones.ts")).searchZones(...args),
-};
-
-export type Queries = typeof QUERIES;
+// Apart from this file, so that no later chunk imports it: Safari would run it a second time.
+const queries = import("./queries.ts");
 
 addEventListener("message", async ({ data: [name, args] }: MessageEvent<[keyof Queries, unknown[]]>) => {
   try {
-    postMessage({ value: await Reflect.apply(QUERIES[name], undefined, args) });
+    postMessage({ value: await Reflect.apply((await queries).QUERIES[name], undefined, args) });
   } catch (error) {
-    postMessage({ error: plain(error as Problem) });
+    const { message, hint, path } = error as Problem;
+    postMessage({ error: { message, hint, path } });
   }
 });
-postMessage("ready");
+
+const ready = (): void => postMessage("ready");
+queries.then(ready, ready);

@@ -14,7 +14,12 @@ export interface ZoneMatch {
 }
 
 const folded = (text: string): string =>
-  text.normalize("NFD").replace(/\p{M}|\./gu, "").replace(/[\s_]+/g, " ").trim().toLowerCase();
+  text
+    .normalize("NFD")
+    .replace(/\p{M}|\./gu, "")
+    .replace(/[\s_]+/g, " ")
+    .trim()
+    .toLowerCase();
 
 const bundled = new Set(zones());
 
@@ -30,7 +35,8 @@ export function searchZones(query: string, now: number, viewerZone: string): Zon
   const wanted = folded(query);
   const found = new Map<string, string | undefined>();
   const add = (zone: string, place?: string): void => {
-    if (!found.has(zone) && found.size < MOST_FOUND && isZone(zone)) found.set(zone, place === zone ? undefined : place);
+    if (!found.has(zone) && found.size < MOST_FOUND && isZone(zone))
+      found.set(zone, place === zone ? undefined : place);
   };
   const addAll = (test: (entry: (typeof entries)[number]) => boolean): void => {
     for (const entry of entries) if (!found.has(entry.zone) && test(entry)) add(entry.zone, entry.name);
@@ -41,7 +47,8 @@ export function searchZones(query: string, now: number, viewerZone: string): Zon
     // Not the zone `Etc/GMT+2`, which is two hours behind.
     const offset = `${sign.replace("−", "-")}${hours.padStart(2, "0")}:${minutes}`;
     add(offset, "Fixed offset");
-    for (const [zone] of new Map(places)) if (isZone(zone) && localTime(now, zone).endsWith(offset)) add(zone);
+    for (const [zone] of new Map(places))
+      if (isZone(zone) && localTime(now, zone).endsWith(offset)) add(zone);
   } else if (wanted === "") {
     for (const zone of [viewerZone, "UTC", ...new Map(places).keys()]) add(zone);
   } else {

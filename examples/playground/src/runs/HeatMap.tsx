@@ -1,58 +1,33 @@
-import type { Schedule } from "kalends";
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { attempt, type Result } from "../model/result.ts";
-import { datesOfYear } from "../ui/dates.ts";
+import { useState } from "preact/hooks";
+import type { Recipe } from "../queries/build.ts";
+import { useQuery } from "../queries/client.ts";
+import type { Change } from "../queries/year.ts";
 import { counted } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
 import { type DayLook, useYear, YearGrid } from "../ui/YearGrid.tsx";
-import { type Day, dayReader } from "./days.ts";
-import { Why } from "./Why.tsx";
+import { DayPanel } from "./DayPanel.tsx";
 
-const CHANGES = { excluded: "excluded", "moved-away": "moved away", "moved-here": "moved here" };
-const SLICE_MILLISECONDS = 12;
+const CHANGES: Record<Change, string> = {
+  excluded: "excluded",
+  skipped: "skipped",
+  "moved-away": "moved away",
+  "moved-here": "moved here",
+};
 
-/** Reads a year in slices, so that typing stays smooth however dense the schedule is. */
-function useDays(schedule: Schedule, year: number): Result<Map<string, Day>> {
-  const [result, setResult] = useState<Result<Map<string, Day>>>({ value: new Map() });
-  useEffect(() => {
-    const days = new Map<string, Day>();
-    const waiting = datesOfYear(year);
-    let read: (date: string) => Day;
-    let timer = setTimeout(function slice() {
-      const { error } = attempt(() => {
-        read ??= dayReader(schedule);
-        const deadline = performance.now() + SLICE_MILLISECONDS;
-        for (
-          let date = waiting.pop();
-          date;
-          date = performance.now() < deadline ? waiting.pop() : undefined
-        ) {
-          days.set(date, read(date));
-        }
-      });
-      if (error) setResult({ error });
-      else if (waiting.length > 0) timer = setTimeout(slice);
-      else setResult({ value: days });
-    });
-    return () => clearTimeout(timer);
-  }, [schedule, year]);
-  return result;
-}
-
-export function HeatMap({ schedule }: { schedule: Schedule }): JSX.Element {
+export function HeatMap({ recipe }: { recipe: Recipe }): JSX.Element {
   const [year, stepper] = useYear();
   const [picked, setPicked] = useState<string>();
-  const { value: days, error } = useDays(schedule, year);
-  const counts = [...(days?.values() ?? [])].map(({ runs }) => runs);
-  const most = Math.max(0, ...counts);
-  const total = counts.reduce((sum, runs) => sum + runs, 0);
+  const { value: days, error } = useQuery("year", recipe, year);
+  const all = [...(days?.values() ?? [])];
+  const most = Math.max(0, ...all.map(({ runs }) => runs));
+  const total = all.reduce((sum, { runs }) => sum + runs, 0);
 
   function look(date: string): DayLook {
-    const { runs = 0, change } = days?.get(date) ?? {};
+    const day = days?.get(date);
     return {
-      class: `heat-${Math.ceil((3 * runs) / most) || 0} ${change ?? ""}`,
-      label: counted(runs, "run") + (change ? `, ${CHANGES[change]}` : ""),
+      class: `heat-${Math.ceil((3 * (day?.runs ?? 0)) / most) || 0} ${day?.change ?? ""}`,
+      label: day && counted(day.runs, "run") + (day.change ? `, ${CHANGES[day.change]}` : ""),
       pressed: date === picked,
     };
   }
@@ -60,25 +35,26 @@ export function HeatMap({ schedule }: { schedule: Schedule }): JSX.Element {
   return (
     <section class="card heat-map" aria-label="Year">
       <header>
-        <h2>{days?.size ? counted(total, "run") : "Runs"} in the year</h2>
+        <h2>{days ? counted(total, "run") : "Runs"} in the year</h2>
         {stepper}
       </header>
       {error && <Message problem={error} />}
-      <YearGrid year={year} look={look} onPick={(date) => setPicked(date === picked ? undefined : date)} />
       <ul class="legend">
         <li>
-          <i class="day heat-1" />
-          <i class="day heat-2" />
-          <i class="day heat-3" /> up to {counted(most, "run")} a day
+          {most > 1 && <i class="day heat-1" />}
+          <i class="day heat-3" /> {most > 1 ? `up to ${counted(most, "run")} a day` : "runs"}
         </li>
-        {Object.entries(CHANGES).map(([change, name]) => (
-          <li key={change}>
-            <i class={`day ${change}`} /> {name}
-          </li>
-        ))}
-        <li class="tip">Pick a date to ask why</li>
+        {Object.entries(CHANGES)
+          .filter(([change]) => all.some((day) => day.change === change))
+          .map(([change, name]) => (
+            <li key={change}>
+              <i class={`day ${change}`} /> {name}
+            </li>
+          ))}
+        <li class="tip">Pick a date to ask why, or to skip or move a run.</li>
       </ul>
-      {picked && <Why schedule={schedule} date={picked} onClose={() => setPicked(undefined)} />}
+      <YearGrid year={year} look={look} onPick={setPicked} />
+      {picked && <DayPanel key={picked} recipe={recipe} date={picked} onClose={() => setPicked(undefined)} />}
     </section>
   );
 }

@@ -1,36 +1,25 @@
-import { localTime, type Preview, type Schedule } from "kalends";
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import { attempt } from "../model/result.ts";
+import { useState } from "preact/hooks";
+import { draft } from "../model/history.ts";
 import { now, viewerZone } from "../model/state.ts";
+import type { Recipe } from "../queries/build.ts";
+import { useQuery } from "../queries/client.ts";
+import type { Run } from "../queries/runs.ts";
 import { Segmented } from "../ui/controls.tsx";
 import { dayAndMonth, offsetOf, relative, shortDate, timeOfDay } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
 
-const PAGE = 8;
+export const FIRST_RUNS = 5;
+const MORE_RUNS = 20;
 
-/** The runs up to and including `time`, latest first. */
-function previous(schedule: Schedule, count: number, time: number): Preview[] {
-  const runs: Preview[] = [];
-  for (let run = schedule.prev(time + 1); run && runs.length < count; run = schedule.prev(run)) {
-    runs.push(...schedule.preview(1, run.getTime() - 1));
-  }
-  return runs;
-}
-
-export function RunList({ schedule }: { schedule: Schedule }): JSX.Element {
+export function RunList({ recipe }: { recipe: Recipe }): JSX.Element {
   const [direction, setDirection] = useState<"Next" | "Previous">("Next");
-  const [count, setCount] = useState(PAGE);
-  const time = now.value;
-  const { value: runs = [], error } = useMemo(
-    () =>
-      attempt(() => (direction === "Next" ? schedule.preview(count, time) : previous(schedule, count, time))),
-    [schedule, direction, count, time],
-  );
-  const otherZones = [...new Set([viewerZone, "UTC"])].filter((zone) => zone !== schedule.timezone);
+  const [count, setCount] = useState(FIRST_RUNS);
+  const answer = useQuery("runs", recipe, now.value, direction === "Next" ? count : -count, viewerZone);
+  const { zone, otherZones = [], runs = [], error = answer.error, hasEnded } = answer.value ?? {};
 
   return (
-    <section class="card">
+    <section class="card" aria-label="Runs">
       <header>
         <h2>{direction} runs</h2>
         <Segmented
@@ -40,58 +29,55 @@ export function RunList({ schedule }: { schedule: Schedule }): JSX.Element {
           onChange={setDirection}
         />
       </header>
-      {error && <Message problem={error} />}
       <table class="runs" hidden={runs.length === 0}>
         <thead>
           <tr>
-            <th colSpan={2}>{schedule.timezone}</th>
-            {otherZones.map((zone) => (
-              <th key={zone} title={zone}>
-                {zone === "UTC" ? zone : "Yours"}
+            <th>Date</th>
+            <th>{zone?.split("/").at(-1)?.replaceAll("_", " ")}</th>
+            {otherZones.map((other) => (
+              <th key={other} title={other}>
+                {other === "UTC" ? other : "Yours"}
               </th>
             ))}
           </tr>
         </thead>
         {runs.map((run) => (
-          <Run key={run.local} run={run} otherZones={otherZones} />
+          <Row key={run.local} run={run} />
         ))}
       </table>
-      {runs.length === count ? (
-        <button type="button" class="button more" onClick={() => setCount(count + 3 * PAGE)}>
+      {error && <Message problem={error} />}
+      {hasEnded && <p class="empty">No {direction === "Next" ? "later" : "earlier"} runs.</p>}
+      {runs.length > 0 && !hasEnded && !error && (
+        <button type="button" class="link" onClick={() => setCount(count + MORE_RUNS)}>
           Show more
         </button>
-      ) : (
-        !error && <p class="empty">No {direction === "Next" ? "later" : "earlier"} runs.</p>
       )}
     </section>
   );
 }
 
-function Run({ run, otherZones }: { run: Preview; otherZones: string[] }): JSX.Element {
+function Row({ run }: { run: Run }): JSX.Element {
+  const date = run.local.slice(0, 10);
   return (
     <tbody>
       <tr>
         <th scope="row">
-          {shortDate(run.local)}
-          <small>{relative(run.time.getTime() - now.value)}</small>
+          <span lang={draft.language.value}>{shortDate(run.local)}</span>{" "}
+          <small>{relative(run.time - now.value)}</small>
         </th>
         <td>
-          <time dateTime={run.local}>{timeOfDay(run.local)}</time>
-          <small>{offsetOf(run.local)}</small>
+          <time dateTime={run.local}>{timeOfDay(run.local)}</time> <small>{offsetOf(run.local)}</small>
         </td>
-        {otherZones.map((zone) => {
-          const local = attempt(() => localTime(run.time, zone)).value;
-          return (
-            <td key={zone} class="muted">
-              {local && timeOfDay(local)}
-              <small>{local && dayAndMonth(local)}</small>
-            </td>
-          );
-        })}
+        {run.elsewhere.map((local, index) => (
+          <td key={index} class="muted">
+            {local && timeOfDay(local)}{" "}
+            <small>{local && !local.startsWith(date) && dayAndMonth(local)}</small>
+          </td>
+        ))}
       </tr>
       {run.note && (
         <tr>
-          <td class="note" colSpan={2 + otherZones.length}>
+          <td class="note" colSpan={2 + run.elsewhere.length}>
             {run.note}
           </td>
         </tr>

@@ -1,80 +1,102 @@
-import type { Schedule } from "kalends";
 import type { JSX } from "preact";
-import { CATCHUPS, OVERLAPS, SIMULATION_RANGES, type Simulation } from "../model/draft.ts";
-import { attempt } from "../model/result.ts";
-import { draft, now, updateDraft } from "../model/state.ts";
-import { Segmented } from "../ui/controls.tsx";
-import { counted, duration } from "../ui/format.ts";
+import { CATCHUPS, type Job, OVERLAPS } from "../model/draft.ts";
+import { change, draft } from "../model/history.ts";
+import { now } from "../model/state.ts";
+import type { Recipe } from "../queries/build.ts";
+import { useQuery } from "../queries/client.ts";
+import type { Story } from "../queries/simulate.ts";
+import { Checkbox, Field, Segmented } from "../ui/controls.tsx";
+import { counted } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
-import { simulate } from "./simulate.ts";
+import { RunHistory } from "./RunHistory.tsx";
 import { Timeline } from "./Timeline.tsx";
 
-const SLIDERS: Record<keyof typeof SIMULATION_RANGES, string> = {
-  runLength: "Each run takes",
-  downFrom: "The host crashes after",
-  downFor: "It is down for",
-  grace: "Drop runs later than",
-};
+const set = (changes: Partial<Job>): void => change({ job: { ...draft.job.value, ...changes } });
 
-function change(changes: Partial<Simulation>): void {
-  updateDraft({ simulation: { ...draft.simulation.value, ...changes } });
-}
-
-export function Simulator({ schedule }: { schedule: Schedule }): JSX.Element {
-  const settings = draft.simulation.value;
-  const { value: story, error } = attempt(() => simulate(schedule, now.value, settings));
-  if (error) return <Message problem={error} />;
-  if (!story) return <p class="card empty">This schedule has no runs ahead to simulate.</p>;
-  const ran = story.fates.filter(({ attempts }) => attempts.at(-1)?.outcome === "done");
-
+export function Simulator({ recipe }: { recipe: Recipe }): JSX.Element {
+  const { value: story, error } = useQuery("simulate", recipe, now.value, draft.job.value);
   return (
     <div class="with-sidebar">
-      <section class="card">
-        <h2>The job and its host</h2>
-        {(Object.keys(SLIDERS) as (keyof typeof SLIDERS)[]).map((key) => {
-          const text =
-            key === "grace" && !settings.grace ? "no limit" : duration(Math.round(settings[key] * story.gap));
-          return (
-            <div key={key} class="control">
-              <label for={key}>{SLIDERS[key]}</label>
-              <b>{text}</b>
-              <input
-                id={key}
-                type="range"
-                max={SIMULATION_RANGES[key]}
-                step={0.05}
-                value={settings[key]}
-                aria-valuetext={text}
-                onInput={(event) => change({ [key]: event.currentTarget.valueAsNumber })}
-              />
-            </div>
-          );
-        })}
-        <Segmented
-          label="Overlap"
-          value={settings.overlap}
-          options={OVERLAPS}
-          onChange={(overlap) => change({ overlap })}
-        />
-        <Segmented
-          label="Catch-up"
-          value={settings.catchup}
-          options={CATCHUPS}
-          onChange={(catchup) => change({ catchup })}
-        />
-      </section>
-      <section class="card">
-        <h2>
-          {ran.length} of {counted(story.fates.length, "run")} finished
-        </h2>
-        <Timeline story={story} />
-        {story.notices.length > 0 && (
-          <details>
-            <summary>{counted(story.notices.length, "notice")} from the engine</summary>
-            <pre>{story.notices.join("\n")}</pre>
-          </details>
-        )}
-      </section>
+      <JobForm />
+      <div class="stack">
+        {error && <Message problem={error} />}
+        {story && <Outcome story={story} />}
+        {story === null && <p class="card empty">This schedule has no runs ahead to simulate.</p>}
+        {story === undefined && !error && <p class="card empty">Starting the scheduler…</p>}
+      </div>
     </div>
+  );
+}
+
+function JobForm(): JSX.Element {
+  const job = draft.job.value;
+  const length = (
+    key: "takes" | "grace" | "timeout" | "retryAfter" | "crashAfter" | "downFor",
+    label: string,
+    placeholder: string,
+  ) => (
+    <Field
+      label={label}
+      value={job[key]}
+      placeholder={placeholder}
+      onInput={(text) => set({ [key]: text })}
+    />
+  );
+  return (
+    <section class="card" aria-label="Job">
+      <h2>The job</h2>
+      {length("takes", "Each run takes", "such as 90s or 2h30m")}
+      <Segmented
+        label="If the last run is still going"
+        value={job.overlap}
+        options={OVERLAPS}
+        onChange={(overlap) => set({ overlap })}
+      />
+      <Segmented
+        label="Of a backlog, run"
+        value={job.catchup}
+        options={CATCHUPS}
+        onChange={(catchup) => set({ catchup })}
+      />
+      <div class="pair">
+        {length("timeout", "Time limit", "none")}
+        {length("retryAfter", "Retry after", "never")}
+      </div>
+      {length("grace", "Drop runs later than", "no limit")}
+      <h2>What goes wrong</h2>
+      <Checkbox
+        label="Every third run fails at first"
+        checked={job.fails}
+        onChange={(fails) => set({ fails })}
+      />
+      <Checkbox label="The host crashes" checked={job.crashes} onChange={(crashes) => set({ crashes })} />
+      {job.crashes && (
+        <>
+          <div class="pair">
+            {length("crashAfter", "It crashes after", "such as 5m")}
+            {length("downFor", "It is down for", "such as 3h")}
+          </div>
+          <small>Counted from the first run.</small>
+        </>
+      )}
+    </section>
+  );
+}
+
+function Outcome({ story }: { story: Story }): JSX.Element {
+  const succeeded = story.fates.filter(({ entries }) => entries.at(-1)?.outcome === "succeeded");
+  return (
+    <>
+      <section class="card" aria-label="Simulation">
+        <h2>
+          {succeeded.length} of the next {counted(story.fates.length, "run")} succeeded
+        </h2>
+        {story.outage && story.outage.start > story.to && (
+          <Message kind="info" problem={{ message: "the crash comes after these runs have ended" }} />
+        )}
+        <Timeline story={story} />
+      </section>
+      <RunHistory history={story.history} />
+    </>
   );
 }

@@ -20,7 +20,7 @@ export function Tabs<Tab extends string>({ titles, current, onChange, children }
   }
   return (
     <>
-      <div class="tabs" role="tablist" onKeyDown={onKeyDown}>
+      <div class="tabs" role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
         {tabs.map((tab) => (
           <button
             key={tab}

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
+import { draft } from "../model/history.ts";
 import { today } from "../model/state.ts";
 import { Stepper } from "./controls.tsx";
 import { addDays, datesOfYear, newYear, WEEKDAYS, weekdayOf, yearOf } from "./dates.ts";
-import { longDate, monthName } from "./format.ts";
+import { longDate, monthName, weekdayLetter } from "./format.ts";
 
 export interface DayLook {
   class: string;
@@ -34,10 +35,11 @@ export function YearGrid({ year, look, onPick }: Props): JSX.Element {
   const picked = useRef<string | undefined>(undefined);
   const [focused, setFocused] = useState(today.value);
   const tabStop = yearOf(focused) === year ? focused : newYear(year);
+  const language = draft.language.value;
   const months = useMemo(() => {
     const days = datesOfYear(year).map((date) => ({ date, name: longDate(date) }));
     return [...Map.groupBy(days, ({ date }) => `${date.slice(0, 8)}01`)];
-  }, [year]);
+  }, [year, language]);
 
   function onKeyDown(event: KeyboardEvent, date: string): void {
     const days = DAYS_BY_KEY[event.key];
@@ -75,13 +77,13 @@ export function YearGrid({ year, look, onPick }: Props): JSX.Element {
   }
 
   return (
-    <div class="year" ref={grid}>
+    <div class="year" lang={language} ref={grid}>
       {months.map(([first, days]) => (
         <div key={first} class="month">
           <h3>{monthName(first)}</h3>
-          {WEEKDAYS.map((weekday) => (
+          {WEEKDAYS.map((weekday, index) => (
             <span key={weekday} aria-hidden="true">
-              {weekday[0]}
+              {weekdayLetter(addDays(first, index + 7 - weekdayOf(first)))}
             </span>
           ))}
           {days.map(day)}

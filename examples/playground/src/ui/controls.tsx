@@ -16,9 +16,10 @@ function nameOf<Value extends string>(option: Value, names: ChoiceProps<Value>["
 }
 
 export function Select<Value extends string>(
-  props: ChoiceProps<Value> & { disabled?: boolean },
+  props: ChoiceProps<Value> & { id?: string; disabled?: boolean },
 ): JSX.Element {
-  const id = useId();
+  const ownId = useId();
+  const id = props.id ?? ownId;
   // A link can hold a value that is not on offer, and the control must not show another in its place.
   const options = [...new Set([...props.options, props.value])];
   return (
@@ -63,11 +64,84 @@ export function Segmented<Value extends string>(props: ChoiceProps<Value>): JSX.
   );
 }
 
-export function CopyButton(props: { text(): string; children: ComponentChildren }): JSX.Element {
+interface FieldProps {
+  label: string;
+  value: string;
+  type?: "text" | "date" | "time" | "datetime-local";
+  id?: string;
+  placeholder?: string;
+  onInput(value: string): void;
+}
+
+export function Field({ label, type = "text", onInput, ...rest }: FieldProps): JSX.Element {
+  return (
+    <label class="control">
+      {label}
+      <input
+        {...rest}
+        type={type as "text"}
+        max={{ date: "9998-12-31", "datetime-local": "9998-12-31T23:59" }[type as string]}
+        spellcheck={false}
+        autocapitalize="off"
+        autocomplete="off"
+        // A date that is half edited has no value, and must not be wiped.
+        onInput={({ currentTarget }) => currentTarget.validity.badInput || onInput(currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+export function Checkbox(props: {
+  label: string;
+  checked: boolean;
+  onChange(checked: boolean): void;
+}): JSX.Element {
+  return (
+    <label class="checkbox">
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      {props.label}
+    </label>
+  );
+}
+
+interface ButtonProps {
+  class?: string;
+  label?: string;
+  disabled?: boolean;
+  onPress(): void;
+  children: ComponentChildren;
+}
+
+/** It ignores the second click of a double click, by which time something else may have taken its place. */
+export function Button({
+  class: classes = "button",
+  label,
+  disabled,
+  onPress,
+  children,
+}: ButtonProps): JSX.Element {
+  return (
+    <button
+      type="button"
+      class={classes}
+      aria-label={label}
+      disabled={disabled}
+      onClick={({ detail }) => detail > 1 || onPress()}
+    >
+      {children}
+    </button>
+  );
+}
+
+export function CopyButton(props: { text: string; children: ComponentChildren }): JSX.Element {
   const outcome = useSignal<string | undefined>();
   async function copy(): Promise<void> {
     try {
-      await navigator.clipboard.writeText(props.text());
+      await navigator.clipboard.writeText(props.text);
       outcome.value = "Copied";
     } catch (error) {
       outcome.value = (error as Error).message;

@@ -1,26 +1,36 @@
 /** Text for people. Times arrive as Kalends's local ISO text, so the browser's zone data plays no part. */
 
-import { draft } from "../model/state.ts";
+import { computed } from "@preact/signals";
+import { draft } from "../model/history.ts";
 
 function dateFormat(options: Intl.DateTimeFormatOptions): (iso: string) => string {
-  const format = new Intl.DateTimeFormat("en-GB", { ...options, timeZone: "UTC" });
-  return (iso) => format.format(new Date(iso.slice(0, 10))).replace(",", "");
+  const format = computed(() => {
+    const language = draft.language.value;
+    return new Intl.DateTimeFormat(language === "en" ? "en-GB" : language, { ...options, timeZone: "UTC" });
+  });
+  return (iso) => format.value.format(new Date(iso.slice(0, 10))).replace(",", "");
 }
 
 export const longDate = dateFormat({ dateStyle: "full" });
 export const shortDate = dateFormat({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
 export const dayAndMonth = dateFormat({ day: "numeric", month: "short" });
 export const monthName = dateFormat({ month: "long" });
+export const weekdayLetter = dateFormat({ weekday: "narrow" });
 
 const OFFSET = /(Z|[+-][\d:]+)$/;
 
 /** On the user's choice of clock, with seconds only if there are any. */
 export function timeOfDay(local: string): string {
-  const time = local.slice(11).replace(OFFSET, "").replace(/:00$/, "");
+  const time = local
+    .slice(11)
+    .replace(OFFSET, "")
+    .replace(/(?<=:\d\d):00$/, "");
   if (draft.clock.value === "24") return time;
   const hour = Number(time.slice(0, 2));
   return `${hour % 12 || 12}${time.slice(2)}\u00a0${hour < 12 ? "AM" : "PM"}`;
 }
+
+export const dateAndTime = (local: string): string => `${shortDate(local)}, ${timeOfDay(local)}`;
 
 export function offsetOf(local: string): string {
   return `UTC${OFFSET.exec(local)?.[0].replace("Z", "+00:00").replace("-", "−")}`;
