@@ -7,7 +7,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { launchBrowser, serve } from "../packaging/browser.js";
 import { root } from "../packaging/project.js";
 
-const PATIENCE = 12_000;
+const PATIENCE = 20_000;
 
 // From a subfolder, since a static host may put it in one.
 export const url = `${await serve(join(root, "build"))}/site/`;

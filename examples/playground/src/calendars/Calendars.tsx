@@ -83,7 +83,7 @@ function Usage(): JSX.Element {
     <div class="card">
       <h2>In the schedule</h2>
       <fieldset class="control">
-        <legend>On a weekend or holiday, move a run to</legend>
+        <legend>Move runs on days off to</legend>
         <div class="stack tight">
           <Button onPress={() => moveToWorkingDay("preceding")}>The working day before</Button>
           <Button onPress={() => moveToWorkingDay("following")}>The working day after</Button>

@@ -10,7 +10,7 @@ import { counted, duration, longDate, offsetOf, shortDate, timeOfDay } from "../
 import { Message } from "../ui/Message.tsx";
 
 const POLICIES: Record<Policy, string> = {
-  skip: "A time that never comes does not run.",
+  skip: "A missing time does not run.",
   next: "It runs as soon as the gap ends.",
   shift: "It moves by the length of the gap.",
   first: "A repeated time runs on its first pass.",

@@ -15,6 +15,9 @@ interface Props {
   onCaret(index: number): void;
 }
 
+/** In any other text, Enter is a habit and not a wish for another line. */
+const TAKES_LINES = /^\s*(\{|DTSTART|RRULE|FREQ|BEGIN)|\n/i;
+
 /** A text area cannot style its own text, so it lies, transparent, over a copy that carries the marks. */
 export function MarkedInput({ text, marks, area, onInput, onCaret }: Props): JSX.Element {
   const track = (event: { currentTarget: HTMLTextAreaElement }): void =>
@@ -37,6 +40,7 @@ export function MarkedInput({ text, marks, area, onInput, onCaret }: Props): JSX
           onInput(event.currentTarget.value);
           track(event);
         }}
+        onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !TAKES_LINES.test(text) && event.preventDefault()}
         onPaste={takingLongPastes(onInput)}
         onFocus={track}
         onClick={track}

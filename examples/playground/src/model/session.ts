@@ -35,7 +35,6 @@ export const isVisiting = signal(false);
 
 let work: Work;
 let position = 0;
-let isEdited = false;
 
 export async function startSession(): Promise<void> {
   const entry: Entry | null = history.state;
@@ -47,7 +46,7 @@ export async function startSession(): Promise<void> {
   use(own?.[0] ?? new Work());
   if (fragment && !reloaded) openLink(fragment, own !== undefined);
 
-  effect(() => work.save(steps.value, isEdited));
+  effect(() => work.save(steps.value));
   effect(() => {
     if (stepsMade.value > 0) untracked(onStep);
   });
@@ -64,22 +63,21 @@ export async function startSession(): Promise<void> {
 /** This tab's work, or else the latest that the user has changed. */
 async function lastWork(isBehindLink: boolean): Promise<[Work, Steps] | undefined> {
   const id = attempt(() => sessionStorage.getItem(TAB_KEY)).value;
-  const works = await listWorks().catch(() => []);
+  const works = await listWorks();
   const mine = works.filter((other) => other.isEdited);
   const wanted = isBehindLink ? (mine.find((other) => other.id === id) ?? mine[0])?.id : (id ?? mine[0]?.id);
   return wanted ? Work.open(wanted) : undefined;
 }
 
 function use(next: Work): void {
+  work?.close();
   work = next;
-  work.claim();
   attempt(() => sessionStorage.setItem(TAB_KEY, work.id));
 }
 
 /** Shows a draft from elsewhere as a new work, so that the user's own stays as it is. */
 function visit(draft: Draft, hasOwn: boolean): void {
   use(new Work());
-  isEdited = false;
   steps.value = hasOwn ? followedBy(steps.value, draft) : { drafts: [draft], at: 0 };
   isVisiting.value = hasOwn;
   openingProblem.value = undefined;
@@ -94,7 +92,6 @@ export async function resume(id: string): Promise<void> {
   const opened = id === work.id ? undefined : await Work.open(id);
   if (!opened) return;
   use(opened[0]);
-  isEdited = true;
   steps.value = opened[1];
   isVisiting.value = false;
 }
@@ -115,7 +112,7 @@ async function openLink(fragment: string, hasOwn: boolean): Promise<void> {
 }
 
 function onStep(): void {
-  [isEdited, isVisiting.value, openingProblem.value] = [true, false, undefined];
+  [work.isEdited, isVisiting.value, openingProblem.value] = [true, false, undefined];
   pushEntry();
 }
 

@@ -3,7 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { Recipe } from "../queries/build.ts";
 import type { CodeResults } from "../queries/calendars.ts";
-import { Subscription } from "../queries/client.ts";
+import { Subscription, unanswered } from "../queries/client.ts";
 import type { Reading } from "../queries/reading.ts";
 import { draft } from "./history.ts";
 
@@ -58,7 +58,8 @@ export const readingFailure = signal<string | undefined>();
 
 export function followDraft(): void {
   const tick = signal(0);
-  setInterval(() => tick.value++, CLOCK_TICK);
+  // A tick asks every question again, so it must not overtake a slow one.
+  setInterval(() => unanswered.value === 0 && tick.value++, CLOCK_TICK);
   const subscription = new Subscription("read");
   effect(() => {
     tick.value;

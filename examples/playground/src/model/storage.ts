@@ -2,16 +2,16 @@
  * Keeps each piece of work, with its history, in this browser.
  *
  * IndexedDB takes any size, but a write that a reload overtakes is lost. So whatever it has not yet confirmed
- * is also put in `localStorage`, which is small and immediate.
+ * is also noted in `localStorage`, which is small and immediate.
  */
 
 import { signal } from "@preact/signals";
 import { createStore, delMany, get, set, update } from "idb-keyval";
-import { BLANK, type Draft, differences, toDraft } from "./draft.ts";
+import { BLANK, type Draft, differences } from "./draft.ts";
 import { draftOf, followedBy, type Steps } from "./history.ts";
 import { attempt } from "./result.ts";
 
-/** How many are kept, of those that the user has changed and of links that were only looked at. */
+/** How many are kept, of those that the user has changed and of those that were only looked at. */
 const MOST_WORKS = { edited: 30, seen: 5 };
 
 export interface Summary {
@@ -21,81 +21,84 @@ export interface Summary {
   isEdited: boolean;
 }
 
+interface Note {
+  keys: Partial<Draft>;
+  isEdited: boolean;
+}
+
 const store = createStore("kalends-playground", "work");
-const unconfirmedKey = (id: string): string => `kalends-playground ${id}`;
+const keyOf = (id: string): string => `kalends-playground ${id}`;
+const noteOf = (id: string): Note | undefined => attempt(() => JSON.parse(localStorage.getItem(keyOf(id)) ?? "")).value;
 
 export const hasSaveFailed = signal(false);
 
 /** The latest first. */
 export async function listWorks(): Promise<Summary[]> {
-  return (await get<Summary[]>("list", store)) ?? [];
+  const list = await get<Summary[]>("list", store).catch(() => undefined);
+  return (list ?? []).map((work) => ({ ...work, isEdited: work.isEdited || noteOf(work.id)?.isEdited === true }));
 }
 
 export class Work {
   readonly id: string;
-  /** The draft that IndexedDB is known to have. */
-  #confirmed: Draft;
-  /** Keys stay here until a write is confirmed, even if they are changed back: that write may yet land. */
-  #unconfirmed: Partial<Draft> = {};
-  #waiting: [Steps, isEdited: boolean] | undefined;
-  #isWriting = false;
+  isEdited = false;
   /** Whether a reload at this moment would lose something. */
   isAtRisk = false;
+  /** The draft that IndexedDB is known to have. */
+  #confirmed = BLANK;
+  /** Keys stay here until a write is confirmed, even if they are changed back: that write may yet land. */
+  #unconfirmed: Partial<Draft> = {};
+  #waiting: Steps | undefined;
+  #isWriting = false;
+  readonly #closed = Promise.withResolvers<void>();
+  /** Whether no other tab had it open. Pages that are not served securely have no locks, and cannot tell. */
+  readonly #isAlone: Promise<boolean>;
 
-  constructor(id = Math.random().toString(36).slice(2), confirmed = BLANK) {
+  constructor(id = Math.random().toString(36).slice(2)) {
     this.id = id;
-    this.#confirmed = confirmed;
+    this.#isAlone = new Promise((resolve) => {
+      const hold = (lock: Lock | null): unknown => {
+        resolve(lock !== null);
+        return lock && this.#closed.promise;
+      };
+      const request = navigator.locks?.request(keyOf(id), { ifAvailable: true }, hold) ?? Promise.reject();
+      request.catch(() => resolve(false));
+    });
   }
 
   /** If another tab has that work open, this gives a copy, so that neither overwrites the other. */
   static async open(id: string): Promise<[Work, Steps] | undefined> {
-    const stored = await get<Steps>(id, store).catch(() => undefined);
+    const packed = await get<Steps>(id, store).catch(() => undefined);
+    const note = noteOf(id);
+    if (!packed && !note) return undefined;
+    const stored = packed && withLongTexts(packed, String);
     const last = stored ? draftOf(stored) : BLANK;
-    const unconfirmed = attempt(() => JSON.parse(localStorage.getItem(unconfirmedKey(id)) ?? "null")).value;
-    // A later playground may have more keys than the one that stored this.
-    const { value: steps } = attempt(() => {
-      const known = { drafts: stored?.drafts.map(toDraft) ?? [], at: stored?.at ?? -1 };
-      const latest = toDraft({ ...last, ...unconfirmed });
-      const isNew = !stored || Object.keys(differences(latest, draftOf(known))).length > 0;
-      return isNew ? followedBy(known, latest) : known;
-    });
-    if (!steps || !(stored || unconfirmed)) return undefined;
-    const work = new Work(id, unconfirmed ? last : draftOf(steps));
-    return [(await work.claim()) ? work : new Work(), steps];
+    const latest = { ...last, ...note?.keys };
+    const isBehind = !stored || Object.keys(differences(latest, last)).length > 0;
+    const steps = isBehind ? followedBy(stored ?? { drafts: [], at: -1 }, latest) : stored;
+
+    const work = new Work(id);
+    if (!(await work.#isAlone)) return [new Work(), steps];
+    [work.#confirmed, work.isEdited] = [last, note?.isEdited === true];
+    return [work, steps];
   }
 
-  /** Holds a lock for as long as the page lives. */
-  claim(): Promise<boolean> {
-    return new Promise((resolve) => {
-      const hold = (lock: Lock | null): unknown => {
-        resolve(lock !== null);
-        return lock && new Promise(() => {});
-      };
-      // Pages that are not served securely have no locks, and work on a copy.
-      if (!navigator.locks) resolve(false);
-      else
-        navigator.locks
-          .request(unconfirmedKey(this.id), { ifAvailable: true }, hold)
-          .catch(() => resolve(false));
-    });
+  close(): void {
+    this.#closed.resolve();
   }
 
-  save(steps: Steps, isEdited: boolean): void {
+  save(steps: Steps): void {
     this.#note(draftOf(steps));
-    this.#waiting = [steps, isEdited];
+    this.#waiting = steps;
     if (!this.#isWriting) this.#write();
   }
 
   #note(draft: Draft): void {
-    const keys = Object.keys({
-      ...this.#unconfirmed,
-      ...differences(draft, this.#confirmed),
-    }) as (keyof Draft)[];
-    this.#unconfirmed = Object.fromEntries(keys.map((key) => [key, draft[key]]));
-    const key = unconfirmedKey(this.id);
+    const keys = Object.keys({ ...this.#unconfirmed, ...differences(draft, this.#confirmed) });
+    this.#unconfirmed = Object.fromEntries(keys.map((key) => [key, draft[key as keyof Draft]]));
+    const note: Note = { keys: this.#unconfirmed, isEdited: this.isEdited };
     const { error } = attempt(() => {
-      localStorage.removeItem(key);
-      if (keys.length > 0) localStorage.setItem(key, JSON.stringify(this.#unconfirmed));
+      localStorage.removeItem(keyOf(this.id));
+      if (keys.length > 0) localStorage.setItem(keyOf(this.id), JSON.stringify(note));
     });
     this.isAtRisk = keys.length > 0 && error !== undefined;
   }
@@ -104,15 +107,12 @@ export class Work {
   async #write(): Promise<void> {
     this.#isWriting = true;
     try {
-      for (let next = this.#waiting; next; next = this.#waiting) {
-        const [steps, isEdited] = next;
+      for (let steps = this.#waiting; steps; steps = this.#waiting) {
+        const { id, isEdited } = this;
         const title = draftOf(steps).text.slice(0, 80);
-        await Promise.all([
-          set(this.id, steps, store),
-          enlist({ id: this.id, title, time: Date.now(), isEdited }),
-        ]);
+        await Promise.all([set(id, withLongTexts(steps, boxing()), store), enlist({ id, title, time: Date.now(), isEdited })]);
         this.#confirmed = draftOf(steps);
-        if (this.#waiting === next) this.#waiting = undefined;
+        if (this.#waiting === steps) this.#waiting = undefined;
       }
       this.#unconfirmed = {};
       this.#note(this.#confirmed);
@@ -125,6 +125,23 @@ export class Work {
   }
 }
 
+/** IndexedDB stores an object once however many steps share it, but a string each time. So long texts go as objects. */
+function boxing(): (text: string) => string {
+  const boxes = new Map<string, string>();
+  return (text) => boxes.get(text) ?? (boxes.set(text, Object(text)).get(text) as string);
+}
+
+/** Converts the texts that may be whole files. Keys that a stored draft lacks get their defaults. */
+function withLongTexts({ drafts, at }: Steps, convert: (text: string) => string): Steps {
+  const converted = (draft: Draft): Draft => ({
+    ...BLANK,
+    ...draft,
+    text: convert(draft.text),
+    calendars: draft.calendars.map((one) => (one.kind === "ics" ? { ...one, ics: convert(one.ics) } : one)),
+  });
+  return { drafts: drafts.map(converted), at };
+}
+
 /** Puts a work first in the list, and deletes those that fall off its end. */
 async function enlist(summary: Summary): Promise<void> {
   let dropped: Summary[] = [];
@@ -133,12 +150,12 @@ async function enlist(summary: Summary): Promise<void> {
     const all = [{ ...summary, isEdited }, ...list.filter(({ id }) => id !== summary.id)];
     dropped = [
       ...all.filter((work) => work.isEdited).slice(MOST_WORKS.edited),
-      ...all.filter((work) => !work.isEdited).slice(MOST_WORKS.seen),
+      ...all.filter((work) => !work.isEdited && !noteOf(work.id)?.isEdited).slice(MOST_WORKS.seen),
     ];
     return all.filter((work) => !dropped.includes(work));
   };
   await update("list", reorder, store);
   const ids = dropped.map(({ id }) => id);
-  for (const id of ids) attempt(() => localStorage.removeItem(unconfirmedKey(id)));
+  for (const id of ids) attempt(() => localStorage.removeItem(keyOf(id)));
   if (ids.length > 0) await delMany(ids, store);
 }

@@ -59,30 +59,9 @@ function readText(text: string, dialect: Dialect): Input {
     form: form ? FORM_NAMES[form] : undefined,
     fields: (locale) => inspect(text, { ...options, locale }).fields,
     takesDialect,
-    locate: (problem) => locate(problem) ?? findInFile(text, problem),
-    withFix: (problem, fix) => fixed(text, problem, fix),
+    locate,
+    withFix: (problem, fix) => (problem.text === text ? fix : undefined),
   };
-}
-
-/** A warning about a calendar file quotes the rule that was taken from it, so its part is looked for in the file. */
-function findInFile(file: string, { text, span }: Problem): Span | undefined {
-  const part = span && text?.slice(...span);
-  if (!part || !/^[\w=,+-]{1,200}$/.test(part)) return undefined;
-  const fold = "(?:\\r?\\n[ \\t])?";
-  const folded = [...part].map((letter) => (letter === "+" ? "\\+" : letter)).join(fold);
-  const [only, another] = file.matchAll(
-    new RegExp(`(?<=^\\s*RRULE(?:.|\\r?\\n[ \\t])*)${folded}(?!${fold}[\\w,])`, "gim"),
-  );
-  return only && !another ? [only.index, only.index + only[0].length] : undefined;
-}
-
-function fixed(typed: string, problem: Problem, fix: string): string | undefined {
-  const { text, span } = problem;
-  if (text === typed) return fix;
-  const place = findInFile(typed, problem);
-  if (!place || !text || !span) return undefined;
-  const replacement = fix.slice(span[0], fix.length - (text.length - span[1]));
-  return typed.slice(0, place[0]) + replacement + typed.slice(place[1]);
 }
 
 /** Pasted JSON often has a byte-order mark or is indented with no-break spaces. Offsets stay as they are. */
@@ -117,9 +96,8 @@ function readDocument(text: string, dialect: Dialect): Input {
     },
     withFix(problem, fix) {
       const node = nodeAt(problem);
-      const value = node?.type === "string" ? fixed(node.value, problem, fix) : undefined;
-      if (!node || value === undefined) return undefined;
-      return text.slice(0, node.offset) + JSON.stringify(value) + text.slice(spanOf(node)[1]);
+      if (!node || node.value !== problem.text) return undefined;
+      return text.slice(0, node.offset) + JSON.stringify(fix) + text.slice(spanOf(node)[1]);
     },
   };
 }

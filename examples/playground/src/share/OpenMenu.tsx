@@ -46,10 +46,7 @@ export function OpenMenu(): JSX.Element {
 function EarlierWork({ close }: { close(): void }): JSX.Element | null {
   const [works, setWorks] = useState<Summary[]>([]);
   useEffect(() => {
-    listWorks().then(
-      (all) => setWorks(all.filter(({ id, isEdited }) => isEdited && !isOpen(id))),
-      () => setWorks([]),
-    );
+    listWorks().then((all) => setWorks(all.filter(({ id, isEdited }) => isEdited && !isOpen(id))));
   }, []);
   if (works.length === 0) return null;
   return (

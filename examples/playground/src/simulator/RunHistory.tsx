@@ -5,6 +5,9 @@ import { dayAndMonth, duration, timeOfDay } from "../ui/format.ts";
 const when = (moment: Moment | undefined): string =>
   moment ? `${dayAndMonth(moment.local)} ${timeOfDay(moment.local)}` : "";
 
+/** An interrupted attempt's record ends when the crash is noticed, which says nothing of the attempt. */
+const took = ({ start, end, outcome }: Entry): string => (start && end && outcome !== "interrupted" ? duration(end.epoch - start.epoch) : "");
+
 function detail({ reason, count, error, attempt }: Entry): string {
   const parts = [
     attempt > 1 && `attempt ${attempt}`,
@@ -38,7 +41,7 @@ export function RunHistory({ history }: { history: Entry[] }): JSX.Element {
             <tr key={index}>
               <th scope="row">{when(entry.time)}</th>
               <td>{when(entry.start)}</td>
-              <td>{entry.start && entry.end && duration(entry.end.epoch - entry.start.epoch)}</td>
+              <td>{took(entry)}</td>
               <td>
                 <span class={`outcome ${entry.outcome}`}>{entry.outcome}</span> <small>{detail(entry)}</small>
               </td>

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useId, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 interface Props {
   name: string;
@@ -10,7 +10,7 @@ interface Props {
 
 /** A button and the panel that it opens. The browser closes it on Escape, or on a click elsewhere. */
 export function Menu({ name, class: classes, children }: Props): JSX.Element {
-  const id = useId();
+  const id = `menu-${name}`;
   const panel = useRef<HTMLElement>(null);
   const [isOpen, setOpen] = useState(false);
   return (
