@@ -87,7 +87,7 @@ export type ScheduleDocument = Optional<{
   cron: string;
   dialect: Dialect;
   /** What `H` in a cron expression is hashed from. */
-  seed: string | number;
+  seed: string;
   rrule: RuleLike;
   every: DurationLike;
   at: DocumentTime | readonly DocumentTime[];

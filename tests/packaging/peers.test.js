@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { postgres } from "../js/host/postgres-server.js";
 import { createProject, tool } from "./project.js";
 
-const { folder, run } = createProject({ beside: ["pg", "@types", "@opentelemetry"] });
+const { folder, run } = createProject({ beside: ["pg", "@types", "@opentelemetry", "@standard-schema"] });
 
 const RAN = "succeeded\nsucceeded,succeeded\n";
 

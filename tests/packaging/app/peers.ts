@@ -1,9 +1,12 @@
 // Uses both optional peers. Its types are checked, and it is run as ESM, as CommonJS and in a bundle.
 
 import { trace } from "@opentelemetry/api";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { instrument } from "kalends/otel";
-import { PostgresStore, Scheduler } from "kalends/scheduler";
+import { PostgresStore, Schedule, type ScheduleLike, Scheduler } from "kalends/scheduler";
 import { Pool } from "pg";
+
+Schedule satisfies StandardSchemaV1<ScheduleLike, Schedule>;
 
 async function main(url: string): Promise<void> {
   const pool = new Pool({ connectionString: url });
