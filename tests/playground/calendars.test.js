@@ -81,7 +81,7 @@ test("a use follows a new name, deleting a used calendar warns, and a double cli
 
   await button(page, "Delete").dblclick();
   await shows(list, /^c\s+Dates\s+d\s+Dates$/);
-  await press(page, "Undo");
+  await press(page, "Bring it back");
   await shows(list, /^b\s+Dates\s+c\s+Dates\s+d\s+Dates$/);
 });
 

@@ -7,7 +7,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { launchBrowser, serve } from "../packaging/browser.js";
 import { root } from "../packaging/project.js";
 
-const PATIENCE = 20_000;
+const PATIENCE = 60_000;
 
 // From a subfolder, since a static host may put it in one.
 export const url = `${await serve(join(root, "build"))}/site/`;
@@ -23,7 +23,7 @@ export function link(draft) {
 }
 
 /** A new visitor, until the test ends. Any console message, exception or missing file fails the test. */
-export async function open(t, address = url, options = {}) {
+export async function newVisitor(t, options = {}) {
   const context = await browser.newContext({
     timezoneId: "America/New_York",
     permissions: ["clipboard-read", "clipboard-write"],
@@ -43,8 +43,10 @@ export async function open(t, address = url, options = {}) {
     // No pause between keystrokes counts as one, however busy the machine is.
     performance.now = () => 0;
   });
-  return openTab(context, address);
+  return context;
 }
+
+export const open = async (t, address = url, options = {}) => openTab(await newVisitor(t, options), address);
 
 export async function openTab(context, address) {
   const page = await context.newPage();

@@ -16,6 +16,7 @@ import {
   ics,
   link,
   listsRuns,
+  newVisitor,
   open,
   openTab,
   press,
@@ -149,6 +150,26 @@ test("a link survives programs that find links, opens in another zone, and leave
   await visit(tab, shared.slice(0, -20));
   await shows(tab.getByRole("alert"), /cut off/);
   await holds(input(tab), "7 7 * * *");
+});
+
+test("a browser that refuses storage is told so, and the address keeps the schedule", async (t) => {
+  const context = await newVisitor(t);
+  await context.addInitScript(() => {
+    for (const name of ["localStorage", "sessionStorage", "indexedDB"]) {
+      Object.defineProperty(window, name, {
+        get() {
+          throw new DOMException("Access is denied", "SecurityError");
+        },
+      });
+    }
+  });
+  const page = await openTab(context, url);
+  await input(page).fill("1 2 * * *");
+  await shows(page.getByRole("alert"), /not keeping your work/);
+  await page.waitForURL(/text=1\+2/);
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.reload();
+  await holds(input(page), "1 2 * * *");
 });
 
 test("a version 1 link opens with its simulation, and a damaged or newer one says so", async (t) => {

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import type { NamedCalendar } from "../model/draft.ts";
-import { change, draft } from "../model/history.ts";
+import { change, draft, steps, travel } from "../model/history.ts";
 import { FileChooser } from "../share/FileChooser.tsx";
 import { Button } from "../ui/controls.tsx";
-import { addCalendar, moveToWorkingDay, selected, selectedName } from "./actions.ts";
+import { Message } from "../ui/Message.tsx";
+import { addCalendar, lastRemoval, moveToWorkingDay, selected, selectedName } from "./actions.ts";
 import { CalendarEditor } from "./CalendarEditor.tsx";
 import { TEMPLATES } from "./code.ts";
 import { CalendarPicker, MovePicker } from "./pickers.tsx";
@@ -52,6 +53,7 @@ function CalendarList(): JSX.Element {
   return (
     <div class="card">
       <h2>Your calendars</h2>
+      <Removal />
       <div class="calendar-list">
         {draft.calendars.value.map(({ name, kind }) => (
           <button
@@ -75,6 +77,18 @@ function CalendarList(): JSX.Element {
       </div>
       <FileChooser label="Drop or choose an .ics file" accept=".ics,text/calendar" />
     </div>
+  );
+}
+
+/** It stays only while the deletion is the step that an undo would take back. */
+function Removal(): JSX.Element | null {
+  const { drafts, at } = steps.value;
+  const { name, left } = lastRemoval.value ?? {};
+  if (drafts[at]?.calendars !== left || drafts[at - 1]?.calendars === left) return null;
+  return (
+    <Message kind="info" problem={{ message: `“${name}” is deleted` }}>
+      <Button onPress={() => travel(-1)}>Bring it back</Button>
+    </Message>
   );
 }
 

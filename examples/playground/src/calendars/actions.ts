@@ -86,11 +86,13 @@ export function usersOf(name: string): string[] {
   ];
 }
 
+/** The last calendar to be deleted, and the list that this left. */
+export const lastRemoval = signal<{ name: string; left: NamedCalendar[] } | undefined>();
+
 export function removeCalendar(name: string): void {
-  change({
-    calendars: draft.calendars.value.filter((other) => other.name !== name),
-    ...controlsWith(name, ""),
-  });
+  const left = draft.calendars.value.filter((other) => other.name !== name);
+  change({ calendars: left, ...controlsWith(name, "") });
+  lastRemoval.value = { name, left };
 }
 
 /**

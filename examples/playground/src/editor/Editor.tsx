@@ -98,7 +98,12 @@ function TextEntry(): JSX.Element {
           {active ? (
             <FieldHelp field={active} />
           ) : (
-            <span lang="en">Type cron, plain English, an RRULE or JSON.{" "}<button type="button" class="link" popovertarget="menu-Open">See examples</button></span>
+            <span lang="en">
+              Type cron, plain English, an RRULE or JSON.{" "}
+              <button type="button" class="link" popovertarget="menu-Open">
+                See examples
+              </button>
+            </span>
           )}
         </p>
       </div>

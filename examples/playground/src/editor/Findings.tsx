@@ -64,7 +64,8 @@ function Remedies({ finding: { fix, keys } }: { finding: Finding }): JSX.Element
       )}
       {Object.entries(CONTROLS).map(
         ([key, [label, act]]) =>
-          keys.includes(key) && !(key === "dst" && draft.view.value === "clocks") && (
+          keys.includes(key) &&
+          !(key === "dst" && draft.view.value === "clocks") && (
             <Button key={key} onPress={act}>
               {label}
             </Button>

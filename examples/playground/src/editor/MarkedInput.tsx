@@ -40,7 +40,9 @@ export function MarkedInput({ text, marks, area, onInput, onCaret }: Props): JSX
           onInput(event.currentTarget.value);
           track(event);
         }}
-        onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !TAKES_LINES.test(text) && event.preventDefault()}
+        onKeyDown={(event) =>
+          event.key === "Enter" && !event.shiftKey && !TAKES_LINES.test(text) && event.preventDefault()
+        }
         onPaste={takingLongPastes(onInput)}
         onFocus={track}
         onClick={track}

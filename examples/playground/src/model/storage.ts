@@ -28,14 +28,23 @@ interface Note {
 
 const store = createStore("kalends-playground", "work");
 const keyOf = (id: string): string => `kalends-playground ${id}`;
-const noteOf = (id: string): Note | undefined => attempt(() => JSON.parse(localStorage.getItem(keyOf(id)) ?? "")).value;
+const noteOf = (id: string): Note | undefined =>
+  attempt(() => JSON.parse(localStorage.getItem(keyOf(id)) ?? "")).value;
 
 export const hasSaveFailed = signal(false);
 
+/** A browser may refuse a page any storage. */
+async function load<Value>(key: string): Promise<Value | undefined> {
+  return attempt(() => get<Value>(key, store)).value?.catch(() => undefined);
+}
+
 /** The latest first. */
 export async function listWorks(): Promise<Summary[]> {
-  const list = await get<Summary[]>("list", store).catch(() => undefined);
-  return (list ?? []).map((work) => ({ ...work, isEdited: work.isEdited || noteOf(work.id)?.isEdited === true }));
+  const list = await load<Summary[]>("list");
+  return (list ?? []).map((work) => ({
+    ...work,
+    isEdited: work.isEdited || noteOf(work.id)?.isEdited === true,
+  }));
 }
 
 export class Work {
@@ -67,7 +76,7 @@ export class Work {
 
   /** If another tab has that work open, this gives a copy, so that neither overwrites the other. */
   static async open(id: string): Promise<[Work, Steps] | undefined> {
-    const packed = await get<Steps>(id, store).catch(() => undefined);
+    const packed = await load<Steps>(id);
     const note = noteOf(id);
     if (!packed && !note) return undefined;
     const stored = packed && withLongTexts(packed, String);
@@ -100,7 +109,7 @@ export class Work {
       localStorage.removeItem(keyOf(this.id));
       if (keys.length > 0) localStorage.setItem(keyOf(this.id), JSON.stringify(note));
     });
-    this.isAtRisk = keys.length > 0 && error !== undefined;
+    this.isAtRisk = this.isEdited && keys.length > 0 && error !== undefined;
   }
 
   /** One write at a time, always of the latest steps. */
@@ -110,7 +119,10 @@ export class Work {
       for (let steps = this.#waiting; steps; steps = this.#waiting) {
         const { id, isEdited } = this;
         const title = draftOf(steps).text.slice(0, 80);
-        await Promise.all([set(id, withLongTexts(steps, boxing()), store), enlist({ id, title, time: Date.now(), isEdited })]);
+        await Promise.all([
+          set(id, withLongTexts(steps, boxing()), store),
+          enlist({ id, title, time: Date.now(), isEdited }),
+        ]);
         this.#confirmed = draftOf(steps);
         if (this.#waiting === steps) this.#waiting = undefined;
       }

@@ -113,13 +113,19 @@ export async function read(recipe: Recipe, wording: Wording, clock: number): Pro
 
 const KEY_IN_HINT = /\bdst\b|(?<=["{])(?:start|end|timezone|dialect|seed|anchor|every|covers|limit)(?=[":])/g;
 
+function keysIn({ hint }: Problem, { error, isEnglish }: Input): string[] {
+  const keys = (!error && hint?.match(KEY_IN_HINT)) || [];
+  // A hint about English quotes words, and few of those are meant as keys.
+  return isEnglish ? keys.filter((key) => key === "start" || key === "dst") : keys;
+}
+
 function finding(input: Input, problem: Problem & { fix?: string | null }, inEnglish: Problem): Finding {
   const { fix, text, span } = problem;
   const whole = fix ? input.withFix(problem, fix) : undefined;
   const found = {
     ...plain(problem),
     span: input.locate(problem),
-    keys: inEnglish.hint?.match(KEY_IN_HINT) ?? [],
+    keys: keysIn(inEnglish, input),
   };
   if (!fix || whole === undefined) return found;
   const isLong = text && span && (fix.length > 40 || fix.includes("\n"));

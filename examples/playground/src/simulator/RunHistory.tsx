@@ -6,7 +6,8 @@ const when = (moment: Moment | undefined): string =>
   moment ? `${dayAndMonth(moment.local)} ${timeOfDay(moment.local)}` : "";
 
 /** An interrupted attempt's record ends when the crash is noticed, which says nothing of the attempt. */
-const took = ({ start, end, outcome }: Entry): string => (start && end && outcome !== "interrupted" ? duration(end.epoch - start.epoch) : "");
+const took = ({ start, end, outcome }: Entry): string =>
+  start && end && outcome !== "interrupted" ? duration(end.epoch - start.epoch) : "";
 
 function detail({ reason, count, error, attempt }: Entry): string {
   const parts = [

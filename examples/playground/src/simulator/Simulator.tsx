@@ -85,6 +85,7 @@ function JobForm(): JSX.Element {
 
 function Outcome({ story }: { story: Story }): JSX.Element {
   const succeeded = story.fates.filter(({ entries }) => entries.at(-1)?.outcome === "succeeded");
+  const isUnfinished = story.fates.some(({ entries }) => (entries.at(-1)?.outcome ?? "running") === "running");
   return (
     <>
       <section class="card" aria-label="Simulation">
@@ -95,6 +96,7 @@ function Outcome({ story }: { story: Story }): JSX.Element {
           <Message kind="info" problem={{ message: "the crash comes after these runs have ended" }} />
         )}
         <Timeline story={story} />
+        {isUnfinished && <small>The simulation ends at the right edge, before every run has.</small>}
       </section>
       <RunHistory history={story.history} />
     </>
