@@ -94,7 +94,7 @@ function Removal(): JSX.Element | null {
 
 function Usage(): JSX.Element {
   return (
-    <div class="card">
+    <div class="card usage">
       <h2>In the schedule</h2>
       <fieldset class="control">
         <legend>Move runs on days off to</legend>
