@@ -77,7 +77,9 @@ pub(crate) fn count_by_days(
         from = reached_at(zone, start_of(day + 1)).clamp(first + 1, to);
         let mut shape = Shape { numbers: vec![from - start], is_known: true };
         // A shape may ask a calendar about a date that no point needs, and counting will tell.
-        shape.is_known &= points.shape(start, from, &mut shape, budget).is_ok();
+        if points.shape(start, from, &mut shape, budget).is_err() {
+            shape.is_known = false;
+        }
         if let Some((_, count)) = kinds.iter().find(|(kind, _)| *kind == shape) {
             total += count;
             continue;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Budget, Points, Set, Trace};
+use super::{Budget, Points, Set, Shape, Trace};
 use crate::error::{Result, if_covered};
 use crate::time::{SECOND, YEAR};
 
@@ -42,9 +42,29 @@ impl Points for Bounded {
         self.points.list(self.inside(from), self.inside(to), out, most, budget)
     }
 
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        shape_within(&self.points, (self.from, self.to), (from, to), shape, budget)
+    }
+
     fn trace(&self, point: i64, budget: &mut Budget) -> Result<Trace> {
         self.points.trace(point, budget)
     }
+}
+
+/// The shape of the points that lie inside `bounds`.
+fn shape_within(
+    points: &Set,
+    bounds: (i64, i64),
+    (from, to): (i64, i64),
+    shape: &mut Shape,
+    budget: &mut Budget,
+) -> Result<()> {
+    let (start, end) = (from.max(bounds.0), to.min(bounds.1));
+    if start >= end {
+        return shape.add(&[]);
+    }
+    points.shape(start, end, shape, budget)?;
+    shape.add(&[start - from, end - from])
 }
 
 /// Every point, `by` later.
@@ -71,6 +91,10 @@ impl Points for Shifted {
         let outcome = self.points.list(from - self.by, to - self.by, out, most, budget);
         out[listed..].iter_mut().for_each(|point| *point += self.by);
         outcome
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        self.points.shape(from - self.by, to - self.by, shape, budget)
     }
 }
 
@@ -182,6 +206,10 @@ impl Points for Limited {
             stride = (4 * stride).min(YEAR);
         }
         Ok(())
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        shape_within(&self.points, (self.from, self.cap(to, budget)?), (from, to), shape, budget)
     }
 
     fn trace(&self, point: i64, budget: &mut Budget) -> Result<Trace> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Budget, Points, Set, Trace};
+use super::{Budget, Points, Set, Shape, Trace};
 use crate::error::Result;
 use crate::time::YEAR;
 
@@ -17,6 +17,23 @@ pub(crate) trait Gate: Send + Sync {
 
     /// Where the gate, open at `point`, next shuts; at most `to`.
     fn shuts(&self, point: i64, to: i64, budget: &mut Budget) -> Result<i64>;
+
+    /// Adds what settles where it is open in a span: see [`Points::shape`].
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        let (mut point, mut edges) = (from, Vec::new());
+        while point < to
+            && let Some(open) = self.opens(point, to, budget)?
+        {
+            budget.spend(1)?;
+            if open > point {
+                point = open;
+            } else {
+                point = self.shuts(open, to, budget)?;
+                edges.extend([open - from, point - from]);
+            }
+        }
+        shape.add(&edges)
+    }
 
     /// Whether it opens and shuts only between days of wall time.
     fn keeps_whole_days(&self) -> bool {
@@ -86,6 +103,11 @@ impl Points for Gated {
             from = end;
         }
         Ok(())
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        self.points.shape(from, to, shape, budget)?;
+        self.gate.shape(from, to, shape, budget)
     }
 
     fn trace(&self, point: i64, budget: &mut Budget) -> Result<Trace> {

@@ -1,6 +1,6 @@
 //! Wall times as days of the month crossed with times of day: the evaluator behind cron, `times` and RRULE.
 
-use super::{Budget, Points};
+use super::{Budget, Points, Shape};
 use crate::error::Result;
 use crate::time::civil::{CYCLE_MONTHS, Day, Month, bits, day_of, start_of, weekday_bits};
 use crate::time::clock::{MIDNIGHT, Times};
@@ -214,9 +214,33 @@ impl<P: Pattern> Points for Grid<P> {
         Span::new(from, to).map_or(Ok(()), |span| list(&self.0, span, out, most, budget))
     }
 
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        let Some(span) = Span::new(from, to) else { return shape.add(&[]) };
+        shape_of(&self.0, span, from, shape, budget)
+    }
+
     fn same_every_day(&self) -> bool {
         self.0.same_every_day()
     }
+}
+
+/// With the same times every day, it is where its dates begin.
+fn shape_of(
+    pattern: &dyn Pattern,
+    span: Span,
+    from: i64,
+    shape: &mut Shape,
+    budget: &mut Budget,
+) -> Result<()> {
+    if !pattern.same_every_day() {
+        return shape.add_listed(&|out, most, budget| list(pattern, span, out, most, budget), from, budget);
+    }
+    let mut numbers = Vec::new();
+    for month in span.months(pattern) {
+        let days = bits(span.days(pattern, month, budget)?.into());
+        numbers.extend(days.map(|bit| start_of(month.first + bit) - from));
+    }
+    shape.add(&numbers)
 }
 
 #[inline(never)]

@@ -3,6 +3,7 @@
 //! Every schedule compiles to a tree of [`Points`]. The leaves give wall times, [`Zoned`] turns those into
 //! instants, and the other nodes work on either.
 
+mod alike;
 mod bounds;
 mod gated;
 mod grid;
@@ -15,6 +16,7 @@ mod zoned;
 
 use std::sync::Arc;
 
+pub(crate) use alike::{Shape, count_by_days};
 pub(crate) use bounds::{Bounded, Limited, Shifted, Tally};
 pub(crate) use gated::{Gate, Gated};
 pub(crate) use grid::{Daily, Days, EveryDay, Grid, Pattern};
@@ -58,6 +60,11 @@ pub(crate) trait Points: Send + Sync {
             from = point + 1;
         }
         Ok(())
+    }
+
+    /// Adds what settles its points in a span of about a day. Failing anything shorter, that is the points.
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        shape.add_listed(&|out, most, budget| self.list(from, to, out, most, budget), from, budget)
     }
 
     /// How one of this set's points came to be where it is.

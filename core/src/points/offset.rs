@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bounded, Budget, Local, Points, Set, Shifted, Trace, Union, Zoned};
+use super::{Bounded, Budget, Local, Points, Set, Shape, Shifted, Trace, Union, Zoned};
 use crate::error::Result;
 use crate::time::civil::{Day, END_DAY, FIRST_DAY, add_months, day_of, start_of};
 use crate::time::dst::Policy;
@@ -69,6 +69,10 @@ impl Points for Offset {
 
     fn list(&self, from: i64, to: i64, out: &mut Vec<i64>, most: usize, budget: &mut Budget) -> Result<()> {
         self.shifted.list(from, to, out, most, budget)
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        self.shifted.shape(from, to, shape, budget)
     }
 
     fn trace(&self, point: i64, budget: &mut Budget) -> Result<Trace> {

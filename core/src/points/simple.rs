@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Budget, Points, Set, align_up, sorted};
+use super::{Budget, Points, Set, Shape, align_up, sorted};
 use crate::error::Result;
 
 pub(crate) struct List(Vec<i64>);
@@ -76,5 +76,9 @@ impl Points for Stride {
         let first = self.at_or_after(from);
         out.extend((0..count as i64).map(|index| first + index * self.step));
         Ok(())
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, _: &mut Budget) -> Result<()> {
+        shape.add(&[self.at_or_after(from).min(to) - from])
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use super::{Budget, List, Points, Set, Trace};
+use super::{Budget, List, Points, Set, Shape, Trace};
 use crate::error::{Result, if_covered};
 use crate::time::{DAY, FOREVER, YEAR};
 
@@ -104,6 +104,11 @@ impl Points for Union {
             list_merged(&self.0, first, from, out, most, budget)?;
         }
         Ok(())
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        budget.spend(self.0.len() as u64)?;
+        self.0.iter().try_for_each(|member| member.shape(from, to, shape, budget))
     }
 
     /// Where members collide, the plainest account wins: the run was due then anyway.

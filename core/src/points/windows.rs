@@ -1,6 +1,6 @@
 //! Gates that shut for exceptions.
 
-use super::{Budget, Gate, Gated, Set};
+use super::{Budget, Gate, Gated, Set, Shape};
 use crate::error::Result;
 use crate::time::civil::{Month, day_of, start_of};
 use crate::time::dst::reached_at;
@@ -198,5 +198,22 @@ impl Gate for Windows {
             to = windows.starts.first(point + 1, to, budget)?.unwrap_or(to);
         }
         Ok(to)
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        self.listed.shape(from, to, shape, budget)?;
+        for Recurring { starts, extent, zone } in &self.recurring {
+            // A window's length must not depend on when it starts, as it does with months, or with days near a
+            // change of clocks.
+            let (length, earliest) = (extent.length(), extent.earliest_start(from, *zone));
+            let plain = zone.segment(earliest).plain();
+            let is_steady = plain.contains(&earliest) && to + length.length(31) + DAY <= plain.end;
+            if !length.is_elapsed() && (length.months() > 0 || !is_steady) {
+                return shape.give_up();
+            }
+            starts.shape(earliest, to, shape, budget)?;
+            shape.add(&[from - earliest])?;
+        }
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Budget, DstEffect, Points, Set, Trace, count_by_stepping, earlier, sorted};
+use super::{Budget, DstEffect, Points, Set, Shape, Trace, count_by_stepping, earlier, sorted};
 use crate::error::Result;
 use crate::time::dst::{Policy, instant_of};
 use crate::time::{DAY, EARLIEST, END, Segment, YEAR, Zone};
@@ -180,6 +180,15 @@ impl Points for Zoned {
             from = out[out.len() - 1] + 1;
         }
         Ok(())
+    }
+
+    fn shape(&self, from: i64, to: i64, shape: &mut Shape, budget: &mut Budget) -> Result<()> {
+        let segment = self.zone.segment(from);
+        if segment.plain().contains(&from) && to <= segment.plain().end {
+            self.walls.shape(from + segment.offset, to + segment.offset, shape, budget)
+        } else {
+            shape.give_up()
+        }
     }
 
     fn trace(&self, instant: i64, budget: &mut Budget) -> Result<Trace> {

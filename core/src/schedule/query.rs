@@ -6,7 +6,7 @@ use chrono::{DateTime, FixedOffset, NaiveDateTime, NaiveTime};
 
 use super::Schedule;
 use crate::error::{Error, ErrorCode, Result};
-use crate::points::{Budget, Set, Tally};
+use crate::points::{Budget, Set, Tally, count_by_days};
 use crate::time::civil::{day_of, start_of, to_date};
 use crate::time::{SECOND, Time, Zone};
 
@@ -66,7 +66,8 @@ impl Schedule {
     /// # Ok::<(), kalends::Error>(())
     /// ```
     pub fn count(&self, start: impl Into<Time>, end: impl Into<Time>) -> Result<u64> {
-        self.0.instants.count(self.at_or_after(start.into())?, self.before(end.into())?, &mut self.budget())
+        let span = (self.at_or_after(start.into())?, self.before(end.into())?);
+        count_by_days(&*self.0.instants, span, self.0.zone, &mut self.budget())
     }
 
     /// Whether that exact instant is an occurrence.

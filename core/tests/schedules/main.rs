@@ -10,6 +10,7 @@ mod clock_walk;
 mod code_calendars;
 mod composition;
 mod conversions;
+mod counting;
 mod coverage;
 mod documents;
 mod errors;
