@@ -12,7 +12,7 @@ extern "C" {
     #[wasm_bindgen(js_name = holdFailure)]
     pub fn hold_failure(error: JsValue);
 
-    #[cfg(all(feature = "engine", target_family = "wasm"))]
+    #[cfg(target_family = "wasm")]
     #[wasm_bindgen(js_name = noteOutOfMemory)]
     pub fn note_out_of_memory();
 

@@ -11,17 +11,12 @@ mod handle;
 mod host;
 mod hours;
 mod input;
-#[cfg(all(feature = "engine", target_family = "wasm"))]
+#[cfg(target_family = "wasm")]
 mod memory;
 mod output;
 mod schedule;
 mod series;
 mod zone;
-
-/// Smaller and quicker than the standard allocator. The full wasm has its own way to grow: see `memory.rs`.
-#[cfg(all(not(feature = "engine"), target_family = "wasm"))]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 /// Without this a panic shows only as "unreachable".
 #[cfg(debug_assertions)]

@@ -1,21 +1,51 @@
-//! How the full wasm's memory grows, and what happens when it cannot.
+//! How much of the wasm's memory is in use, how it grows, and what happens when it cannot.
 
-use std::alloc::Layout;
+use std::alloc::{GlobalAlloc, Layout};
 use std::arch::wasm32::{memory_grow, memory_size};
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use talc::base::Talc;
 use talc::base::binning::Binning;
 use talc::cell::TalcSyncCell;
 use talc::source::Source;
 use talc::wasm::WasmBinning;
+use wasm_bindgen::prelude::*;
 
 use crate::host;
 
 const PAGE: usize = 1 << 16;
 
+/// talc is smaller and quicker than the standard allocator.
 #[global_allocator]
-static ALLOCATOR: TalcSyncCell<Growth, WasmBinning> = TalcSyncCell::new_wasm(Growth { heap_end: None });
+static ALLOCATOR: Counted = Counted(TalcSyncCell::new_wasm(Growth { heap_end: None }));
+static IN_USE: AtomicUsize = AtomicUsize::new(0);
+
+/// Lets `npm/src/handle.ts` weigh each new value.
+#[wasm_bindgen(js_name = bytesInUse)]
+pub fn bytes_in_use() -> usize {
+    IN_USE.load(Relaxed)
+}
+
+struct Counted(TalcSyncCell<Growth, WasmBinning>);
+
+// SAFETY: each call is passed on as it is.
+unsafe impl GlobalAlloc for Counted {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        IN_USE.fetch_add(layout.size(), Relaxed);
+        unsafe { self.0.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        IN_USE.fetch_sub(layout.size(), Relaxed);
+        unsafe { self.0.dealloc(pointer, layout) }
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        IN_USE.fetch_add(size.wrapping_sub(layout.size()), Relaxed);
+        unsafe { self.0.realloc(pointer, layout, size) }
+    }
+}
 
 /// Grows by a quarter at least, where talc's own source takes only the pages that one allocation needs.
 /// V8 counts each growth as a new buffer of the whole size, and answers with a full garbage collection.

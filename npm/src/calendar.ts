@@ -1,6 +1,7 @@
 import { refuseUnknown, toDate, toInteger, toOptions, toSummary } from "./arguments.js";
 import { brand } from "./brand.js";
-import { adopt, buildCalendar, Capture } from "./capture.js";
+import { adopt, build, derived, handleFor, repeated } from "./building.js";
+import { Capture } from "./capture.js";
 import { type Column, column, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
 import type { CalendarDocument, CalendarLike, DateLike, Limits, Reschedule, Summary } from "./documents.js";
@@ -42,7 +43,7 @@ export class Calendar extends Compiled {
   constructor(source: CalendarLike | Handle, options?: CalendarOptions) {
     const { limits, ...others } = toOptions(options, "{ limits: { depth: 8 } }");
     refuseUnknown(others, "limits alone; other keys belong in the document");
-    const handle = source instanceof Handle ? source : buildCalendar(source, limits);
+    const handle = source instanceof Handle ? source : build("Calendar", source, { limits });
     super(handle, limits && { ...limits });
     this.#handle = handle;
   }
@@ -134,9 +135,9 @@ export class Calendar extends Compiled {
   freeze(start: DateLike, end: DateLike, options?: FreezeOptions): Calendar {
     const { strict, ...others } = toOptions(options, "{ strict: true }");
     refuseUnknown(others, "strict alone");
-    return this.#derive(() =>
-      wasm().calendarFreeze(this.#handle, toDate(start), toDate(end), Boolean(strict)),
-    );
+    const id = wasm().calendarFreeze(this.#handle, toDate(start), toDate(end), Boolean(strict));
+    const limits = Compiled.limitsOf(this);
+    return new Calendar(derived("Calendar", limits, id), { limits });
   }
 
   /** An iCalendar file with an all-day event for each date from `start` up to, not including, `end`. */
@@ -168,11 +169,11 @@ export class Calendar extends Compiled {
   }
 
   #combine(operation: (left: Handle, right: Handle) => number, other: CalendarLike): Calendar {
-    return this.#derive(() => operation(this.#handle, buildCalendar(other, Compiled.limitsOf(this))));
-  }
-
-  #derive(build: () => number): Calendar {
-    return new Calendar(new Handle(build, false), { limits: Compiled.limitsOf(this) });
+    const limits = Compiled.limitsOf(this);
+    const [left, right] = [this.#handle, handleFor("Calendar", other, limits)];
+    const ancestors = Math.max(left.ancestors, right.ancestors) + 1;
+    const handle = repeated("Calendar", limits, () => operation(left, right), ancestors);
+    return new Calendar(handle, { limits });
   }
 
   static {

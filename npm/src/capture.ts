@@ -5,24 +5,19 @@
  */
 
 import { epochOf, temporalText, wellFormed } from "./arguments.js";
-import { Compiled, PORTABLE, type Portable } from "./compiled.js";
+import { adopt } from "./building.js";
+import { type Compiled, PORTABLE } from "./compiled.js";
 import type { Limits } from "./documents.js";
 import { KalendsError, kindOf, tagOf } from "./error.js";
-import { Handle } from "./handle.js";
-import { orThrow } from "./host.js";
-import type { HoursOptions } from "./hours.js";
-import type { ScheduleOptions } from "./schedule.js";
 import { wasm } from "./wasm.js";
 
 const Kind = { list: 0, map: 1, instant: 2, held: 3, code: 4, bigint: 5 } as const;
-
-const Live = { code: 1, Schedule: 2, Calendar: 4, Hours: 8 } as const;
 
 /** A map's value is its keys and values in turn. */
 export type Captured = null | boolean | number | string | { kind: number; value: unknown };
 
 /** No limit that anybody would set is this tight, and the core checks again; so the wasm need not be asked. */
-const SMALL = { depth: 8, size: 2048 };
+export const SMALL = { depth: 8, size: 2048 };
 /** The least that a list item or map entry adds to JSON text, beside its own characters. */
 const ITEM_SIZE = 2;
 
@@ -36,10 +31,12 @@ const ORIGIN_PATH = /^((jobs|schedule|union|except|\d+)\.)*(start|anchor)$/;
 export class Capture {
   /** The `limits` option, captured. */
   readonly limits: Captured = null;
+  /** The `ancestors` of a handle that is built from what was captured. */
+  ancestors = 0;
+  /** Whether it met a function, or a handle, which may hold one. */
+  mayHoldCode = false;
   readonly #path: (string | number)[] = [];
   #size = 0;
-  /** The kinds of live object that were met. */
-  #live = 0;
   /** In a large value, what each object became: one that is used many times over is walked only once. */
   #seen: Map<object, { captured: Captured; size: number; depth: number }> | undefined;
 
@@ -50,9 +47,9 @@ export class Capture {
     if (limits !== undefined) this.limits = this.#under("limits", limits);
   }
 
-  /** Whether what was captured is small, and inert but for these kinds: cheap and safe to build from again. */
-  isRepeatable(allowed = 0): boolean {
-    return (this.#live & ~allowed) === 0 && this.#size <= SMALL.size;
+  /** The least that what was captured takes as JSON text. */
+  get size(): number {
+    return this.#size;
   }
 
   of(value: unknown): Captured {
@@ -71,7 +68,7 @@ export class Capture {
           return { kind: Kind.bigint, value };
         throw new KalendsError("out_of_range", "the bigint is too large", { path: this.#where() });
       case "function":
-        this.#live |= Live.code;
+        this.mayHoldCode = true;
         return { kind: Kind.code, value };
       case "object":
         return value === null ? null : this.#once(value);
@@ -99,8 +96,10 @@ export class Capture {
   #object(value: object): Captured {
     if (Array.isArray(value)) return this.#list(value);
     if (PORTABLE in value) {
-      this.#live |= Live[(value as Compiled)[Symbol.toStringTag]];
-      return { kind: Kind.held, value: adopt(value as Compiled) };
+      const handle = adopt(value as Compiled);
+      this.ancestors = Math.max(this.ancestors, handle.ancestors + 1);
+      this.mayHoldCode = true;
+      return { kind: Kind.held, value: handle };
     }
     if (Object.getPrototypeOf(value) === Object.prototype) return this.#map(value);
 
@@ -176,70 +175,4 @@ export class Capture {
   #refusal(value: unknown): KalendsError {
     return new KalendsError("invalid", `a document cannot hold ${kindOf(value)}`, { path: this.#where() });
   }
-}
-
-export function buildSchedule(source: unknown, options: ScheduleOptions): Handle {
-  if (typeof source === "string" && hasOnlyZone(options)) {
-    const zone: unknown = options.timezone;
-    if (
-      (zone === undefined || typeof zone === "string") &&
-      source.length + (zone?.length ?? 0) <= SMALL.size
-    ) {
-      return new Handle(() => orThrow(wasm().scheduleFromText(source, zone)), true);
-    }
-  }
-  return buildWithKeys(wasm().scheduleNew, source, options);
-}
-
-/** The handle for an argument that stands for a schedule. One that is built here gets `limits`. */
-export function scheduleHandle(source: unknown, limits: Limits | undefined): Handle {
-  const isSchedule =
-    typeof source === "object" && source !== null && PORTABLE in source && tagOf(source) === "Schedule";
-  return isSchedule ? adopt(source as Compiled) : buildSchedule(source, { limits });
-}
-
-export function buildHours(source: unknown, options: HoursOptions): Handle {
-  return buildWithKeys(wasm().hoursNew, source, options);
-}
-
-function buildWithKeys(
-  build: (document: Captured, keys: Captured, limits: Captured) => number,
-  source: unknown,
-  { limits, ...keys }: ScheduleOptions | HoursOptions,
-): Handle {
-  const capture = new Capture(limits);
-  const document = capture.of(source);
-  const more = capture.of(keys);
-  const bounds = capture.limits;
-  // Calendars hold no chain of handles, and only `limits.interval` runs their code during a build.
-  const repeatable = capture.isRepeatable(limits ? 0 : Live.Calendar);
-  return new Handle(() => build(document, more, bounds), repeatable);
-}
-
-function hasOnlyZone(options: object): boolean {
-  for (const key in options) if (key !== "timezone") return false;
-  return true;
-}
-
-export function buildCalendar(source: unknown, limits: Limits | undefined): Handle {
-  const capture = new Capture(limits);
-  const document = capture.of(source);
-  const bounds = capture.limits;
-  return new Handle(() => wasm().calendarNew(document, bounds), capture.isRepeatable());
-}
-
-const adopted = new WeakMap<Compiled, Handle>();
-
-/** The handle of a schedule, a calendar or hours. One made by another copy of the package is built here, once. */
-export function adopt(value: Compiled): Handle {
-  if (Compiled.owns(value)) return Compiled.handleOf(value);
-  const foreign: Compiled = value;
-  let handle = adopted.get(foreign);
-  if (!handle) {
-    const { kind, document, limits }: Portable = foreign[PORTABLE]();
-    const build = kind === "Hours" ? buildHours : buildSchedule;
-    handle = kind === "Calendar" ? buildCalendar(document, limits) : build(document, { limits });
-    adopted.set(foreign, handle);
-  }
-  return handle;
 }

@@ -4,6 +4,8 @@ import { toDate } from "./arguments.js";
 import type { CodeCalendar } from "./documents.js";
 import { type ErrorCode, type ErrorDetails, KalendsError, kindOf } from "./error.js";
 
+export { localZone } from "./local-zone.js";
+
 export function createError(fields: { code: ErrorCode; message: string } & ErrorDetails): KalendsError {
   return new KalendsError(fields.code, fields.message, fields);
 }
@@ -22,19 +24,11 @@ export function orThrow(answer: number): number {
   throw error;
 }
 
-/** Whether the full wasm has been refused memory. It traps straight afterwards. */
+/** Whether the wasm has been refused memory. It traps straight afterwards. */
 export let isOutOfMemory = false;
 
 export function noteOutOfMemory(): void {
   isOutOfMemory = true;
-}
-
-/** Grows whenever a build depends on the host's zone, and so could not be repeated exactly. */
-export let localZoneReads = 0;
-
-export function localZone(): string | undefined {
-  localZoneReads++;
-  return globalThis.Intl?.DateTimeFormat().resolvedOptions().timeZone;
 }
 
 const identities = new WeakMap<CodeCalendar, number>();

@@ -1,6 +1,7 @@
 import { refuseUnknown, toClock, toOptions, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
-import { adopt, buildHours, Capture, scheduleHandle } from "./capture.js";
+import { adopt, build, handleFor } from "./building.js";
+import { Capture } from "./capture.js";
 import { type Column, column, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
 import type { DurationLike, HoursDocument, HoursLike, Limits, ScheduleLike, TimeLike } from "./documents.js";
@@ -37,7 +38,7 @@ export class Hours extends Compiled {
   /** @throws KalendsError if the document is not valid. */
   constructor(source: HoursLike, options?: HoursOptions) {
     const given = toOptions(options, '{ timezone: "Europe/London" }');
-    const handle = buildHours(source, given);
+    const handle = build("Hours", source, given);
     const limits = given.limits ?? Compiled.limitsOf(source);
     super(handle, limits && { ...limits });
     this.#handle = handle;
@@ -109,7 +110,7 @@ export class Hours extends Compiled {
     refuseUnknown(others, "lasting alone");
     if (!Array.isArray(busy))
       throw new KalendsError("invalid", `expected a list of schedules, not ${kindOf(busy)}`);
-    const handles = Array.from(busy, (schedule) => scheduleHandle(schedule, Compiled.limitsOf(this)));
+    const handles = Array.from(busy, (schedule) => handleFor("Schedule", schedule, Compiled.limitsOf(this)));
     return wasm().hoursFree(this.#handle, handles, toTime(start), toTime(end), toAmount(lasting));
   }
 

@@ -1,6 +1,7 @@
 import { refuseUnknown, toClock, toCount, toOptions, toSummary, toText, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
-import { adopt, buildSchedule, Capture, scheduleHandle } from "./capture.js";
+import { adopt, buildSchedule, derived, handleFor } from "./building.js";
+import { Capture } from "./capture.js";
 import { type Column, column, columns, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
 import type {
@@ -153,7 +154,7 @@ export class Schedule extends Compiled {
 
   /** The starts of each two occurrences, this schedule's and the other's, that overlap between `start` and `end`. */
   conflicts(other: ScheduleLike, start: TimeLike, end: TimeLike): [own: Date, others: Date][] {
-    const rival = scheduleHandle(other, Compiled.limitsOf(this));
+    const rival = handleFor("Schedule", other, Compiled.limitsOf(this));
     return toPairs(wasm().scheduleConflicts(this.#handle, rival, toTime(start), toTime(end)));
   }
 
@@ -246,7 +247,8 @@ export class Schedule extends Compiled {
   }
 
   #derived(id: number): Schedule {
-    return new Schedule(new Handle(() => id, false), { limits: Compiled.limitsOf(this) });
+    const limits = Compiled.limitsOf(this);
+    return new Schedule(derived("Schedule", limits, id), { limits });
   }
 
   #seek(time: number | string, forward: boolean): Date | null {
