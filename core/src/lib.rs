@@ -47,7 +47,8 @@ mod time;
 
 pub use chrono;
 
-pub use calendar::{Calendar, CodeCalendar};
+pub use calendar::{By, Calendar, CodeCalendar};
+pub use cron::Dialect;
 pub use document::{Builder, Value};
 pub use error::{Error, ErrorCode, Result};
 pub use explain::{
@@ -55,7 +56,7 @@ pub use explain::{
 };
 pub use hours::Hours;
 pub use limits::Limits;
-pub use schedule::{Occurrences, Preview, Schedule, ScheduleBuilder};
+pub use schedule::{Fold, Gap, Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};
 
 /// The JSON Schema of schedule documents. Its `$defs` also has `calendar`, `hours` and `job`.

@@ -17,6 +17,7 @@ mod read;
 mod recent;
 mod scope;
 mod tree;
+mod typed;
 mod write;
 
 use std::fmt;
@@ -31,7 +32,8 @@ pub(crate) use derived::Operator;
 pub(crate) use fiscal::Fiscal;
 pub(crate) use ics::{Feed, Filter};
 pub(crate) use lists::{Reach, Reaches};
-pub(crate) use moves::{By, Mover};
+pub use moves::By;
+pub(crate) use moves::Mover;
 pub(crate) use periods::{Per, Period};
 pub(crate) use ranks::Ranks;
 pub(crate) use read::{half_open, read_weekday};
@@ -49,9 +51,9 @@ use crate::{Limits, Value};
 /// A set of dates with no zone. Clones are cheap, and share the cached years.
 ///
 /// ```
-/// use kalends::{Calendar, Value, parse_date};
+/// use kalends::{Calendar, parse_date};
 ///
-/// let holidays = Calendar::new(Value::map([("dates", Value::list(["2026-12-25", "2026-12-28"]))]))?;
+/// let holidays = Calendar::from_dates([parse_date("2026-12-25")?, parse_date("2026-12-28")?])?;
 /// let working = Calendar::new("weekdays")?.difference(&holidays)?;
 /// assert_eq!(working.add(parse_date("2026-12-24")?, 1)?, Some(parse_date("2026-12-29")?));
 /// # Ok::<(), kalends::Error>(())
@@ -170,9 +172,9 @@ impl Calendar {
     /// or a number of days, as in `reschedule`.
     ///
     /// ```
-    /// use kalends::{Calendar, parse_date};
+    /// use kalends::{By, Calendar, parse_date};
     ///
-    /// let rolled = Calendar::new("weekdays")?.roll(parse_date("2027-01-31")?, "modified-following")?;
+    /// let rolled = Calendar::new("weekdays")?.roll(parse_date("2027-01-31")?, By::ModifiedFollowing)?;
     /// assert_eq!(rolled, Some(parse_date("2027-01-29")?));
     /// # Ok::<(), kalends::Error>(())
     /// ```

@@ -14,17 +14,31 @@ use crate::time::civil::{Day, END_DAY, FIRST_DAY, Month};
 /// The days in years 1 to 9999.
 pub(super) const MOST_DAYS: i64 = (END_DAY - FIRST_DAY) as i64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum By {
+/// Where a date goes when it has to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum By {
     /// This many days, again and again until the date is clear.
     Days(i32),
+    /// To the next clear date.
     Following,
+    /// To the last clear date before it.
     Preceding,
     /// `Following`, unless that leaves the month.
     ModifiedFollowing,
+    /// `Preceding`, unless that leaves the month.
     ModifiedPreceding,
-    /// A tie goes forward.
+    /// To the nearer of the two; a tie goes forward.
     Nearest,
+}
+
+impl From<By> for Value {
+    fn from(by: By) -> Self {
+        match by {
+            By::Days(days) => days.into(),
+            roll => By::NAMES[By::ROLLS.iter().take_while(|known| **known != roll).count()].into(),
+        }
+    }
 }
 
 impl By {

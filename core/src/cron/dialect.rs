@@ -1,28 +1,57 @@
 //! How each system reads a cron expression.
 
+use std::fmt;
+use std::str::FromStr;
+
 use super::field::Unit;
 use crate::document::Value;
 use crate::error::{Error, Result, error};
 use crate::time::dst::{Fold, Gap, Policy};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
+/// A system's way of reading cron.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
     /// Debian cron, plus the extensions that cannot change the meaning of a valid crontab line.
     Unix,
+    /// The Java scheduler.
     Quartz,
     /// Amazon EventBridge.
     Aws,
     /// Workers' cron triggers, which use the saffron library.
     Cloudflare,
+    /// Its `CronExpression`.
     Spring,
     /// CronJobs, which use robfig/cron.
     Kubernetes,
+    /// The npm package.
     NodeCron,
+    /// The Python package.
     Croniter,
     /// The npm package.
     CronParser,
     /// APScheduler 3's `CronTrigger.from_crontab`.
     Apscheduler,
+}
+
+impl AsRef<str> for Dialect {
+    fn as_ref(&self) -> &str {
+        self.name()
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::from_value(&name.into())
+    }
 }
 
 /// Syntax that only some dialects have.
@@ -66,7 +95,8 @@ pub(crate) enum ShortMonth {
 }
 
 impl Dialect {
-    pub(crate) const ALL: [Self; 10] = [
+    /// Every dialect.
+    pub const ALL: [Self; 10] = [
         Self::Unix,
         Self::Quartz,
         Self::Aws,
@@ -95,7 +125,8 @@ impl Dialect {
         Ok(Self::ALL[value.choice("a cron dialect", &Self::NAMES)?])
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    /// Its name in documents, such as `node-cron`.
+    pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
 

@@ -12,7 +12,8 @@ use std::sync::Arc;
 
 pub(crate) use days::FIRST_YEAR;
 use days::{CronDays, Specials};
-pub(crate) use dialect::{Dialect, Feature, ShortMonth};
+pub use dialect::Dialect;
+pub(crate) use dialect::{Feature, ShortMonth};
 pub(crate) use envelope::{Expression, parse};
 pub(crate) use field::{Field, Term, Unit};
 
@@ -100,13 +101,31 @@ impl<'a> Cron<'a> {
         if unit == Unit::Year && field.text == "*" {
             return Ok(());
         }
-        let short_month = self.dialect.short_month();
-        let specials = &mut self.days.specials;
-        let (mut mask, mut years) = (0u64, Vec::new());
+        let mut years = Vec::new();
+        let mask = match field.plain_mask() {
+            Some(mask) => mask,
+            None => self.read_terms(field, &mut years)?,
+        };
+        match unit {
+            Unit::Second => self.clock.seconds = mask,
+            Unit::Minute => self.clock.minutes = mask,
+            Unit::Hour => self.clock.hours = mask,
+            Unit::Day => self.days.days = (mask >> 1) as u32,
+            Unit::Month => self.days.months = mask as u16,
+            Unit::Weekday => self.days.weekdays = mask as u8,
+            Unit::Year => self.days.years = Some(years.into()),
+        }
+        Ok(())
+    }
+
+    /// Gives the mask of a field's ranges, and keeps its specials.
+    fn read_terms(&mut self, field: Field, years: &mut Vec<u64>) -> Result<u64> {
+        let (unit, short_month) = (field.unit, self.dialect.short_month());
+        let (specials, mut mask) = (&mut self.days.specials, 0u64);
         field.terms(&mut |_, term| {
             if let Term::Range { from, to, step } = term {
                 match unit {
-                    Unit::Year => field.values(from, to, step).for_each(|year| insert_year(&mut years, year)),
+                    Unit::Year => field.values(from, to, step).for_each(|year| insert_year(years, year)),
                     Unit::Weekday => {
                         field.values(from, to, step).for_each(|day| mask |= 1 << field.weekday(day))
                     }
@@ -127,16 +146,7 @@ impl<'a> Cron<'a> {
                 Term::Range { .. } => {}
             }
         })?;
-        match unit {
-            Unit::Second => self.clock.seconds = mask,
-            Unit::Minute => self.clock.minutes = mask,
-            Unit::Hour => self.clock.hours = mask,
-            Unit::Day => self.days.days = (mask >> 1) as u32,
-            Unit::Month => self.days.months = mask as u16,
-            Unit::Weekday => self.days.weekdays = mask as u8,
-            Unit::Year => self.days.years = Some(years.into()),
-        }
-        Ok(())
+        Ok(mask)
     }
 
     /// Whether a date needs to match only one of the two day fields. No two systems agree on this.

@@ -25,7 +25,7 @@ pub(crate) use {
 
 use crate::error::{Error, Result, error};
 use crate::text::{quoted, trim};
-use crate::{Calendar, Duration, Hours, Limits, Schedule, Time, Zone};
+use crate::{Calendar, Dialect, Duration, Hours, Limits, Schedule, Time, Zone};
 
 /// The keys of a schedule under which other schedules or hours stand.
 const NESTING: [&str; 5] = ["union", "except", "opens", "closes", "during"];
@@ -224,6 +224,7 @@ value_from! {
     chrono::NaiveDateTime => |wall| Value::Time(Time::from(wall)),
     Duration => |duration: Duration| Value::Text(duration.to_string()),
     Zone => |zone: Zone| Value::Text(zone.to_string()),
+    Dialect => |dialect: Dialect| Value::from(dialect.name()),
     Schedule => Value::Schedule,
     Calendar => Value::Calendar,
     Hours => Value::Hours,

@@ -6,6 +6,7 @@ mod edit;
 mod extents;
 mod form;
 mod kept;
+mod keys;
 mod lapse;
 mod origin;
 mod overrides;
@@ -33,6 +34,7 @@ pub use builder::ScheduleBuilder;
 use extents::ByExtent;
 pub(crate) use form::{Form, recognise};
 use kept::Kept;
+pub use keys::{Fold, Gap};
 pub(crate) use lapse::Lapse;
 pub(crate) use overrides::{Claim, Override};
 #[cfg(feature = "engine")]
@@ -56,11 +58,11 @@ use crate::{Calendar, Limits, Value, Zone};
 /// Schedules are immutable, and clones are cheap. Two are equal if their documents are.
 ///
 /// ```
-/// use kalends::{Schedule, Time, Value};
+/// use kalends::{By, Calendar, Schedule, Time};
 ///
-/// let payday = Schedule::builder("0 10 L * *")
+/// let payday = Schedule::cron("0 10 L * *")
 ///     .timezone("Europe/London")
-///     .key("reschedule", Value::map([("skip", "weekends".into()), ("by", "preceding".into())]))
+///     .reschedule(&Calendar::new("weekends")?, By::Preceding)
 ///     .build()?;
 /// let next = payday.next("2027-01-01".parse::<Time>()?)?;
 /// assert_eq!(next.unwrap().to_rfc3339(), "2027-01-29T10:00:00+00:00");

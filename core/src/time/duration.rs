@@ -301,6 +301,18 @@ fn malformed(text: &str, part: &str) -> Error {
     error.at(text, part)
 }
 
+/// Elapsed time, which must be whole milliseconds and not negative.
+impl TryFrom<chrono::TimeDelta> for Duration {
+    type Error = Error;
+
+    fn try_from(delta: chrono::TimeDelta) -> Result<Self> {
+        if delta.subsec_nanos() % 1_000_000 != 0 {
+            return Err(error!(Invalid, "the duration is finer than a millisecond"));
+        }
+        Self::elapsed(delta.num_milliseconds())
+    }
+}
+
 impl FromStr for Duration {
     type Err = Error;
 

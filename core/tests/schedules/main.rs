@@ -26,4 +26,5 @@ mod step_hints;
 mod support;
 #[path = "../tables/mod.rs"]
 mod tables;
+mod typed;
 mod zones;

@@ -34,21 +34,21 @@ const OVERRIDES: &str = "the skips and moves of \"overrides\"";
 const HOURS: &str = "the opening hours";
 
 impl Schedule {
-    /// Writes the schedule as `rrule`, or in one of the cron [`DIALECTS`](crate::DIALECTS), with the same
+    /// Writes the schedule as `"rrule"`, or in a cron [`Dialect`], with the same
     /// occurrences from 1970 on.
     ///
     /// ```
-    /// let conversion = kalends::Schedule::new("0 9 * * 1-5")?.convert("quartz")?;
+    /// let conversion = kalends::Schedule::new("0 9 * * 1-5")?.convert(kalends::Dialect::Quartz)?;
     /// assert_eq!(conversion.text, "0 0 9 ? * MON-FRI");
     /// # Ok::<(), kalends::Error>(())
     /// ```
     ///
     /// # Errors
     /// `Unsupported`, saying what would be lost; `Invalid` for an unknown target.
-    pub fn convert(&self, target: &str) -> Result<Conversion> {
+    pub fn convert(&self, target: impl AsRef<str>) -> Result<Conversion> {
         let mut targets = Dialect::NAMES.to_vec();
         targets.push("rrule");
-        let index = Value::from(target).choice("a notation to convert to", &targets)?;
+        let index = Value::from(target.as_ref()).choice("a notation to convert to", &targets)?;
         self.with_spec(|spec| {
             Converter {
                 schedule: self,
