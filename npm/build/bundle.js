@@ -22,8 +22,10 @@ const engineEntries = allEntries.filter((entry) => !previewEntries.includes(entr
 const FOLDERS = [
   { name: "node", wasm: "fast", loader: "file", entries: previewEntries },
   { name: "node-full", wasm: "full", loader: "file", entries: engineEntries, indexFrom: "node" },
-  { name: "workerd", wasm: "full", loader: "workerd", entries: allEntries },
-  { name: "inline", wasm: "full", loader: "inline", entries: allEntries },
+  { name: "workerd", wasm: "preview", loader: "workerd", entries: previewEntries },
+  { name: "workerd-full", wasm: "full", loader: "workerd", entries: engineEntries },
+  { name: "inline", wasm: "fast", loader: "inline", entries: previewEntries },
+  { name: "inline-full", wasm: "full", loader: "inline", entries: engineEntries },
   { name: "browser", wasm: "preview", loader: "inline", entries: ["index"] },
   { name: "slim", wasm: "preview", loader: "fetched", entries: ["slim"] },
 ];

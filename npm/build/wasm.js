@@ -11,24 +11,27 @@ const TARGET = "wasm32-unknown-unknown";
 
 const SHRINK_ROUND = ["--flatten", "--rereloop", "-Oz", "-Oz"];
 
+/** Inlining into a sole caller, and the passes skipped, make the file smaller but its gzip larger. */
+const FOR_GZIP = [
+  "--strip-target-features",
+  "--skip-pass=merge-similar-functions",
+  "--one-caller-inline-max-function-size=60",
+  "--skip-pass=local-cse",
+  "--low-memory-unused",
+  "--skip-pass=memory-packing",
+];
+
 /** By Cargo profile. `optimise` holds wasm-opt's flags; its slow passes pay only in the preview. */
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
-    // Inlining into a sole caller, and the passes skipped, make the file smaller but its gzip larger.
-    optimise: [
-      ...SHRINK_ROUND,
-      ...SHRINK_ROUND,
-      "--strip-target-features",
-      "--skip-pass=merge-similar-functions",
-      "--one-caller-inline-max-function-size=60",
-      "--skip-pass=local-cse",
-      "--low-memory-unused",
-      "--skip-pass=memory-packing",
-    ],
+    optimise: [...SHRINK_ROUND, ...SHRINK_ROUND, ...FOR_GZIP],
   },
   "wasm-fast": { compile: (args) => run("cargo", args), optimise: ["--strip-debug"] },
-  "wasm-full": { compile: compileWithEngine, optimise: ["--strip-debug"] },
+  "wasm-full": {
+    compile: (args) => compileSmall([...args, "--features=engine"]),
+    optimise: ["-Oz", ...FOR_GZIP],
+  },
   "wasm-cli": {
     crate: "kalends-wasm-cli",
     compile: (args) => run("cargo", args),

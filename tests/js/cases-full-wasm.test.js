@@ -1,3 +1,3 @@
 import { runTablesOn } from "./other-wasm.js";
 
-await runTablesOn("inline", "module");
+await runTablesOn("inline-full/scheduler.js");

@@ -1,3 +1,3 @@
 import { runTablesOn } from "./other-wasm.js";
 
-await runTablesOn("browser", "browser");
+await runTablesOn("browser/index.js");

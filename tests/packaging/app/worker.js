@@ -3,6 +3,6 @@ import { Schedule } from "kalends/scheduler";
 import { answer } from "./answer.js";
 
 // Users build schedules at the top level, where Workers restrict what code may do.
-const shared = new Schedule("@daily").constructor === kalends.Schedule;
+const shared = new Schedule(new kalends.Schedule("@daily")) instanceof kalends.Schedule;
 
 export default { fetch: () => Response.json({ ...answer(kalends), shared }) };
