@@ -28,4 +28,5 @@ prepared: lint demo site chromium postgres
 test-python test-js: | prepared
 test-packaging: | test-js
 test-playground: | test-packaging
+test-manual: | test-playground
 endif

@@ -15,8 +15,9 @@ playground-modules: $(PLAYGROUND)/node_modules/.package-lock.json dist-js
 	cd $(PLAYGROUND) && npm install --no-save --ignore-scripts --no-audit --no-fund $(CURDIR)/build/kalends.tgz
 
 # The playground and the manual, in build/site.
-site: playground-modules
+site: playground-modules manual
 	cd $(PLAYGROUND) && npm run build
+	cp -R build/manual/site build/site/docs
 
 playground: site
 	cd $(PLAYGROUND) && npm run serve

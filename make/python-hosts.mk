@@ -20,6 +20,6 @@ test-airflow: build/airflow/installed build/python/wheel
 
 KILLS ?= 50
 
-# The long form of the kill -9 tests, whose figures are in docs/architecture.md.
+# The long form of the kill -9 tests, whose figures are in docs/contributing.md.
 crash-python: python-wheel .venv/installed
 	$(VENV)/bin/python tests/python/hosts/crashes.py $(KILLS)

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { defineConfig, type Plugin } from "vite";
-import { manual } from "./manual.ts";
 
 const repository = join(import.meta.dirname, "../..");
 
@@ -24,14 +23,13 @@ const contentSecurityPolicy: Plugin = {
 export default defineConfig({
   base: "./",
   appType: "mpa",
-  plugins: [contentSecurityPolicy, manual(repository)],
+  plugins: [contentSecurityPolicy],
   build: {
     outDir: join(repository, "build/site"),
     emptyOutDir: true,
     assetsInlineLimit: 0,
     // The package carries its wasm inside the JavaScript.
     chunkSizeWarningLimit: Number.POSITIVE_INFINITY,
-    rolldownOptions: { input: ["index.html", "docs/index.html"] },
   },
   server: { host: "127.0.0.1" },
 });

@@ -167,7 +167,7 @@ function walk(step, start, end) {
   return found;
 }
 
-/** Each condition here steps around one of the bugs that docs/cron.md lists. */
+/** Each condition here steps around one of the bugs that docs/from-cron-parser.md lists. */
 function checkChange(cron, { timezone, at, jump }, step) {
   const [sign, size] = [step === "next" ? 1 : -1, Math.abs(jump)];
   const isGap = jump > 0;

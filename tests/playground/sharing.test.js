@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, globSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "../packaging/project.js";
-import { copied, field, link, listsRuns, open, press, shows, showTab, site, url } from "./site.js";
+import { copied, field, link, listsRuns, open, press, shows, showTab, url } from "./site.js";
 
 test("a share link restores the page for a viewer in another zone, as does a reload", async (t) => {
   const page = await open(t);
@@ -93,21 +93,4 @@ test("a schedule converts to another dialect, or says what would be lost", async
   await shows(field(page, "Conversion").locator("pre"), /^cron\(0 9 \? \* (MON-FRI|2-6) \*\)$/);
   await field(page, "Schedule").fill("*/10 * * * * *");
   await shows(field(page, "Conversion").getByRole("alert"), /second/);
-});
-
-test("the site carries every page of the manual, and their links lead somewhere", async (t) => {
-  const page = await open(t);
-  await page.getByRole("link", { name: "Docs" }).click();
-  await field(page, "Pages").getByRole("link", { name: "Playground" }).click();
-  await shows(page.getByRole("heading", { level: 1 }), /^Playground$/);
-
-  const pages = globSync("docs/*.html", { cwd: site });
-  assert.equal(pages.length, globSync(["README.md", "docs/*.md"], { cwd: root }).length);
-  for (const name of pages) {
-    for (const [, target] of readFileSync(join(site, name), "utf8").matchAll(
-      / (?:href|src)="([^":#]+)["#]/g,
-    )) {
-      assert.ok(existsSync(join(site, "docs", target)), `${name} links to ${target}`);
-    }
-  }
 });

@@ -1,0 +1,61 @@
+// Gives each example that holds a schedule its link to the playground, and puts pairs of languages in tabs.
+
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { load, schedulesIn, YEARS } from "./schedules.js";
+
+const BLOCK = /^```(js|python)\b.*\n((?:(?!```).*\n)*)```$/gm;
+const PAIR = new RegExp(`(?:${BLOCK.source}\\n+)+`, "gm");
+const TABS = { js: "JavaScript", python: "Python" };
+/** The time that an example asks about, from which the playground should list runs too. */
+const ASKED = /\.(?:next|take|preview|between|count)\((?:\d+, )?"(\d{4}-\d\d-\d\d)(T\d\d:\d\d)?"/;
+
+/** @type {(found: import("./schedules.js").Found) => object | undefined} none if the example shows a refusal. */
+function toState({ source, phrase, keys }) {
+  const { KalendsError, Schedule } = load("kalends");
+  try {
+    const schedule = phrase ? load("kalends/text").fromText(phrase, keys) : new Schedule(source, keys);
+    const { timezone, dialect, limits, ...others } = keys ?? {};
+    if (typeof source === "string" && Object.keys(others).length === 0) {
+      return { text: source.trim().replace(/^ +/gm, ""), timezone: schedule.timezone, dialect };
+    }
+    return { text: JSON.stringify(schedule), timezone: schedule.timezone };
+  } catch (error) {
+    if (!(error instanceof KalendsError)) throw error;
+  }
+}
+
+/** @type {(state: object, code: string) => string} a link in the form that docs/playground.md gives. */
+function playgroundLink(state, code) {
+  const [, date, time = "T00:00"] = ASKED.exec(code) ?? [];
+  const given = Object.entries({ v: "1", ...state, now: date && date + time }).filter(([, value]) => value);
+  // Markdown would take a bare `*` for emphasis.
+  return `../index.html#${new URLSearchParams(given)}`.replaceAll("*", "%2A").replaceAll("&", "&amp;");
+}
+
+/** @type {(pages: string[]) => string[]} */
+export function decorateExamples(pages) {
+  const python = pages.flatMap((page) =>
+    [...page.matchAll(BLOCK)].filter(([, language]) => language === "python").map(([, , code]) => code),
+  );
+  const script = join(import.meta.dirname, "schedules.py");
+  const input = JSON.stringify({ years: YEARS, examples: python });
+  const inPython = JSON.parse(execFileSync("python", [script], { input, encoding: "utf8" }));
+
+  /** Words after the language, such as `no-run`, are for the tests. */
+  const decorate = ([, language, code]) => {
+    const found = language === "js" ? schedulesIn(code) : inPython[python.indexOf(code)];
+    const state = found.map(toState).find(Boolean);
+    const link = state ? `<a class="playground" href="${playgroundLink(state, code)}">Open in the playground</a>\n\n` : "";
+    return `\`\`\`${language}\n${code}\`\`\`\n\n${link}`;
+  };
+  const tab = (block) => `=== "${TABS[block[1]]}"\n\n${decorate(block).replace(/^(?=.)/gm, "    ")}`;
+
+  return pages.map((page) =>
+    page.replace(PAIR, (run) => {
+      const blocks = [...run.matchAll(BLOCK)].sort((a, b) => a[1].localeCompare(b[1]));
+      const isPair = blocks.length === 2 && blocks[0][1] !== blocks[1][1];
+      return (isPair ? blocks.map(tab) : [...run.matchAll(BLOCK)].map(decorate)).join("");
+    }),
+  );
+}
