@@ -1,53 +1,63 @@
 // The JavaScript API reference: TypeDoc on the declarations of each entry point that package.json exports.
 
-import { globSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { Application, Converter, ReflectionFlag, ReflectionKind } from "typedoc";
-import { MarkdownTheme, MarkdownThemeContext } from "typedoc-plugin-markdown";
+import { globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Application, Comment, Converter, ReflectionFlag } from "typedoc";
+import { load as markdown } from "typedoc-plugin-markdown";
+import { CompactTheme } from "./api-theme.js";
 
-/** @returns {[name: string, file: string][]} A pattern, whose modules are all alike, is shown by its first. */
+const OPTIONS = {
+  plugin: [markdown],
+  logLevel: "Warn",
+  theme: "compact",
+  router: "module",
+  readme: "none",
+  sort: ["kind", "source-order"],
+  kindSortOrder: ["Class", "Function", "Variable", "Interface", "TypeAlias"],
+  groupOrder: ["Classes", "Functions", "Variables", "Constructors", "Properties", "Accessors", "*"],
+  // The package's own build has checked them.
+  skipErrorChecking: true,
+  disableSources: true,
+  excludeExternals: true,
+  excludeInternal: true,
+  excludeProtected: true,
+  // These are fragments for an editor's tooltip. The written pages have examples that run.
+  excludeTags: ["@example"],
+  flattenOutputFiles: true,
+  hideBreadcrumbs: true,
+  hidePageHeader: true,
+  expandObjects: true,
+  expandParameters: true,
+  useHTMLEncodedBrackets: true,
+  useCustomAnchors: true,
+  parametersFormat: "none",
+  classPropertiesFormat: "table",
+  interfacePropertiesFormat: "table",
+  typeAliasPropertiesFormat: "table",
+  typeDeclarationFormat: "table",
+  typeDeclarationVisibility: "compact",
+  tableColumnSettings: { hideInherited: true, hideModifiers: true, hideOverrides: true, hideDefaults: true },
+  pageTitleTemplates: { module: "{name} in JavaScript" },
+};
+
+/** @returns {[name: string, file: string][]} Modules that match one pattern are alike, so the first stands for all. */
 function entryPoints() {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-  return Object.entries(exports).flatMap(([path, { types }]) => {
-    const [file] = types ? globSync(types.default ?? types).sort() : [];
-    return file ? [[path.replace(".", "kalends"), file]] : [];
-  });
-}
-
-/** A member is its signatures and its comment, with no heading for each part. */
-class CompactTheme extends MarkdownTheme {
-  getRenderContext(page) {
-    const context = new MarkdownThemeContext(this, page, this.application.options);
-    const { partials } = context;
-    const { comment, signatureTitle } = partials;
-    const said = (/** @type {object[]} */ signatures) =>
-      signatures.flatMap((each) => (each.comment ? [comment(each.comment, { headingLevel: 5 })] : []));
-    const parameters = (/** @type {object[]} */ signatures) =>
-      signatures
-        .flatMap((each) => each.parameters ?? [])
-        .flatMap((each) => (each.comment ? [`\`${each.name}\`: ${comment(each.comment)}`] : []));
-    partials.signatures = ({ signatures }) =>
-      [signatures.map((each) => signatureTitle(each)).join("\n>\n"), ...said(signatures), ...parameters(signatures)].join("\n\n");
-    partials.constructor = partials.signatures;
-    partials.accessor = ({ getSignature }) =>
-      [`> **${getSignature.name}**: ${partials.someType(getSignature.type)}`, ...said([getSignature])].join("\n\n");
-    partials.inheritance = partials.hierarchy = () => "";
-    context.helpers.getReflectionFlags = (flags) => (flags.isStatic ? "`static`" : "");
-    // The modules' own pages are the only ones, and "Methods" would stand between a class and each method.
-    const { groups } = partials;
-    partials.groups = (model, options) => {
-      if (model.kind !== ReflectionKind.Project) for (const group of model.groups) group.title = "none";
-      return groups(model, options);
-    };
-    return context;
-  }
+  return Object.entries(exports)
+    .filter(([, { types }]) => types)
+    .map(([path, { types }]) => {
+      const pattern = types.default ?? types;
+      const [file] = globSync(pattern).sort();
+      const match = new RegExp(resolve(pattern).replace("*", "(.*)")).exec(resolve(file))[1];
+      return [path.replace(".", "kalends").replace("*", match), resolve(file)];
+    });
 }
 
 /** Shows `Optional<{…}>` as its keys, which have the comments, and `Word<…>` as its words. */
 function unwrap(type) {
-  if (type?.types) type.types = type.types.map(unwrap);
-  if (type?.elementType) type.elementType = unwrap(type.elementType);
-  if (type?.type !== "reference" || !["Optional", "Word"].includes(type.name)) return type;
+  if (type.types) type.types = type.types.map(unwrap);
+  if (type.elementType) type.elementType = unwrap(type.elementType);
+  if (type.type !== "reference" || !["Optional", "Word"].includes(type.name)) return type;
   const inner = unwrap(type.typeArguments[0]);
   if (type.name === "Word") return inner;
   if (!inner.declaration) return type;
@@ -55,56 +65,51 @@ function unwrap(type) {
   return inner;
 }
 
+/** Replaces what a module exports again with a line that says where it is described. */
+function foldReferences(module) {
+  const references = module.children?.filter((child) => child.isReference()) ?? [];
+  const targets = references.map((reference) => reference.getTargetReflectionDeep());
+  const named = [...Map.groupBy(targets, (target) => target.parent)].flatMap(([owner, taken]) =>
+    taken.length === owner.children.filter((child) => !child.isReference()).length ? [owner] : taken,
+  );
+  for (const reference of references) module.project.removeReflection(reference);
+  if (named.length === 0) return;
+  module.comment ??= new Comment();
+  module.comment.summary.push(
+    ...named.flatMap((target, at) => [
+      { kind: "text", text: at ? ", " : "\n\nIt also exports " },
+      ...(target.parent.isProject() ? [{ kind: "text", text: "all of " }] : []),
+      { kind: "inline-tag", tag: "@linkcode", text: target.name, target },
+    ]),
+    { kind: "text", text: "." },
+  );
+}
+
 /** @type {(pages: string) => Promise<Record<string, string>>} the pages written there, by entry point. */
 export async function writeJavaScriptApi(pages) {
   const entries = entryPoints();
+  const files = entries.map(([, file]) => file);
   const tsconfig = join(pages, "../tsconfig.json");
   const compilerOptions = { module: "nodenext", lib: ["es2023", "dom"], types: [], strict: true };
-  writeFileSync(tsconfig, JSON.stringify({ compilerOptions, files: entries.map(([, file]) => `../../${file}`) }));
+  writeFileSync(tsconfig, JSON.stringify({ compilerOptions, files }));
 
-  const app = await Application.bootstrapWithPlugins({
-    plugin: [import.meta.resolve("typedoc-plugin-markdown").replace("file://", "")],
-    entryPoints: entries.map(([, file]) => file),
-    tsconfig,
-    out: join(pages, "api/javascript"),
-    logLevel: "Warn",
-    theme: "compact",
-    router: "module",
-    readme: "none",
-    sort: ["source-order"],
-    groupOrder: ["Classes", "Functions", "Constructors", "Properties", "Accessors", "Methods", "Variables", "*"],
-    skipErrorChecking: true,
-    disableSources: true,
-    excludeExternals: true,
-    excludeInternal: true,
-    excludeProtected: true,
-    excludeReferences: true,
-    flattenOutputFiles: true,
-    hideBreadcrumbs: true,
-    hidePageHeader: true,
-    expandParameters: true,
-    useHTMLEncodedBrackets: true,
-    useCustomAnchors: true,
-    parametersFormat: "none",
-    classPropertiesFormat: "table",
-    interfacePropertiesFormat: "table",
-    typeAliasPropertiesFormat: "table",
-    typeDeclarationFormat: "table",
-    tableColumnSettings: { hideInherited: true, hideModifiers: true, hideOverrides: true, hideDefaults: true },
-    pageTitleTemplates: { module: "{name} (JavaScript)" },
-  });
+  const out = join(pages, "api/javascript");
+  const app = await Application.bootstrapWithPlugins({ ...OPTIONS, entryPoints: files, tsconfig, out });
   app.renderer.defineTheme("compact", CompactTheme);
   app.converter.on(Converter.EVENT_RESOLVE_BEGIN, ({ project }) => {
     for (const [at, module] of project.children.entries()) module.name = entries[at][0];
+    for (const module of project.children) foldReferences(module);
     for (const reflection of Object.values(project.reflections)) {
       if (reflection.name.startsWith("[")) project.removeReflection(reflection);
       else if (reflection.type) reflection.type = unwrap(reflection.type);
     }
   });
 
-  const project = await app.convert();
-  await app.generateOutputs(project);
+  await app.generateOutputs(await app.convert());
   if (app.logger.hasErrors()) throw new Error("TypeDoc failed");
-  const pageOf = (name) => app.renderer.router?.getFullUrl(project.getChildByName([name]));
-  return Object.fromEntries(entries.map(([name]) => [name, `api/javascript/${name.replaceAll("/", ".").replace("*", "_")}.md`]));
+  // A list of the pages, which the menu has.
+  rmSync(join(out, "README.md"));
+  return Object.fromEntries(
+    entries.map(([name]) => [name, `api/javascript/${name.replaceAll("/", ".")}.md`]),
+  );
 }

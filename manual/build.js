@@ -1,7 +1,7 @@
 // Writes the manual to build/manual/site: stages the Markdown, adds the API reference, and runs Zensical.
 
 import { execFileSync } from "node:child_process";
-import { cpSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { writeJavaScriptApi } from "./api-javascript.js";
 import { decorateExamples } from "./examples.js";
@@ -36,13 +36,15 @@ function stageWrittenPages() {
 function stagePythonApi() {
   const others = globSync("python/kalends/[a-z]*.py").map((file) => `kalends.${basename(file, ".py")}`);
   const pages = ["kalends", ...others.sort()].map((name) => [name, `api/python/${name}.md`]);
-  for (const [name, page] of pages) stage(page, `# ${name} (Python)\n\n::: ${name}\n`);
+  for (const [name, page] of pages) stage(page, `# ${name} in Python\n\n::: ${name}\n`);
   return Object.fromEntries(pages);
 }
 
-/** @type {(entries: object) => object[]} */
+/** @type {(entries: object) => object[]} Zensical would list a page that is not there, as a broken link. */
 const toNav = (entries) =>
-  Object.entries(entries).map(([title, to]) => ({ [title]: typeof to === "string" ? to : toNav(to) }));
+  Object.entries(entries)
+    .filter(([, to]) => typeof to !== "string" || existsSync(join(STAGE, "pages", to)))
+    .map(([title, to]) => ({ [title]: typeof to === "string" ? to : toNav(to) }));
 
 rmSync(STAGE, { recursive: true, force: true });
 const written = stageWrittenPages();
@@ -57,3 +59,5 @@ writeFileSync(join(STAGE, "mkdocs.yml"), `${readFileSync("manual/zensical.yml", 
 
 // With --strict, a link to a missing page or anchor fails the build.
 execFileSync("zensical", ["build", "--strict"], { cwd: STAGE, stdio: "inherit" });
+// Its links are absolute, and the site may be served from any folder.
+rmSync(join(STAGE, "site/404.html"));

@@ -11,9 +11,10 @@ const TABS = { js: "JavaScript", python: "Python" };
 const ASKED = /\.(?:next|take|preview|between|count)\((?:\d+, )?"(\d{4}-\d\d-\d\d)(T\d\d:\d\d)?"/;
 
 /** @type {(found: import("./schedules.js").Found) => object | undefined} none if the example shows a refusal. */
-function toState({ source, phrase, keys }) {
+function toState({ source, phrase, jobs, keys }) {
   const { KalendsError, Schedule } = load("kalends");
   try {
+    if (jobs) return toState({ source: load("kalends/scheduler").loadJobs(jobs)[0].schedule });
     const schedule = phrase ? load("kalends/text").fromText(phrase, keys) : new Schedule(source, keys);
     const { timezone, dialect, limits, ...others } = keys ?? {};
     if (typeof source === "string" && Object.keys(others).length === 0) {
@@ -46,7 +47,9 @@ export function decorateExamples(pages) {
   const decorate = ([, language, code]) => {
     const found = language === "js" ? schedulesIn(code) : inPython[python.indexOf(code)];
     const state = found.map(toState).find(Boolean);
-    const link = state ? `<a class="playground" href="${playgroundLink(state, code)}">Open in the playground</a>\n\n` : "";
+    const link = state
+      ? `<a class="playground" href="${playgroundLink(state, code)}">Open in the playground</a>\n\n`
+      : "";
     return `\`\`\`${language}\n${code}\`\`\`\n\n${link}`;
   };
   const tab = (block) => `=== "${TABS[block[1]]}"\n\n${decorate(block).replace(/^(?=.)/gm, "    ")}`;

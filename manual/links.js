@@ -6,7 +6,14 @@ import { posix } from "node:path";
 /** Code, which is passed over, or a link with its label, path and anchor. */
 const CODE_OR_LINK = /^ *```.*?^ *```$|`[^`\n]*`|\[([^\]]*)\]\((?![a-z]+:|#)([^)#\s]+)(#[^)\s]*)?\)/gms;
 const TOP_PAGES = { "README.md": "index.md", "CHANGELOG.md": "changelog.md" };
-const LANGUAGES = { ".js": "js", ".ts": "ts", ".tsx": "tsx", ".py": "python", ".rs": "rust", ".json": "json" };
+const LANGUAGES = {
+  ".js": "js",
+  ".ts": "ts",
+  ".tsx": "tsx",
+  ".py": "python",
+  ".rs": "rust",
+  ".json": "json",
+};
 
 /** @type {(path: string) => string} the site's page for a path in the repository. */
 export function pageOf(path) {

@@ -10,7 +10,9 @@ const { Calendar, Hours, Schedule } = load("kalends");
 /** The years that the examples ask about. A link cannot hold code, so a function is cut to their dates. */
 export const YEARS = [2027, 2028];
 
-/** @typedef {{ source?: unknown, phrase?: string, keys?: object }} Found */
+const READERS = { Schedule: "source", fromText: "phrase", loadJobs: "jobs" };
+
+/** @typedef {{ source?: unknown, phrase?: string, jobs?: unknown, keys?: object }} Found */
 
 /** @type {(value: unknown) => unknown} */
 function withoutCode(value) {
@@ -27,16 +29,20 @@ export function schedulesIn(code) {
   /** Undefined for what needs more than the scope has. */
   const evaluate = (/** @type {string} */ expression) => {
     try {
-      return withoutCode(new Function(...Object.keys(scope), `return ${expression}`)(...Object.values(scope)));
+      return withoutCode(
+        new Function(...Object.keys(scope), `return ${expression}`)(...Object.values(scope)),
+      );
     } catch {
       return undefined;
     }
   };
   const visit = (/** @type {ts.Node} */ node) => {
     const callee = ts.isCallOrNewExpression(node) && node.expression.getText();
-    if (callee === "Schedule" || callee === "fromText") {
+    if (Object.hasOwn(READERS, callee)) {
       const [first, keys] = evaluate(`[${node.arguments.map((each) => each.getText())}]`) ?? [];
-      if (first) found.push(callee === "Schedule" ? { source: first, keys } : { phrase: first, keys });
+      if (first) found.push({ [READERS[callee]]: first, keys });
+    } else if (ts.isForOfStatement(node) && ts.isArrayLiteralExpression(node.expression)) {
+      scope[node.initializer.declarations[0].name.text] = evaluate(node.expression.getText())?.[0];
     } else if (ts.isPropertyAssignment(node) && node.name.getText() === "schedule") {
       found.push({ source: evaluate(node.initializer.getText()), keys: jobKeys(node) });
     } else if (ts.isVariableDeclaration(node) && ts.isIdentifier(node.name) && node.initializer) {

@@ -64,20 +64,27 @@ def schedules_in(code: str) -> Iterator[dict[str, Any]]:
     def keywords(call: ast.Call, names: set[str]) -> dict[str, Any]:
         return {each.arg: value(each.value) for each in call.keywords if each.arg in names}
 
-    nodes = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Assign | ast.Call | ast.Dict)]
+    nodes = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.stmt | ast.Call | ast.Dict)]
     for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
         # Whatever needs more than the scope has is passed over.
         with suppress(NameError):
             match node:
                 case ast.Assign(targets=[ast.Name(name)]):
                     scope[name] = value(node.value)
+                case ast.For(ast.Name(name), ast.List([first, *_])):
+                    scope[name] = value(first)
+                case ast.Call(ast.Name("load_jobs"), [jobs]):
+                    yield {"jobs": value(jobs)}
                 case ast.Call(ast.Name("Scheduler")):
                     of_scheduler = keywords(node, {"calendars", "timezone"})
                 case ast.Call(ast.Name(name), arguments) if name in BUILDERS:
                     keys = keywords(node, {str(each.arg) for each in node.keywords} - NOT_KEYS)
                     yield {"source": value(arguments[0]), "keys": keys} if arguments else {"source": keys}
                 case ast.Call(ast.Attribute(attr="from_text"), [phrase]):
-                    yield {"phrase": value(phrase), "keys": keywords(node, {str(k.arg) for k in node.keywords})}
+                    yield {
+                        "phrase": value(phrase),
+                        "keys": keywords(node, {str(k.arg) for k in node.keywords}),
+                    }
                 case ast.Call(ast.Attribute(attr="job"), [source]):
                     yield {"source": value(source), "keys": of_scheduler | keywords(node, {"timezone"})}
                 case ast.Dict(keys, values):

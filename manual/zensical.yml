@@ -16,8 +16,14 @@ theme:
   favicon: assets/icon.svg
   features: [content.code.copy, content.tabs.link, navigation.footer, navigation.sections, toc.follow]
   palette:
-    - { media: "(prefers-color-scheme: light)", scheme: default }
-    - { media: "(prefers-color-scheme: dark)", scheme: slate }
+    - media: "(prefers-color-scheme)"
+      toggle: { icon: lucide/sun-moon, name: Use light colours }
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: { icon: lucide/sun, name: Use dark colours }
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: { icon: lucide/moon, name: Use the system's colours }
 
 markdown_extensions:
   - attr_list
@@ -42,7 +48,6 @@ plugins:
             allow_inspection: false
             extensions: [../../manual/stubs.py]
             filters: ["!^_"]
-            members_order: source
             merge_init_into_class: true
             overloads_only: true
             separate_signature: true
