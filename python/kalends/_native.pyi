@@ -147,7 +147,7 @@ class Schedule:
         """What `between` gives, as int64 epoch milliseconds."""
 
     def to_numpy(self, start: TimeLike, end: TimeLike) -> NDArray[datetime64]:
-        """What `between` gives, as `datetime64[ms]` in UTC."""
+        """What `between` gives, as `datetime64[ms]` in UTC, with no copy. It needs NumPy."""
 
     @overload
     def matches(self, time: TimeLike) -> bool:
