@@ -53,9 +53,13 @@ function entryPoints() {
     });
 }
 
-/** Shows `Optional<{…}>` as its keys, which have the comments, and `Word<…>` as its words. */
+/** Shows `Optional<{…}>` as its keys, which have the comments, `{…} & {…}` as one object, and `Word<…>` as its words. */
 function unwrap(type) {
   if (type.types) type.types = type.types.map(unwrap);
+  if (type.type === "intersection" && type.types.every((each) => each.declaration?.children)) {
+    type.types[0].declaration.children = type.types.flatMap((each) => each.declaration.children);
+    return type.types[0];
+  }
   if (type.elementType) type.elementType = unwrap(type.elementType);
   if (type.type !== "reference" || !["Optional", "Word"].includes(type.name)) return type;
   const inner = unwrap(type.typeArguments[0]);
