@@ -76,7 +76,8 @@ def schedules_in(code: str) -> Iterator[dict[str, Any]]:
                 case ast.Call(ast.Name("load_jobs"), [jobs]):
                     yield {"jobs": value(jobs)}
                 case ast.Call(ast.Name("Scheduler")):
-                    of_scheduler = keywords(node, {"calendars", "timezone"})
+                    # In place, as a job may be written above its scheduler.
+                    of_scheduler.update(keywords(node, {"calendars", "timezone"}))
                 case ast.Call(ast.Name(name), arguments) if name in BUILDERS:
                     keys = keywords(node, {str(each.arg) for each in node.keywords} - NOT_KEYS)
                     yield {"source": value(arguments[0]), "keys": keys} if arguments else {"source": keys}

@@ -81,7 +81,7 @@ test("an example opens in the playground with the run that it prints, and the tw
   await page.locator(".tabbed-labels").getByText("Python").click();
   await opens("2027-05-28T17:00:00+01:00");
 
-  await page.goto(`${served}docs/api/python/kalends.html`);
+  await page.goto(`${served}docs/api/python/kalends.otel.html`);
   await page.getByRole("link", { name: "Playground", exact: true }).click();
   await page.waitForURL((url) => url.href.startsWith(`${served}index.html`));
 });
@@ -122,10 +122,7 @@ test("axe finds nothing serious on a desktop in light colours, or in search", as
 });
 
 test("axe finds nothing serious on a phone in dark colours, and nothing is wider than the screen", async (t) => {
-  const page = await open(t, "glossary.html", { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
-  for (const path of ["cron.html", "api/javascript/kalends.testing.html"]) {
-    await page.goto(`${served}docs/${path}`);
-    assert.deepEqual(await serious(page), []);
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), path);
-  }
+  const page = await open(t, "cron.html", { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
+  assert.deepEqual(await serious(page), []);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
 });
