@@ -48,7 +48,7 @@ export function decorateExamples(pages) {
     const found = language === "js" ? schedulesIn(code) : inPython[python.indexOf(code)];
     const state = found.map(toState).find(Boolean);
     const link = state
-      ? `<a class="playground" href="${playgroundLink(state, code)}">Open in the playground</a>\n\n`
+      ? `<a class="playground" href="${playgroundLink(state, code)}" data-search-exclude>Open in the playground</a>\n\n`
       : "";
     return `\`\`\`${language}\n${code}\`\`\`\n\n${link}`;
   };
