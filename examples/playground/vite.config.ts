@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { defineConfig, type Plugin } from "vite";
-import { manual } from "./manual.ts";
 import { places } from "./places.ts";
 
 const repository = join(import.meta.dirname, "../..");
@@ -25,7 +24,7 @@ const contentSecurityPolicy: Plugin = {
 export default defineConfig({
   base: "./",
   appType: "mpa",
-  plugins: [contentSecurityPolicy, places(), manual(repository)],
+  plugins: [contentSecurityPolicy, places()],
   worker: { format: "es", plugins: () => [places()] },
   build: {
     outDir: join(repository, "build/site"),
@@ -33,7 +32,6 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The package carries its wasm inside the JavaScript.
     chunkSizeWarningLimit: Number.POSITIVE_INFINITY,
-    rolldownOptions: { input: ["index.html", "docs/index.html"] },
   },
   server: { host: "127.0.0.1" },
 });

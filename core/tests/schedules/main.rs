@@ -10,6 +10,7 @@ mod clock_walk;
 mod code_calendars;
 mod composition;
 mod conversions;
+mod counting;
 mod coverage;
 mod documents;
 mod errors;
@@ -25,4 +26,5 @@ mod step_hints;
 mod support;
 #[path = "../tables/mod.rs"]
 mod tables;
+mod typed;
 mod zones;
