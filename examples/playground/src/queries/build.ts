@@ -40,7 +40,7 @@ async function buildAnew(recipe: Recipe, input: Input): Promise<Built> {
   if (input.error) throw Object.assign(new Error(), input.error);
   const { calendar, skip, by, during, start, end, overrides } = recipe;
   const bounds = { ...(start && { start }), ...(end && { end }) };
-  const document = input.isEnglish ? await fromEnglish(recipe) : input.document;
+  const document = input.isEnglish ? await fromEnglish(recipe, bounds) : input.document;
 
   const ownNames = Object.keys(document?.calendars ?? {});
   const names = [calendar, skip, during?.closedOn ?? "", ...calendarNamesIn(document)];
@@ -48,7 +48,7 @@ async function buildAnew(recipe: Recipe, input: Input): Promise<Built> {
   const keys: ScheduleOptions = {
     calendars: calendarDocuments(others, names, recipe.codeResults),
     ...(input.takesDialect && recipe.dialect !== "unix" && { dialect: recipe.dialect }),
-    ...bounds,
+    ...(!input.isEnglish && bounds),
     ...(calendar && {
       calendar: document?.calendar ? { intersection: [document.calendar, calendar] } : calendar,
     }),
@@ -65,13 +65,13 @@ async function buildAnew(recipe: Recipe, input: Input): Promise<Built> {
   return { schedule: recipe.gap || recipe.fold ? withPolicy(schedule, dst) : schedule, typed, hasOwnZone };
 }
 
-async function fromEnglish({ text, start, calendars }: Recipe): Promise<ScheduleDocument> {
+async function fromEnglish({ text, calendars }: Recipe, bounds: ScheduleDocument): Promise<ScheduleDocument> {
   const { fromText } = await import("kalends/text");
   // Only the names matter to the reading. A fault in a calendar that the text does not use must not stop it.
   const names = Object.fromEntries(calendars.map(({ name }) => [name, { dates: [] }]));
   const { calendars: _, ...document } = fromText(text, {
     calendars: names,
-    ...(start && { start }),
+    ...bounds,
   }).toJSON();
   return document;
 }

@@ -38,13 +38,17 @@ export function readInput(text: string, dialect: Dialect): Input {
   return text.trimStart().startsWith("{") ? readDocument(text, dialect) : readText(text, dialect);
 }
 
-/** How cron, rules, calendar files, ISO times and ISO durations look, even when they are mistyped. */
-const NOTATION = /[*?=]|^\s*(@|\w+\(|(begin|dtstart)[:;]|[\d,/H-]+\s+[\d,/H-]+\s|(R\d*\/|PT?\d|\d)\S*\s*$)/i;
+/** How cron, rules, calendar files, ISO times and durations look, even when they are mistyped. */
+const NOTATION = /[*=]|\s\?|^(@|\w+\(|(begin|dtstart)[:;]|[\d,/H-]+\s+[\d,/H-]+\s|(R\d*\/|PT?\d|\d)\S*$)/i;
+const TIME_OF_DAY = /^\d\d?(:\d\d|(:\d\d)?[ap]m)$/i;
+
+/** It decides whose error is shown for text that is in no notation: the English reader's, or the notation's. */
+const looksEnglish = (text: string): boolean => TIME_OF_DAY.test(text) || (/\p{L}/u.test(text) && !NOTATION.test(text));
 
 function readText(text: string, dialect: Dialect): Input {
   const { form, error } = inspect(text);
   const locate: Input["locate"] = (problem) => (problem.text === text && problem.span) || undefined;
-  if (error && /\p{L}/u.test(text) && !NOTATION.test(text))
+  if (error && looksEnglish(text.trim()))
     return {
       form: "English",
       fields: () => [],
