@@ -6,7 +6,7 @@ SHELL := bash
 TOOLCHAIN_PATH := $(shell bash scripts/toolchain.sh)
 export PATH := $(or $(TOOLCHAIN_PATH),$(error the toolchain could not be set up))
 
-CORE_SOURCES := Cargo.toml $(wildcard Cargo.lock) core/Cargo.toml core/schema.json $(shell find core/src core/sql -type f)
+CORE_SOURCES := Cargo.toml $(wildcard Cargo.lock) core/Cargo.toml core/schema.json $(shell find core/src core/sql core/locales -type f)
 
 help:
 	@echo "make demo   print the same next runs from the npm package and the wheel"

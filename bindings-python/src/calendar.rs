@@ -104,8 +104,10 @@ impl Calendar {
     }
 
     /// A warning for each event that `invalid: "skip"` has left out.
-    fn lint<'py>(&self, py: Python<'py>) -> Result<Vec<Any<'py>>> {
-        explain::warnings(py, call_core(py, false, || self.inner.lint())?)
+    #[pyo3(signature = (*, locale=None))]
+    fn lint<'py>(&self, py: Python<'py>, locale: Option<&Any<'_>>) -> Result<Vec<Any<'py>>> {
+        let locale = explain::locale(locale)?;
+        explain::warnings(py, call_core(py, false, || self.inner.lint_in(locale))?)
     }
 
     /// The number of dates from `start` up to, not including, `end`.

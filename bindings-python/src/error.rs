@@ -2,7 +2,7 @@
 
 use std::error::Error as _;
 
-use kalends::{Error, ErrorCode};
+use kalends::{Error, ErrorCode, Value};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -65,6 +65,16 @@ pub fn exception(py: Python<'_>, error: &Error) -> PyResult<PyErr> {
     fields.set_item("text", error.text())?;
     fields.set_item("path", error.path())?;
     fields.set_item("hint", error.hint())?;
+    let params = PyDict::new(py);
+    for (name, value) in error.params() {
+        match value {
+            Value::Integer(number) => params.set_item(name, number)?,
+            Value::Text(text) => params.set_item(name, text)?,
+            _ => {}
+        }
+    }
+    fields.set_item("params", params)?;
+    fields.set_item("_wording", error.wording())?;
     let raised = PyErr::from_value(class(py)?.call((error.message(),), Some(&fields))?);
     if let Some(cause) = cause {
         raised.set_cause(py, Some(cause.clone_ref(py)));

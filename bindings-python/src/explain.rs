@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use kalends::{Conversion, Explanation, Warning};
+use kalends::{Conversion, DescribeOptions, Explanation, HourCycle, Locale, Warning};
 use pyo3::prelude::*;
 
 use crate::code_calendar::Owners;
-use crate::error::Result;
+use crate::error::{Result, expected};
 use crate::schedule::Schedule;
 use crate::{read, write};
 
@@ -16,6 +16,35 @@ fn record<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
 
 fn in_chars(text: &str, bytes: Range<usize>) -> (usize, usize) {
     (text[..bytes.start].chars().count(), text[..bytes.end].chars().count())
+}
+
+/// A `locale` argument: a tag, or `None` for English.
+pub fn locale(tag: Option<&Bound<'_, PyAny>>) -> Result<Locale> {
+    Ok(tag.map(|tag| Locale::named(read::text(tag)?)).transpose()?.unwrap_or_default())
+}
+
+/// The arguments of `describe`.
+pub fn options(
+    clock: Option<&Bound<'_, PyAny>>,
+    tag: Option<&Bound<'_, PyAny>>,
+    brief: Option<&Bound<'_, PyAny>>,
+) -> Result<DescribeOptions> {
+    let brief =
+        brief.map(|brief| brief.extract().map_err(|_| expected("True or False", brief))).transpose()?;
+    let clock = HourCycle::from_hours(clock.map_or(Ok(24), read::integer)?)?;
+    Ok(DescribeOptions { locale: locale(tag)?, clock, brief: brief.unwrap_or(false) })
+}
+
+/// The language of a tag, as the packs name it.
+#[pyfunction]
+pub fn language_of(tag: &Bound<'_, PyAny>) -> Result<&'static str> {
+    Ok(locale(Some(tag))?.tag())
+}
+
+/// An error's message and hint in a language, unless another release worded it.
+#[pyfunction]
+pub fn translate_error(wording: &str, tag: &Bound<'_, PyAny>) -> Result<Option<(String, String)>> {
+    Ok(kalends::translate_error(wording, locale(Some(tag))?).map(Into::into))
 }
 
 pub fn warnings(py: Python<'_>, warnings: Vec<Warning>) -> Result<Vec<Bound<'_, PyAny>>> {
@@ -47,10 +76,14 @@ pub fn live_document<'py>(py: Python<'py>, schedule: &Schedule) -> Result<Bound<
 pub fn form_and_fields<'py>(
     text: &Bound<'py, PyAny>,
     dialect: Option<&Bound<'py, PyAny>>,
+    tag: Option<&Bound<'py, PyAny>>,
 ) -> Result<(Option<&'static str>, Vec<Bound<'py, PyAny>>)> {
     let (class, text) = (record(text.py(), "InspectedField")?, read::text(text)?);
-    let inspection = kalends::inspect(text, dialect.and_then(|dialect| read::text(dialect).ok()));
+    let inspection =
+        kalends::inspect_in(text, dialect.and_then(|dialect| read::text(dialect).ok()), locale(tag)?);
     let fields = inspection.fields.into_iter();
-    let fields = fields.map(|field| class.call1((field.name, in_chars(text, field.span), field.help)));
+    let fields = fields.map(|field| {
+        class.call1((field.name, in_chars(text, field.span), field.help, field.label, field.values))
+    });
     Ok((inspection.form, fields.collect::<PyResult<_>>()?))
 }

@@ -2,7 +2,7 @@
 
 use kalends::chrono::{DateTime, FixedOffset};
 use kalends::column::{HoursMethod, Question};
-use kalends::{Duration, HourCycle, Value};
+use kalends::{Duration, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping, PyString};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
@@ -12,7 +12,7 @@ use crate::error::{Result, expected};
 use crate::read::{self, Place, Reader};
 use crate::schedule::Schedule;
 use crate::time::{Datetimes, Pair, amount, time, time_or_now};
-use crate::{call_core, column, write, zone};
+use crate::{call_core, column, explain, write, zone};
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -175,11 +175,17 @@ impl Hours {
         self.pairs(py, call_core(py, false, || self.inner.free(&inners, from, to, lasting))?)
     }
 
-    /// The hours in English, on the 24-hour clock unless `clock` is 12.
-    #[pyo3(signature = (*, clock=None))]
-    fn describe(&self, py: Python<'_>, clock: Option<&Any<'_>>) -> Result<String> {
-        let clock = HourCycle::from_hours(clock.map_or(Ok(24), read::integer)?)?;
-        call_core(py, false, || Ok(self.inner.describe(clock)))
+    /// The hours in words, on the 24-hour clock unless `clock` is 12.
+    #[pyo3(signature = (*, clock=None, locale=None, brief=None))]
+    fn describe(
+        &self,
+        py: Python<'_>,
+        clock: Option<&Any<'_>>,
+        locale: Option<&Any<'_>>,
+        brief: Option<&Any<'_>>,
+    ) -> Result<String> {
+        let options = explain::options(clock, locale, brief)?;
+        call_core(py, false, || Ok(self.inner.describe(options)))
     }
 
     /// The document, in JSON's types, which rebuilds equal hours.

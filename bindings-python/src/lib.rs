@@ -29,7 +29,7 @@ mod native {
     #[pymodule_export]
     use crate::engine::{Driver, Engine, Run, Status, add_duration, load_jobs, sqlite_records};
     #[pymodule_export]
-    use crate::explain::{form_and_fields, live_document};
+    use crate::explain::{form_and_fields, language_of, live_document, translate_error};
     #[pymodule_export]
     use crate::hours::Hours;
     #[pymodule_export]
@@ -43,6 +43,8 @@ mod native {
     const DIALECT_NAMES: [&str; 10] = kalends::DIALECTS;
     #[pymodule_export]
     const JSON_SCHEMA: &str = kalends::JSON_SCHEMA;
+    #[pymodule_export]
+    const LOCALE_TAGS: [&str; kalends::Locale::TAGS.len()] = kalends::Locale::TAGS;
     #[pymodule_export]
     const TZDB_VERSION: &str = kalends::TZDB_VERSION;
     #[pymodule_export]

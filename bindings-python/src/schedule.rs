@@ -1,7 +1,7 @@
 //! The `Schedule` class and its iterator.
 
 use kalends::column::{Question, ScheduleMethod};
-use kalends::{HourCycle, Limits, Time, Value, Zone};
+use kalends::{Limits, Time, Value, Zone};
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDict, PyList};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
@@ -298,18 +298,30 @@ impl Schedule {
         write::value(py, &self.inner.parts()?, &self.owners)
     }
 
-    /// The schedule in English, on the 24-hour clock unless `clock` is 12.
-    #[pyo3(signature = (*, clock=None))]
-    fn describe(&self, py: Python<'_>, clock: Option<&Bound<'_, PyAny>>) -> Result<String> {
-        let hours = HourCycle::from_hours(clock.map_or(Ok(24), read::integer)?)?;
-        self.find(py, || Ok(self.inner.describe(hours)))
+    /// The schedule in words, on the 24-hour clock unless `clock` is 12.
+    #[pyo3(signature = (*, clock=None, locale=None, brief=None))]
+    fn describe(
+        &self,
+        py: Python<'_>,
+        clock: Option<&Bound<'_, PyAny>>,
+        locale: Option<&Bound<'_, PyAny>>,
+        brief: Option<&Bound<'_, PyAny>>,
+    ) -> Result<String> {
+        let options = explain::options(clock, locale, brief)?;
+        self.find(py, || Ok(self.inner.describe(options)))
     }
 
     /// Warnings about common slips, and about what will surprise after `now`.
-    #[pyo3(signature = (now=None))]
-    fn lint<'py>(&self, py: Python<'py>, now: Option<&Bound<'py, PyAny>>) -> Result<Vec<Bound<'py, PyAny>>> {
+    #[pyo3(signature = (now=None, *, locale=None))]
+    fn lint<'py>(
+        &self,
+        py: Python<'py>,
+        now: Option<&Bound<'py, PyAny>>,
+        locale: Option<&Bound<'_, PyAny>>,
+    ) -> Result<Vec<Bound<'py, PyAny>>> {
         let now = time_or_now(py, now)?;
-        explain::warnings(py, call_core(py, false, || self.inner.lint(now))?)
+        let locale = explain::locale(locale)?;
+        explain::warnings(py, call_core(py, false, || self.inner.lint_in(now, locale))?)
     }
 
     /// Why `time` is an occurrence, or why not. A date alone asks about that whole day.

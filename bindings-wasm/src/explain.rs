@@ -2,36 +2,38 @@
 
 use std::ops::Range;
 
-use kalends::{HourCycle, Warning};
+use kalends::{DescribeOptions, HourCycle, Warning};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
 use crate::handle::Handle;
 use crate::input::to_time;
+use crate::locale::loaded;
 use crate::output::{Answer, from_span, from_value, nullable, object};
 
 #[wasm_bindgen(js_name = scheduleDescribe)]
-pub fn describe(schedule: &Handle, clock: f64) -> Answer<String> {
-    Ok(schedule.schedule().describe(to_cycle(clock)?))
+pub fn describe(schedule: &Handle, clock: f64, locale: usize, brief: bool) -> Answer<String> {
+    Ok(schedule.schedule().describe(to_options(clock, locale, brief)?))
 }
 
 #[wasm_bindgen(js_name = hoursDescribe)]
-pub fn describe_hours(hours: &Handle, clock: f64) -> Answer<String> {
-    Ok(hours.hours().describe(to_cycle(clock)?))
+pub fn describe_hours(hours: &Handle, clock: f64, locale: usize, brief: bool) -> Answer<String> {
+    Ok(hours.hours().describe(to_options(clock, locale, brief)?))
 }
 
-fn to_cycle(clock: f64) -> kalends::Result<HourCycle> {
-    HourCycle::from_hours(if clock.fract() == 0.0 { clock as i64 } else { 0 })
+fn to_options(clock: f64, locale: usize, brief: bool) -> kalends::Result<DescribeOptions> {
+    let clock = HourCycle::from_hours(if clock.fract() == 0.0 { clock as i64 } else { 0 })?;
+    Ok(DescribeOptions { locale: loaded(locale), clock, brief })
 }
 
 #[wasm_bindgen(js_name = scheduleLint)]
-pub fn lint(schedule: &Handle, now: &JsValue) -> Answer<JsValue> {
-    Ok(from_warnings(&schedule.schedule().lint(to_time(now)?)?))
+pub fn lint(schedule: &Handle, now: &JsValue, locale: usize) -> Answer<JsValue> {
+    Ok(from_warnings(&schedule.schedule().lint_in(to_time(now)?, loaded(locale))?))
 }
 
 #[wasm_bindgen(js_name = calendarLint)]
-pub fn lint_calendar(calendar: &Handle) -> Answer<JsValue> {
-    Ok(from_warnings(&calendar.calendar().lint()?))
+pub fn lint_calendar(calendar: &Handle, locale: usize) -> Answer<JsValue> {
+    Ok(from_warnings(&calendar.calendar().lint_in(loaded(locale))?))
 }
 
 #[wasm_bindgen(js_name = scheduleExplain)]
@@ -56,15 +58,21 @@ pub fn convert(schedule: &Handle, target: &str) -> Answer<JsValue> {
 }
 
 #[wasm_bindgen]
-pub fn inspect(text: &str, dialect: &str) -> JsValue {
-    let inspection = kalends::inspect(text, Some(dialect));
+pub fn inspect(text: &str, dialect: &str, locale: usize) -> JsValue {
+    let inspection = kalends::inspect_in(text, Some(dialect), loaded(locale));
     let fields = Array::new();
     for field in &inspection.fields {
         let span = in_utf16(text, &field.span);
+        let values = field
+            .values
+            .as_ref()
+            .map(|values| values.iter().map(|value| JsValue::from(*value as f64)).collect::<Array>());
         fields.push(&object([
             ("name", field.name.into()),
+            ("label", field.label.as_str().into()),
             ("span", span),
             ("help", field.help.as_str().into()),
+            ("values", nullable(values)),
         ]));
     }
     object([("form", nullable(inspection.form)), ("fields", fields.into()), ("error", JsValue::NULL)])

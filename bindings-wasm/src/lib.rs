@@ -11,6 +11,7 @@ mod handle;
 mod host;
 mod hours;
 mod input;
+mod locale;
 #[cfg(all(feature = "engine", target_family = "wasm"))]
 mod memory;
 mod output;

@@ -51,6 +51,8 @@ pub fn from_error(error: &Error) -> JsValue {
         ("path", error.path().into()),
         ("text", error.text().into()),
         ("span", error.span_utf16().map(from_span).into()),
+        ("params", from_value(&Value::Map(error.params()))),
+        ("wording", error.wording().into()),
         ("cause", thrown.map(|thrown| thrown.value.clone()).into()),
     ]))
 }

@@ -2,7 +2,9 @@
 
 use std::{fmt, ops::Range, sync::Arc};
 
+use crate::language::{Meaning, key, mean, parameters, wording};
 use crate::text::span_of;
+use crate::{Locale, Value};
 
 /// The result of anything that can fail in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -89,15 +91,20 @@ struct Details {
     code: ErrorCode,
     message: String,
     hint: Option<String>,
+    /// What the message and the hint mean, where they can be translated.
+    meanings: [Meaning; 2],
     path: Option<String>,
     place: Option<(String, Range<usize>)>,
     cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
-/// Builds an [`Error`] from a code's name and a format string.
+/// Builds an [`Error`] from a code's name, and a format string or, to be translated, a message's key and parts.
 macro_rules! error {
+    ($code:ident, $format:literal $($values:tt)*) => {
+        $crate::Error::formatted($crate::ErrorCode::$code, format_args!($format $($values)*))
+    };
     ($code:ident, $($message:tt)+) => {
-        $crate::Error::formatted($crate::ErrorCode::$code, format_args!($($message)+))
+        $crate::Error::meaning($crate::ErrorCode::$code, $crate::language::mean!($($message)+))
     };
 }
 pub(crate) use error;
@@ -106,8 +113,8 @@ impl Error {
     /// An error with only a code and a message.
     #[cold]
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Details { code, message, hint: None, path: None, place: None, cause: None }))
+        let (message, meanings) = (message.into(), Default::default());
+        Self(Box::new(Details { code, message, hint: None, meanings, path: None, place: None, cause: None }))
     }
 
     #[cold]
@@ -116,11 +123,31 @@ impl Error {
         Self::new(code, fmt::format(message))
     }
 
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn meaning(code: ErrorCode, message: Meaning) -> Self {
+        let mut error = Self::new(code, message.in_english());
+        error.0.meanings[0] = message;
+        error
+    }
+
+    /// Adds what to try, in a way that can be translated.
+    pub(crate) fn hinting(self, hint: impl Into<Meaning>) -> Self {
+        #[cold]
+        #[inline(never)]
+        fn add(error: Error, hint: Meaning) -> Error {
+            let mut error = error.with_hint(hint.in_english());
+            error.0.meanings[1] = hint;
+            error
+        }
+        add(self, hint.into())
+    }
+
     /// Adds what to try.
     #[cold]
     #[inline(never)]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.hint = Some(hint.into());
+        (self.0.hint, self.0.meanings[1]) = (Some(hint.into()), Meaning::default());
         self
     }
 
@@ -153,10 +180,22 @@ impl Error {
         self
     }
 
-    /// Puts words in front of the message.
+    /// Makes its message a part of the one that `wrap` gives.
+    #[cold]
+    pub(crate) fn within(mut self, wrap: &dyn Fn(Meaning) -> Meaning) -> Self {
+        let inner = std::mem::take(&mut self.0.meanings[0]);
+        let is_english = inner.is_empty();
+        let whole = wrap(if is_english { self.message().into() } else { inner });
+        self.0.message = whole.in_english();
+        self.0.meanings[0] = if is_english { Meaning::default() } else { whole };
+        self
+    }
+
+    /// Puts words in front of the message, which then stays English.
     #[cold]
     pub(crate) fn prefixed(mut self, words: &str) -> Self {
         self.0.message.insert_str(0, words);
+        self.0.meanings[0] = Meaning::default();
         self
     }
 
@@ -173,9 +212,9 @@ impl Error {
     /// Suggests the nearest of the `known` words, or else lists them.
     #[cold]
     pub(crate) fn suggesting(self, word: &str, known: &[&str]) -> Self {
-        self.with_hint(match nearest(word, known.iter().copied()) {
-            Some(nearest) => format!("did you mean \"{nearest}\"?"),
-            None => format!("use one of: {}", known.join(", ")),
+        self.hinting(match nearest(word, known.iter().copied()) {
+            Some(nearest) => mean!(key::DID_YOU_MEAN, nearest),
+            None => mean!(key::USE_ONE_OF, known.join(", ")),
         })
     }
 
@@ -199,6 +238,43 @@ impl Error {
     /// What to try.
     pub fn hint(&self) -> Option<&str> {
         self.0.hint.as_deref()
+    }
+
+    /// The values in the message and the hint, by name. There are none if the error has no translations.
+    pub fn params(&self) -> Vec<(String, Value)> {
+        let mut found = Vec::new();
+        self.translatable().iter().for_each(|meaning| parameters(meaning, &mut found));
+        found
+    }
+
+    /// The same error in another language. Only those that typing a schedule, a phrase or a zone can give
+    /// are translated.
+    ///
+    /// ```
+    /// let error = kalends::Schedule::new("30 24 * * MON").unwrap_err().localize("de".parse()?);
+    /// assert_eq!(error.hint(), Some("Mitternacht ist Stunde 0"));
+    /// # Ok::<(), kalends::Error>(())
+    /// ```
+    #[must_use]
+    pub fn localize(&self, locale: Locale) -> Self {
+        let mut error = self.clone();
+        if let [message, hint] = self.translatable() {
+            error.0.message = locale.render(message);
+            error.0.hint = (!hint.is_empty()).then(|| locale.render(hint)).or(error.0.hint);
+        }
+        error
+    }
+
+    /// What a host keeps with its copy of the error, for [`translate_error`](crate::translate_error).
+    #[doc(hidden)]
+    pub fn wording(&self) -> Option<String> {
+        let [message, hint] = self.translatable() else { return None };
+        Some(wording(message, hint))
+    }
+
+    /// The meanings of the message and the hint, or neither if the message is English alone.
+    pub(crate) fn translatable(&self) -> &[Meaning] {
+        if self.0.meanings[0].is_empty() { &[] } else { &self.0.meanings }
     }
 
     /// The place in the document, such as `union[0].cron`.

@@ -38,6 +38,7 @@ mod hours;
 pub mod import;
 mod interop;
 mod interval;
+mod language;
 mod limits;
 mod points;
 mod rrule;
@@ -51,9 +52,11 @@ pub use calendar::{Calendar, CodeCalendar};
 pub use document::{Builder, Value};
 pub use error::{Error, ErrorCode, Result};
 pub use explain::{
-    Conversion, DIALECTS, Explanation, HourCycle, InspectedField, Inspection, Warning, inspect,
+    Conversion, DIALECTS, DescribeOptions, Explanation, HourCycle, InspectedField, Inspection, Warning,
+    inspect, inspect_in,
 };
 pub use hours::Hours;
+pub use language::{Locale, translate_error};
 pub use limits::Limits;
 pub use schedule::{Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};

@@ -2,6 +2,7 @@
 
 use crate::document::{Fields, Value};
 use crate::error::{Error, Result, error};
+use crate::language::key;
 use crate::time::Duration;
 
 const KEYS: [&str; 10] = [
@@ -137,7 +138,10 @@ impl Limits {
     }
 
     pub(crate) fn check_expression(&self, text: &str) -> Result<()> {
-        check(text.len(), self.expression, "the expression is longer than", "bytes", "expression")
+        if text.len() > self.expression {
+            return Err(error!(TooLarge, key::TOO_LONG, self.expression));
+        }
+        Ok(())
     }
 
     pub(crate) fn check_results(&self, count: usize) -> Result<()> {

@@ -4,6 +4,7 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "rolldown";
 import { inline } from "./inline.js";
+import { TAGS, writeLocales } from "./locales.js";
 import { root } from "./tools.js";
 
 const source = join(root, "npm/src");
@@ -63,22 +64,23 @@ function externalIndex(id) {
   };
 }
 
-/** Asks the wasm itself, through its glue alone. */
-async function readTzdbVersion(built) {
-  const { output } = await build({ ...options(built, "file", {}), input: built.glue, write: false });
+/** The wasm's functions, through its glue alone. */
+async function start(built, common = options(built, "file", {})) {
+  const { output } = await build({ ...common, input: built.glue, write: false });
   const glue = await import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
   glue.initSync({ module: readFileSync(built.wasm) });
-  return glue.tzdbVersion();
+  return glue;
 }
 
 /** @param wasms the files of the `preview`, `fast` and `full` wasm. */
 export async function bundle(wasms) {
-  const tzdbVersion = await readTzdbVersion(wasms.preview);
+  const tzdbVersion = (await start(wasms.preview)).tzdbVersion();
   for (const { name, wasm, loader, entries, indexFrom } of FOLDERS) {
     const built = wasms[wasm];
     const dir = join(dist, name);
     const define = {
       BUILT_TZDB_VERSION: JSON.stringify(tzdbVersion),
+      BUILT_LOCALES: JSON.stringify(TAGS.join(", ")),
       BUILT_VERSION: JSON.stringify(version),
     };
     if (loader === "inline") define.INLINE_WASM = JSON.stringify(inline(readFileSync(built.wasm)));
@@ -102,7 +104,7 @@ export async function bundle(wasms) {
   }
 }
 
-/** `npx kalends`, which shares no file with the library. */
+/** `npx kalends`, which shares no file with the library, and the packs that its wasm holds. */
 export async function bundleCommand(built) {
   const dir = join(dist, "cli");
   const common = options(built, "file", {});
@@ -114,5 +116,6 @@ export async function bundleCommand(built) {
     output: { dir, comments: { jsdoc: false } },
   });
   chmodSync(join(dir, "main.js"), 0o755);
+  writeLocales((await start(built, { ...common, resolve: { alias } })).localePacks(), join(dist, "locales"));
   copyFileSync(built.wasm, join(dir, "kalends.wasm"));
 }

@@ -2,6 +2,8 @@
 
 import type { Summary } from "./documents.js";
 import { KalendsError, kindOf, tagOf } from "./error.js";
+import type { DescribeOptions, LintOptions } from "./explanations.js";
+import { toLocale } from "./locale.js";
 
 /** The ISO text of a Temporal value (native or polyfilled); undefined for any other object. */
 export function temporalText(value: object, tag = tagOf(value)): string | undefined {
@@ -87,11 +89,21 @@ export function toOptions<Options extends object>(
   });
 }
 
-/** The `clock` option of `describe`. */
-export function toClock(options: { readonly clock?: number | undefined } | undefined): number {
-  const { clock, ...others } = toOptions(options, "{ clock: 12 }");
-  refuseUnknown(others, "clock alone");
-  return Number(clock ?? 24);
+/** The options of `describe`, as the wasm takes them. */
+export function toWording(options: DescribeOptions | undefined): [clock: number, locale: number, brief: boolean] {
+  const { clock, locale, brief, ...others } = toOptions(options, "{ clock: 12 }");
+  refuseUnknown(others, "clock, locale and brief");
+  if (typeof (brief ?? false) !== "boolean") {
+    throw new KalendsError("invalid", `brief must be true or false, not ${kindOf(brief)}`);
+  }
+  return [Number(clock ?? 24), toLocale(locale), brief ?? false];
+}
+
+/** The one option of `lint`. */
+export function toLintLocale(options: LintOptions | undefined): number {
+  const { locale, ...others } = toOptions(options, "{ locale: de }");
+  refuseUnknown(others, "locale alone");
+  return toLocale(locale);
 }
 
 /** The title of exported events, given alone or as `{ summary }`. */

@@ -1,10 +1,10 @@
-import { refuseUnknown, toDate, toInteger, toOptions, toSummary } from "./arguments.js";
+import { refuseUnknown, toDate, toInteger, toLintLocale, toOptions, toSummary } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildCalendar, Capture } from "./capture.js";
 import { type Column, column, isColumn } from "./columns.js";
 import { Compiled } from "./compiled.js";
 import type { CalendarDocument, CalendarLike, DateLike, Limits, Reschedule, Summary } from "./documents.js";
-import type { Warning } from "./explanations.js";
+import type { LintOptions, Warning } from "./explanations.js";
 import { Handle } from "./handle.js";
 import type { Stored } from "./shapes.js";
 import { type StandardSchema, standardSchema } from "./standard-schema.js";
@@ -145,8 +145,8 @@ export class Calendar extends Compiled {
   }
 
   /** A warning for each event that `invalid: "skip"` has left out. */
-  lint(): Warning[] {
-    return wasm().calendarLint(this.#handle) as Warning[];
+  lint(options?: LintOptions): Warning[] {
+    return wasm().calendarLint(this.#handle, toLintLocale(options)) as Warning[];
   }
 
   /** Whether `other` is a calendar with the same document. Code calendars compare by identity. */

@@ -1,4 +1,6 @@
 import { brand } from "./brand.js";
+import { type Locale, toLocale } from "./locale.js";
+import { wasm } from "./wasm.js";
 
 export type ErrorCode =
   | "syntax"
@@ -33,6 +35,9 @@ export interface ErrorDetails {
   path?: string | undefined;
   text?: string | undefined;
   span?: Span | undefined;
+  params?: KalendsError["params"] | undefined;
+  /** What the message and the hint mean, as the core wrote it. @internal */
+  wording?: string | undefined;
   cause?: unknown;
 }
 
@@ -47,6 +52,10 @@ export class KalendsError extends Error {
   /** The text that `span` points into. */
   readonly text: string | undefined;
   readonly span: Span | undefined;
+  /** The values in the message and the hint, by name. Empty if the error has no translations. */
+  readonly params: Readonly<Record<string, string | number>>;
+  /** Not a private field, which a proxy such as Vue's could not reach. @internal */
+  declare readonly wording: string | undefined;
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
@@ -55,10 +64,23 @@ export class KalendsError extends Error {
     this.path = details.path;
     this.text = details.text;
     this.span = details.span;
+    this.params = details.params ?? {};
+    Object.defineProperty(this, "wording", { value: details.wording });
+  }
+
+  /**
+   * The same error in a pack's language. Only those that typing a schedule, a phrase or a zone can give are
+   * translated; any other comes back as it is.
+   */
+  localize(locale: Locale | undefined): KalendsError {
+    const [language, wording] = [toLocale(locale), this.wording];
+    const said = language && wording && wasm().translateError(wording, language);
+    if (!said) return this;
+    return new KalendsError(this.code, said[0], { ...this, hint: said[1] || this.hint, wording, cause: this.cause });
   }
 
   /** `JSON.stringify` leaves out an Error's message and name, as they are not enumerable. */
-  toJSON(): Pick<KalendsError, "name" | "message" | "code" | "hint" | "path" | "text" | "span"> {
+  toJSON(): Pick<KalendsError, "name" | "message" | "code" | "hint" | "path" | "text" | "span" | "params"> {
     return { ...this, name: this.name, message: this.message };
   }
 

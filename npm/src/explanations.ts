@@ -2,11 +2,21 @@
 
 import type { Dialect } from "./documents.js";
 import type { KalendsError, Span } from "./error.js";
+import type { Locale } from "./locale.js";
 import type { Schedule } from "./schedule.js";
 
 export interface DescribeOptions {
   /** `6:30 PM` or, by default, `18:30`. */
   readonly clock?: 12 | 24 | undefined;
+  /** The language's pack. The default is English. */
+  readonly locale?: Locale | undefined;
+  /** Leaves out the zone and the bounds, for a label. */
+  readonly brief?: boolean | undefined;
+}
+
+export interface LintOptions {
+  /** The pack of the language for messages and hints. The default is English. */
+  readonly locale?: Locale | undefined;
 }
 
 export type WarningCode =
@@ -83,9 +93,16 @@ export interface Inspection {
 }
 
 export interface InspectedField {
-  /** Such as `day of week` or `BYDAY`. */
+  /** Such as `day of week` or `BYDAY`, in every language. */
   readonly name: string;
+  /** The name for people to read. */
+  readonly label: string;
   readonly span: Span;
   /** What may be written there. */
   readonly help: string;
+  /**
+   * What a cron field selects, ascending and numbered as in its dialect. Null for other fields, and for one with
+   * an error, `L`, `W`, `#` or `H`.
+   */
+  readonly values: number[] | null;
 }

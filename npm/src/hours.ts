@@ -1,4 +1,4 @@
-import { refuseUnknown, toClock, toOptions, toTime } from "./arguments.js";
+import { refuseUnknown, toWording, toOptions, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildHours, Capture, scheduleHandle } from "./capture.js";
 import { type Column, column, isColumn } from "./columns.js";
@@ -113,9 +113,9 @@ export class Hours extends Compiled {
     return wasm().hoursFree(this.#handle, handles, toTime(start), toTime(end), toAmount(lasting));
   }
 
-  /** The hours in English, such as "Open from 09:00 to 17:00 on weekdays (Europe/Paris)". */
+  /** The hours in words, such as "Open from 09:00 to 17:00 on weekdays (Europe/Paris)". */
   describe(options?: DescribeOptions): string {
-    return wasm().hoursDescribe(this.#handle, toClock(options));
+    return wasm().hoursDescribe(this.#handle, ...toWording(options));
   }
 
   /** Whether `other` is hours with the same document. Code calendars compare by identity. */

@@ -1,4 +1,4 @@
-import { refuseUnknown, toClock, toCount, toOptions, toSummary, toText, toTime } from "./arguments.js";
+import { refuseUnknown, toLintLocale, toWording, toCount, toOptions, toSummary, toText, toTime } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildSchedule, Capture, scheduleHandle } from "./capture.js";
 import { type Column, column, columns, isColumn } from "./columns.js";
@@ -12,7 +12,7 @@ import type {
   Summary,
   TimeLike,
 } from "./documents.js";
-import type { Conversion, ConvertTarget, DescribeOptions, Explanation, Warning } from "./explanations.js";
+import type { Conversion, ConvertTarget, DescribeOptions, Explanation, LintOptions, Warning } from "./explanations.js";
 import { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
 import type { Stored } from "./shapes.js";
@@ -201,14 +201,14 @@ export class Schedule extends Compiled {
     return wasm().scheduleParts(this.#handle);
   }
 
-  /** The schedule in English, such as "At 09:00 on weekdays (America/New_York)". */
+  /** The schedule in words, such as "At 09:00 on weekdays (America/New_York)". */
   describe(options?: DescribeOptions): string {
-    return wasm().scheduleDescribe(this.#handle, toClock(options));
+    return wasm().scheduleDescribe(this.#handle, ...toWording(options));
   }
 
   /** Warnings about common slips, and about what will surprise after `now`. */
-  lint(now: TimeLike = Date.now()): Warning[] {
-    return wasm().scheduleLint(this.#handle, toTime(now));
+  lint(now: TimeLike = Date.now(), options?: LintOptions): Warning[] {
+    return wasm().scheduleLint(this.#handle, toTime(now), toLintLocale(options));
   }
 
   /** Why `time` is an occurrence, or why not. A date alone asks about that whole day. */

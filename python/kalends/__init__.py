@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kalends._engine import Abort, LastRun, Notice, Record, Routing, RunRecord, Synced
 from kalends._errors import KalendsError
-from kalends._inspect import DIALECTS, inspect
+from kalends._inspect import DIALECTS, LOCALES, inspect
 from kalends._names import NoticeKind, RunOutcome, SkipReason
 from kalends._native import (
     TZDB_VERSION,
@@ -66,6 +66,7 @@ __version__ = _VERSION
 
 __all__ = [
     "DIALECTS",
+    "LOCALES",
     "TZDB_VERSION",
     "Abort",
     "Calendar",

@@ -1,5 +1,7 @@
 """The package's one exception."""
 
+from kalends._native import language_of, translate_error
+
 # How many characters a traceback shows on each side of the start of a span.
 _CONTEXT = 60
 
@@ -14,6 +16,7 @@ class KalendsError(ValueError):
         text: The text that `span` points into.
         path: The place in the document, such as `"union[0].cron"`.
         hint: What to try instead.
+        params: The values in the message and the hint, by name. Empty if the error has no translations.
     """
 
     __module__ = "kalends"
@@ -27,6 +30,8 @@ class KalendsError(ValueError):
         text: str | None = None,
         path: str | None = None,
         hint: str | None = None,
+        params: dict[str, str | int] | None = None,
+        _wording: str | None = None,
     ) -> None:
         super().__init__(message)
         self.message = message
@@ -35,8 +40,31 @@ class KalendsError(ValueError):
         self.text = text
         self.path = path
         self.hint = hint
+        self.params = params or {}
+        self._wording = _wording
         # Tracebacks print these below the message, from Python 3.11 on.
         self.__notes__ = notes(text, span, {"at": path, "hint": hint})
+
+    def localize(self, locale: str | None) -> "KalendsError":
+        """The same error in another language.
+
+        Only those that typing a schedule, a phrase or a zone can give are translated; any other comes back as
+        it is.
+        """
+        language = None if locale is None else language_of(locale)
+        said = translate_error(self._wording, language) if self._wording and language else None
+        if said is None:
+            return self
+        return KalendsError(
+            said[0],
+            code=self.code,
+            span=self.span,
+            text=self.text,
+            path=self.path,
+            hint=said[1] or self.hint,
+            params=dict(self.params),
+            _wording=self._wording,
+        )
 
 
 def notes(text: str | None, span: tuple[int, int] | None, labelled: dict[str, str | None]) -> list[str]:

@@ -29,6 +29,7 @@ __all__ = [
     "COMMANDS",
     "DIALECT_NAMES",
     "JSON_SCHEMA",
+    "LOCALE_TAGS",
     "TZDB_VERSION",
     "VERSION",
     "ArrowColumn",
@@ -41,17 +42,20 @@ __all__ = [
     "Status",
     "add_duration",
     "form_and_fields",
+    "language_of",
     "live_document",
     "load_jobs",
     "local_time",
     "next_transition",
     "run_command",
     "sqlite_records",
+    "translate_error",
     "zone_info",
     "zones",
 ]
 
 COMMANDS: list[tuple[str, str]]
+LOCALE_TAGS: Final[list[str]]
 DIALECT_NAMES: Final[list[str]]
 JSON_SCHEMA: Final[str]
 TZDB_VERSION: Final[str]
@@ -72,7 +76,13 @@ def next_transition(zone: str, after: TimeLike | None = None) -> datetime | None
 def run_command(words: list[str], files: ModuleType) -> tuple[str, str, int]:
     """Standard output, standard error and the exit code of one of `COMMANDS`."""
 
-def form_and_fields(text: str, dialect: object) -> tuple[str | None, list[InspectedField]]:
+def language_of(tag: str) -> str:
+    """The language of a tag, as the packs name it."""
+
+def translate_error(wording: str, tag: str) -> tuple[str, str] | None:
+    """An error's message and hint in a language, unless another release worded it."""
+
+def form_and_fields(text: str, dialect: object, tag: str | None) -> tuple[str | None, list[InspectedField]]:
     """The form and the fields of schedule text."""
 
 def live_document(schedule: Schedule) -> dict[str, Any]:
@@ -196,10 +206,10 @@ class Schedule:
     def parts(self) -> dict[str, Any]:
         """The parts of its one rule, as the key `rrule` takes them."""
 
-    def describe(self, *, clock: Literal[12, 24] | None = None) -> str:
-        """The schedule in English, on the 24-hour clock unless `clock` is 12."""
+    def describe(self, *, clock: Literal[12, 24] | None = None, locale: str | None = None, brief: bool | None = None) -> str:
+        """The schedule in words, on the 24-hour clock unless `clock` is 12."""
 
-    def lint(self, now: TimeLike | None = None) -> list[LintWarning]:
+    def lint(self, now: TimeLike | None = None, *, locale: str | None = None) -> list[LintWarning]:
         """Warnings about common slips, and about what will surprise after `now`."""
 
     def explain(self, time: TimeLike) -> Explanation:
@@ -272,7 +282,7 @@ class Calendar:
     def to_ics(self, start: DateLike, end: DateLike, summary: str | None = None) -> str:
         """An iCalendar file with an all-day event for each date from `start` up to, not including, `end`."""
 
-    def lint(self) -> list[LintWarning]:
+    def lint(self, *, locale: str | None = None) -> list[LintWarning]:
         """A warning for each event that `invalid: "skip"` has left out."""
 
     def union(self, *others: CalendarLike) -> Calendar: ...
@@ -359,8 +369,8 @@ class Hours:
     ) -> list[tuple[datetime, datetime]]:
         """Those spans less the spans of the `busy` schedules. With `lasting`, none is shorter."""
 
-    def describe(self, *, clock: Literal[12, 24] | None = None) -> str:
-        """The hours in English, on the 24-hour clock unless `clock` is 12."""
+    def describe(self, *, clock: Literal[12, 24] | None = None, locale: str | None = None, brief: bool | None = None) -> str:
+        """The hours in words, on the 24-hour clock unless `clock` is 12."""
 
     def to_dict(self) -> dict[str, Any]:
         """The document, which rebuilds equal hours."""

@@ -1,6 +1,6 @@
 """The records that queries return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
@@ -83,10 +83,15 @@ class InspectedField:
     """One part of a schedule's text."""
 
     name: str
-    """Such as `day of week` or `BYDAY`."""
+    """Such as `day of week` or `BYDAY`, in every language."""
     span: tuple[int, int]
     help: str
     """What may be written there."""
+    label: str = ""
+    """The name for people to read."""
+    values: list[int] | None = field(default=None, hash=False)
+    """What a cron field selects, ascending and numbered as in its dialect. None for other fields, and for one
+    with an error, `L`, `W`, `#` or `H`."""
 
 
 @dataclass(frozen=True, slots=True)

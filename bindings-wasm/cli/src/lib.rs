@@ -1,7 +1,7 @@
 //! The WebAssembly behind `npx kalends`. It is apart from the library's, so that no page or Worker holds its readers.
 
-use kalends::Time;
 use kalends::cli::{Files, Host};
+use kalends::{Locale, Time};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "#files")]
@@ -38,6 +38,12 @@ impl Files for NodeFiles {
     fn absolute(&self, path: &str) -> String {
         absolute(path)
     }
+}
+
+/// For the package's build, which makes a module of each.
+#[wasm_bindgen(js_name = localePacks)]
+pub fn locale_packs() -> Vec<String> {
+    Locale::packs().iter().map(|pack| pack.to_string()).collect()
 }
 
 /// Standard output, standard error and the exit code.

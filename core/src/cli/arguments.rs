@@ -120,6 +120,7 @@ fn options(command: Command) -> Options {
         Command::Explain => &[
             ("at", "TIME", "the time, or the whole date, to ask about"),
             ("clock", "12|24", "how to write times of day"),
+            ("locale", "TAG", "the language of the description and the warnings"),
             NOW,
         ],
         Command::Convert => &[("to", "TARGET", "rrule, or a cron dialect")],

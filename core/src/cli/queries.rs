@@ -6,7 +6,9 @@ use super::files::{read_text, unreadable};
 use super::problem::Problem;
 use super::report::{Report, or_null};
 use crate::error::error;
-use crate::{HourCycle, Limits, Preview, Result, Schedule, Time, Value, Warning, Zone};
+use crate::{
+    DescribeOptions, HourCycle, Limits, Locale, Preview, Result, Schedule, Time, Value, Warning, Zone,
+};
 
 /// The whole answer is held in memory before it is printed.
 const MOST_RUNS: i128 = 1_000_000;
@@ -44,9 +46,12 @@ fn run_value(run: &Preview) -> Value {
 pub(super) fn explain(arguments: &Arguments, host: Host) -> Result<Report> {
     let schedule = schedule(arguments, host)?;
     let hours = arguments.text("clock").and_then(|hours| hours.parse().ok()).unwrap_or(24);
-    let description = schedule.describe(HourCycle::from_hours(hours)?);
+    let locale = Locale::named(arguments.text("locale").as_deref().unwrap_or("en"))?;
+    let description =
+        schedule.describe(DescribeOptions { locale, clock: HourCycle::from_hours(hours)?, brief: false });
     let answer = arguments.time("at")?.map(|time| schedule.explain(time)).transpose()?;
-    let (warnings, warning_lines) = shown(schedule.lint(arguments.time("now")?.unwrap_or(host.now))?);
+    let (warnings, warning_lines) =
+        shown(schedule.lint_in(arguments.time("now")?.unwrap_or(host.now), locale)?);
     let explanation = answer.as_ref().map(|answer| {
         let reason = answer.reason.as_str().into();
         Value::map([("matches", answer.matches.into()), ("reason", reason), ("code", answer.code.into())])

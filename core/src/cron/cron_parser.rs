@@ -2,6 +2,7 @@
 
 use super::{Cron, Term, Unit};
 use crate::error::Result;
+use crate::language::key;
 
 impl Cron<'_> {
     pub(super) fn check_for_cron_parser(&self, unit: Unit) -> Result<()> {
@@ -23,7 +24,7 @@ impl Cron<'_> {
         if unit == Unit::Day {
             let possible = (2 << field.longest_month) - 1;
             if seen & possible == 0 && matches!(self.field(Unit::Weekday).text, "*" | "?") {
-                return Err(self.dialect.refuses("days that none of the months has"));
+                return Err(self.dialect.refuses(key::IMPOSSIBLE_DAYS));
             }
             // With a single month, it drops the days that the month lacks before it looks for repeats.
             if seen & possible != 0 && self.days.months.is_power_of_two() {
@@ -32,7 +33,7 @@ impl Cron<'_> {
         }
         match repeated {
             0 => Ok(()),
-            _ => Err(self.dialect.refuses("a value twice in one field").with_hint("remove the overlap")),
+            _ => Err(self.dialect.refuses(key::REPEATED_VALUE).hinting(key::REPEATED_VALUE_HINT)),
         }
     }
 }

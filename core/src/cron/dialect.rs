@@ -3,6 +3,7 @@
 use super::field::Unit;
 use crate::document::Value;
 use crate::error::{Error, Result, error};
+use crate::language::{Meaning, key};
 use crate::time::dst::{Fold, Gap, Policy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,13 +122,14 @@ impl Dialect {
     }
 
     /// Refuses a feature that this dialect lacks; `what` names it.
-    pub(super) fn require(self, feature: Feature, what: &str) -> Result<()> {
+    #[inline]
+    pub(super) fn require(self, feature: Feature, what: impl Into<Meaning>) -> Result<()> {
         if self.has(feature) { Ok(()) } else { Err(self.refuses(what)) }
     }
 
     #[cold]
-    pub(super) fn refuses(self, what: &str) -> Error {
-        error!(Unsupported, "the {} dialect does not accept {what}", self.name())
+    pub(super) fn refuses(self, what: impl Into<Meaning>) -> Error {
+        error!(Unsupported, key::REFUSES, self.name(), what)
     }
 
     /// The orders of fields that it accepts, shortest first.

@@ -3,9 +3,8 @@
 use super::dialect::{Dialect, Feature};
 use super::{Cron, split_fields};
 use crate::error::{Error, Result, error};
-use crate::text::{
-    digits, is_blank, quoted, span_of, split_while, strip_one_of, strip_prefix, trim, unquote,
-};
+use crate::language::{Meaning, key};
+use crate::text::{digits, is_blank, span_of, split_while, strip_one_of, strip_prefix, trim, unquote};
 use crate::time::civil::WEEKDAY_NAMES;
 use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND, Time, Zone};
 
@@ -43,9 +42,9 @@ pub(crate) fn parse<'a>(
     let mut zone = None;
     if let Some(assignment) = strip_prefix(body, "CRON_TZ=").or_else(|| strip_prefix(body, "TZ=")) {
         let (name, rest) = assignment.split_at(assignment.find(is_blank).unwrap_or(assignment.len()));
-        let allowed = dialect.unwrap_or(Dialect::Unix).require(Feature::ZonePrefix, "a zone prefix");
+        let allowed = dialect.unwrap_or(Dialect::Unix).require(Feature::ZonePrefix, key::ZONE_PREFIX);
         let prefix = &body[..body.len() - rest.len()];
-        allowed.map_err(|error| error.with_hint("give the zone as \"timezone\"").at(text, prefix))?;
+        allowed.map_err(|error| error.hinting(key::ZONE_PREFIX_HINT).at(text, prefix))?;
         let name = unquote(name);
         zone = Some(Zone::named(name).map_err(|error| error.at(text, name))?);
         body = trim(rest);
@@ -66,7 +65,7 @@ pub(crate) fn parse<'a>(
 #[cold]
 fn pasted_with(body: &str, dialect: Dialect, seed: Option<&str>) -> Option<Error> {
     if body.starts_with(['"', '\'', '`', '“', '‘']) {
-        return Some(error!(Syntax, "the expression is in quotes").with_hint("remove them"));
+        return Some(error!(Syntax, key::IN_QUOTES).hinting(key::IN_QUOTES_HINT));
     }
     let (words, count) = split_fields(body, dialect);
     let may_be_field = |word: &str| {
@@ -82,17 +81,15 @@ fn pasted_with(body: &str, dialect: Dialect, seed: Option<&str>) -> Option<Error
 
 #[cold]
 fn surplus(body: &str, rest: &str) -> Error {
-    error!(Syntax, "{} follows the expression, and is not a valid field", quoted(trim(rest)))
-        .with_hint("leave out a crontab's user, command and comment; give a zone as \"timezone\"")
-        .at(body, trim(rest))
+    error!(Syntax, key::SURPLUS, Meaning::excerpt(trim(rest))).hinting(key::SURPLUS_HINT).at(body, trim(rest))
 }
 
 fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> Result<Expression<'a>> {
-    dialect.require(Feature::Macros, "macros")?;
+    dialect.require(Feature::Macros, key::MACROS)?;
     if matches!(dialect, Dialect::Kubernetes | Dialect::CronParser)
         && body.bytes().any(|byte| byte.is_ascii_uppercase())
     {
-        return Err(dialect.refuses("capitals in a macro").with_hint("write it in lower case, as in @daily"));
+        return Err(dialect.refuses(key::MACRO_CAPITALS).hinting(key::MACRO_CAPITALS_HINT));
     }
     if let Some(duration) =
         strip_prefix(body, "@every").filter(|rest| rest.is_empty() || rest.starts_with(is_blank))
@@ -100,8 +97,7 @@ fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> R
         return every(duration, dialect).map(Expression::Every).map_err(|error| error.at(body, duration));
     }
     if body.eq_ignore_ascii_case("@reboot") {
-        return Err(error!(Unsupported, "@reboot names an event, not a time")
-            .with_hint("run the task when your program starts"));
+        return Err(error!(Unsupported, key::REBOOT).hinting(key::REBOOT_HINT));
     }
     let word = body.split(is_blank).next().unwrap_or(body);
     if word.len() < body.len() {
@@ -111,7 +107,7 @@ fn expand_macro<'a>(body: &'a str, dialect: Dialect, seed: Option<&'a str>) -> R
     let Some((_, plain, hashed)) =
         MACROS[known.clone()].iter().find(|(name, ..)| name.eq_ignore_ascii_case(body))
     else {
-        return Err(error!(Syntax, "unknown macro {}", quoted(body))
+        return Err(error!(Syntax, key::UNKNOWN_MACRO, Meaning::excerpt(body))
             .suggesting(body, &MACROS.map(|(name, ..)| name)[known]));
     };
     let cron = match (dialect, seed) {
@@ -132,9 +128,7 @@ fn every(text: &str, dialect: Dialect) -> Result<Duration> {
                 .split(|next: char| !next.is_ascii_alphabetic() && !is_blank(next))
                 .any(|unit| !GO_UNITS.contains(&unit)) =>
             {
-                Err(dialect
-                    .refuses("this duration after @every")
-                    .with_hint("use h, m and s without spaces, as in 24h or 1h30m"))
+                Err(dialect.refuses(key::GO_DURATION).hinting(key::GO_DURATION_HINT))
             }
             duration => Ok(Duration::from_millis((duration.millis() / SECOND * SECOND).max(SECOND) as u64)),
         },
@@ -146,16 +140,15 @@ fn wrapped<'a>(body: &'a str, name: &str, dialect: Option<Dialect>) -> Result<Ex
     const WRAPPERS: [&str; 3] = ["cron", "rate", "at"];
     let wrapper = WRAPPERS.iter().position(|wrapper| wrapper.eq_ignore_ascii_case(name));
     let wrapper = wrapper.ok_or_else(|| {
-        error!(Syntax, "unknown wrapper {}", quoted(name)).suggesting(name, &WRAPPERS).at(body, name)
+        error!(Syntax, key::UNKNOWN_WRAPPER, Meaning::excerpt(name))
+            .suggesting(name, &WRAPPERS)
+            .at(body, name)
     })?;
     if let Some(other) = dialect.filter(|dialect| *dialect != Dialect::Aws) {
-        return Err(other
-            .refuses("AWS's wrappers")
-            .with_hint("leave \"dialect\" out, or use aws")
-            .at(body, name));
+        return Err(other.refuses(key::WRAPPERS).hinting(key::WRAPPERS_HINT).at(body, name));
     }
     let inside = trim(&body[name.len()..])[1..].strip_suffix(')');
-    let inside = trim(inside.ok_or_else(|| error!(Syntax, "{name}( is not closed by )"))?);
+    let inside = trim(inside.ok_or_else(|| error!(Syntax, key::NOT_CLOSED, name))?);
     let expression = match WRAPPERS[wrapper] {
         "cron" => Cron::read(inside, inside, Dialect::Aws, None).map(Expression::Fields),
         "rate" => rate(inside).map(Expression::Every),
@@ -172,8 +165,7 @@ fn rate(text: &str) -> Result<Duration> {
         .find_map(|(name, size)| Some((size, strip_prefix(trim(unit), name)?)));
     let found = found.filter(|(_, ending)| ending.is_empty() || ending.eq_ignore_ascii_case("s"));
     let Some((count, (size, _))) = digits(amount).zip(found) else {
-        return Err(error!(Syntax, "{} is not a rate", quoted(text))
-            .with_hint("give a whole number of minutes, hours or days, as in rate(5 minutes)"));
+        return Err(error!(Syntax, key::BAD_RATE, Meaning::excerpt(text)).hinting(key::BAD_RATE_HINT));
     };
     Duration::elapsed(count.saturating_mul(size))?.nonzero()
 }

@@ -2,7 +2,8 @@
 
 use super::dialect::{Dialect, Feature};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, has, quoted, split, split_once, strip_one_of, strip_prefix, trim};
+use crate::language::{Key, Meaning, key, mean};
+use crate::text::{digits, has, split, split_once, strip_one_of, strip_prefix, trim};
 use crate::time::civil::{MONTH_NAMES, WEEKDAY_NAMES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,12 @@ pub(crate) enum Unit {
 impl Unit {
     pub(crate) fn name(self) -> &'static str {
         ["minute", "hour", "day of month", "month", "day of week", "second", "year"][self as usize]
+    }
+
+    /// Its name in any language.
+    #[inline(never)]
+    pub(crate) fn label(self) -> Meaning {
+        key::FIELDS[self as usize].into()
     }
 }
 
@@ -88,8 +95,7 @@ impl<'a> Field<'a> {
 
     fn term(&self, item: &str) -> Result<Term> {
         if item.is_empty() {
-            return Err(error!(Syntax, "the {} field has an empty item", self.unit.name())
-                .with_hint("remove the extra comma, or the space beside it"));
+            return Err(error!(Syntax, key::EMPTY_ITEM, self.unit.label()).hinting(key::EMPTY_ITEM_HINT));
         }
         if item == "*" {
             let (from, to) = self.dialect.wildcard(self.unit);
@@ -110,8 +116,7 @@ impl<'a> Field<'a> {
         let Term::Range { from, to, step } = term else { return Ok(()) };
         let room = if to == 0 { self.dialect.range(self.unit).1 } else { to - from };
         if step > room && has(item, b'/') && strip_one_of(item, b"*0123456789").is_some() {
-            return Err(error!(OutOfRange, "the step of {item} is longer than its range")
-                .with_hint("give one value, or for a longer interval use \"every\""));
+            return Err(error!(OutOfRange, key::STEP_TOO_LONG, item).hinting(key::STEP_TOO_LONG_HINT));
         }
         Ok(())
     }
@@ -126,14 +131,16 @@ impl<'a> Field<'a> {
             _ if span == "*" => (least, most),
             _ if span == "?" => self.question_mark(item).map(|()| (least, most))?,
             _ if span.is_empty() => {
-                self.dialect.require(Feature::BareStep, "a step with no start").map(|()| (least, most))?
+                self.dialect.require(Feature::BareStep, key::BARE_STEP).map(|()| (least, most))?
             }
             _ if strip_one_of(span, b"Hh").is_some() => return self.hashed(item, &span[1..], step),
             Some((from, to)) => return self.between(item, from, to, step),
             None if step.is_none() || self.stops_reading_at(span) => return self.single(item, span),
             None => {
-                let refused = self.dialect.require(Feature::OpenStep, "a step from a single value");
-                refused.map_err(|error| error.with_hint(format!("give a range, as in {least}-{most}/2")))?;
+                let refused = self.dialect.require(Feature::OpenStep, key::OPEN_STEP);
+                refused.map_err(|error| {
+                    error.hinting(mean!(key::OPEN_STEP_HINT, format!("{least}-{most}/2")))
+                })?;
                 // Sunday as 7 starts the week again where Saturday ends it.
                 (self.value(item, span).map(|value| if value > most { least } else { value })?, most)
             }
@@ -172,49 +179,50 @@ impl<'a> Field<'a> {
             (from, to) = (least, most);
         }
         if from > to && self.unit == Unit::Year {
-            return Err(error!(Invalid, "the years {from}-{to} run backwards"));
+            return Err(error!(Invalid, key::YEARS_BACKWARDS, from, to));
         }
         if from > to {
-            let refused = self.dialect.require(Feature::ReversedRange, "a range that runs backwards");
+            let refused = self.dialect.require(Feature::ReversedRange, key::REVERSED_RANGE);
             refused.map_err(|error| {
-                error.with_hint(format!("write it in two parts, as in {from}-{most},{least}-{to}"))
+                error.hinting(mean!(key::REVERSED_RANGE_HINT, format!("{from}-{most},{least}-{to}")))
             })?;
         }
         let ignores_step = self.stops_reading_at(first);
         if ignores_step != self.stops_reading_at(last) {
-            return Err(self.dialect.refuses("a name and a number in one range"));
+            return Err(self.dialect.refuses(key::MIXED_RANGE));
         }
         Ok(Term::Range { from, to, step: step.filter(|_| !ignores_step).unwrap_or(1) })
     }
 
     fn step(&self, text: &str) -> Result<u32> {
-        let step = digits(text).ok_or_else(|| error!(Syntax, "the step {} is not a number", quoted(text)))?;
+        let step =
+            digits(text).ok_or_else(|| error!(Syntax, key::STEP_NOT_NUMBER, Meaning::excerpt(text)))?;
         if step == 0 {
-            return Err(error!(OutOfRange, "a step of 0 in the {} field never advances", self.unit.name()));
+            return Err(error!(OutOfRange, key::STEP_ZERO, self.unit.label()));
         }
         let most = self.dialect.range(self.unit).1;
         if step > most.into() && !self.dialect.has(Feature::OversizedStep) {
-            return Err(error!(OutOfRange, "the {} step {text} is outside 1-{most}", self.unit.name())
-                .with_hint("for a longer interval use \"every\""));
+            return Err(error!(
+                OutOfRange,
+                key::STEP_OUTSIDE,
+                self.unit.label(),
+                Meaning::numeral(text),
+                most
+            )
+            .hinting(key::STEP_OUTSIDE_HINT));
         }
         Ok(step.min(10_000) as u32)
     }
 
     fn question_mark(&self, item: &str) -> Result<()> {
         let allowed = self.dialect.require(Feature::QuestionMark, "?");
-        allowed.map_err(|error| error.with_hint("use * instead"))?;
+        allowed.map_err(|error| error.hinting(key::USE_STAR))?;
         match (self.dialect, self.unit) {
             (Dialect::Kubernetes | Dialect::CronParser, _) => Ok(()),
             (_, Unit::Day | Unit::Weekday) if self.text == "?" && item == "?" => Ok(()),
-            (_, Unit::Day | Unit::Weekday) => {
-                Err(error!(Syntax, "? must be the whole {} field", self.unit.name()))
-            }
-            _ => Err(error!(
-                Syntax,
-                "? cannot stand in the {} field, only in the two day fields",
-                self.unit.name()
-            )
-            .with_hint("check the order of the fields; six fields with the year last need the aws dialect")),
+            (_, Unit::Day | Unit::Weekday) => Err(error!(Syntax, key::QUESTION_WHOLE, self.unit.label())),
+            _ => Err(error!(Syntax, key::QUESTION_PLACE, self.unit.label())
+                .hinting(key::SEMICOLONS.pair(key::CHECK_ORDER.into(), key::YEAR_LAST_HINT.into()))),
         }
     }
 
@@ -223,9 +231,9 @@ impl<'a> Field<'a> {
         let (least, most) = self.dialect.range(self.unit);
         let value = match self.named(text) {
             Some(value) => Ok(value),
-            None => {
-                self.number(self.unit.name(), text, least, most).map_err(|error| self.advise(error, text))
-            }
+            None => self
+                .number(key::FIELDS[self.unit as usize], text, least, most)
+                .map_err(|error| self.advise(error, text)),
         };
         value.map_err(|error| error.at(item, text))
     }
@@ -256,10 +264,10 @@ impl<'a> Field<'a> {
         })
     }
 
-    pub(super) fn number(&self, what: &str, text: &str, least: u32, most: u32) -> Result<u32> {
+    pub(super) fn number(&self, what: Key<0>, text: &str, least: u32, most: u32) -> Result<u32> {
         match digits(text) {
             Some(number) if (least.into()..=most.into()).contains(&number) => Ok(number as u32),
-            Some(_) => Err(error!(OutOfRange, "{what} {text} is outside {least}-{most}")),
+            Some(_) => Err(error!(OutOfRange, key::OUTSIDE, what, Meaning::numeral(text), least, most)),
             None => Err(self.malformed(text)),
         }
     }
@@ -268,10 +276,10 @@ impl<'a> Field<'a> {
     pub(super) fn malformed(&self, text: &str) -> Error {
         let (least, most) = self.dialect.range(self.unit);
         let error = match text {
-            "" => error!(Syntax, "a value is missing in the {} field", self.unit.name()),
-            _ => error!(Syntax, "{} is not a valid {}", quoted(text), self.unit.name()),
+            "" => error!(Syntax, key::VALUE_MISSING, self.unit.label()),
+            _ => error!(Syntax, key::BAD_VALUE, Meaning::excerpt(text), self.unit.label()),
         };
-        error.with_hint(format!("use *, a number from {least} to {most}, a range, a list or a step"))
+        error.hinting(mean!(key::BAD_VALUE_HINT, least, most))
     }
 
     /// Adds the hint for a slip that people often make.
@@ -280,30 +288,24 @@ impl<'a> Field<'a> {
         let starts_like =
             |name: &&&str| text.get(..2).is_some_and(|start| strip_prefix(name, start).is_some());
         match (self.unit, digits(text)) {
-            (Unit::Hour, Some(24)) => error.with_hint("midnight is hour 0"),
-            (Unit::Day | Unit::Month, Some(0)) => {
-                error.with_hint("days and months count from 1; use * for all")
-            }
+            (Unit::Hour, Some(24)) => error.hinting(key::MIDNIGHT_HINT),
+            (Unit::Day | Unit::Month, Some(0)) => error.hinting(key::FROM_ONE_HINT),
             (Unit::Weekday, Some(0 | 7)) => {
                 let sunday = (self.dialect.monday() + 6) % 7;
-                error.with_hint(format!("in {} Sunday is {sunday}; SUN is safest", self.dialect.name()))
+                error.hinting(mean!(key::SUNDAY_HINT, self.dialect.name(), sunday))
             }
-            (Unit::Weekday, Some(1970..)) => {
-                error.with_hint("six fields with the year last need the aws dialect")
-            }
+            (Unit::Weekday, Some(1970..)) => error.hinting(key::YEAR_LAST_HINT),
             (_, None) if text.chars().any(|dash| matches!(dash, '–' | '—')) => {
-                error.with_hint("write ranges with a plain hyphen")
+                error.hinting(key::HYPHEN_HINT)
             }
-            (_, None) if strip_one_of(text, b"Rr~").is_some() => {
-                error.with_hint("for a spread-out time use H with a seed")
-            }
+            (_, None) if strip_one_of(text, b"Rr~").is_some() => error.hinting(key::SPREAD_HINT),
             (_, None) => match self
                 .names()
                 .iter()
                 .filter(starts_like)
                 .min_by_key(|name| strip_prefix(text, &name[..3]).is_none())
             {
-                Some(name) => error.with_hint(format!("did you mean {}?", name[..3].to_ascii_uppercase())),
+                Some(name) => error.hinting(mean!(key::NAME_HINT, name[..3].to_ascii_uppercase())),
                 None => error,
             },
             _ => error,

@@ -7,6 +7,7 @@ use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 use super::dialect::{Dialect, Feature};
 use super::field::{Field, Term, Unit};
 use crate::error::{Result, error};
+use crate::language::{key, mean};
 use crate::text::{digits, split_once};
 
 impl Field<'_> {
@@ -17,18 +18,19 @@ impl Field<'_> {
         let (from, to) = self.hash_range(item, bounds, step.is_some())?;
         self.dialect.require(Feature::Hash, "H")?;
         if from > to || (croniter && from == to) {
-            return Err(error!(Invalid, "the range of H must run upwards"));
+            return Err(error!(Invalid, key::HASH_BACKWARDS));
         }
         if croniter && item.len() < self.text.len() {
-            return Err(self.dialect.refuses("H in a list"));
+            return Err(self.dialect.refuses(mean!(key::IN_A_LIST, "H")));
         }
         if cron_parser && item.starts_with('h') {
-            return Err(self.dialect.refuses("a small h").with_hint("write H"));
+            return Err(self.dialect.refuses(mean!(key::SMALL_LETTER, "h")).hinting(mean!(key::WRITE, "H")));
         }
         // To cron-parser an empty seed is none, and it then draws at random.
-        let seed = self.seed.filter(|seed| !(cron_parser && seed.is_empty())).ok_or_else(|| {
-            error!(Invalid, "H needs a seed to hash").with_hint("give \"seed\", such as the job's name")
-        })?;
+        let seed = self
+            .seed
+            .filter(|seed| !(cron_parser && seed.is_empty()))
+            .ok_or_else(|| error!(Invalid, key::HASH_SEED).hinting(key::HASH_SEED_HINT))?;
         let hash = self.hash(seed);
         let size = to - from + 1;
         let first = if cron_parser {

@@ -17,6 +17,7 @@ pub(crate) use envelope::{Expression, parse};
 pub(crate) use field::{Field, Term, Unit};
 
 use crate::error::{Error, Result, error};
+use crate::language::{Meaning, key, mean};
 use crate::points::{Bounded, Daily, Grid, Set};
 use crate::text::{has, is_blank, span_of, split, strip_one_of, without};
 use crate::time::civil::{new_year, start_of};
@@ -152,12 +153,10 @@ impl<'a> Cron<'a> {
             Dialect::CronParser => neither(|field| field == "*" || field == "?"),
             Dialect::Spring | Dialect::NodeCron | Dialect::Apscheduler => Ok(false),
             Dialect::Quartz | Dialect::Aws if (day == "?") != (weekday == "?") => Ok(false),
-            Dialect::Quartz | Dialect::Aws => Err(error!(
-                Invalid,
-                "the {} dialect needs ? in exactly one of the two day fields",
-                self.dialect.name()
-            )
-            .with_hint("put ? in the day of month or the day of week, whichever does not matter")),
+            Dialect::Quartz | Dialect::Aws => {
+                Err(error!(Invalid, key::QUESTION_NEEDED, self.dialect.name())
+                    .hinting(key::QUESTION_NEEDED_HINT))
+            }
             Dialect::Croniter => self.either_for_croniter(day, weekday),
         }
     }
@@ -167,7 +166,7 @@ impl<'a> Cron<'a> {
         let counts_weekdays =
             specials.is_some_and(|specials| specials.last_weekdays != 0 || specials.nth_weekdays != [0; 6]);
         if counts_weekdays && self.days.weekdays != 0 {
-            return Err(self.dialect.refuses("plain weekdays in a list with # or L"));
+            return Err(self.dialect.refuses(key::PLAIN_WEEKDAYS));
         }
         let is_open = |field: &str| split(field, b',').any(|item| item == "*" || item == "?");
         Ok(!counts_weekdays
@@ -231,22 +230,17 @@ pub(crate) fn split_fields(text: &str, dialect: Dialect) -> ([&str; 8], usize) {
 fn wrong_count(text: &str, fields: [&str; 8], count: usize, dialect: Dialect) -> Error {
     let layouts = dialect.layouts();
     let (shortest, longest) = (layouts[0], layouts[layouts.len() - 1]);
-    let wanted = match longest.len() - shortest.len() {
-        0 => format!("{}", shortest.len()),
-        _ => format!("{} to {}", shortest.len(), longest.len()),
-    };
-    let order: Vec<&str> =
-        if count < shortest.len() { shortest } else { longest }.iter().map(|unit| unit.name()).collect();
-    let other_forms = match count < 4 && !has(text, b'*') {
-        true => "; other schedules look like @daily, 1h30m, 2027-01-04T09:00 or FREQ=DAILY",
-        false => "",
-    };
+    let most = (longest.len() > shortest.len()).then(|| Meaning::from(longest.len()));
+    let order = if count < shortest.len() { shortest } else { longest };
+    let other_forms = (count < 4 && !has(text, b'*')).then(|| {
+        key::OR.each(4, &|index| ["@daily", "1h30m", "2027-01-04T09:00", "FREQ=DAILY"][index].into())
+    });
     let surplus = if count > longest.len() { span_of(text, fields[longest.len()]).start } else { 0 };
-    error!(
-        Syntax,
-        "a cron expression has {wanted} fields in the {} dialect, but this has {count}",
-        dialect.name()
-    )
-    .with_hint(format!("the fields are: {}{other_forms}", order.join(", ")))
-    .with_span(text, surplus..text.len())
+    error!(Syntax, key::FIELD_COUNT, count, dialect.name(), shortest.len(), most)
+        .hinting(mean!(
+            key::FIELDS_ARE,
+            key::COMMAS.each(order.len(), &|index| order[index].label()),
+            other_forms
+        ))
+        .with_span(text, surplus..text.len())
 }

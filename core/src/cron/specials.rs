@@ -3,7 +3,17 @@
 use super::dialect::{Dialect, Feature};
 use super::field::{Field, Term, Unit};
 use crate::error::Result;
+use crate::language::{Meaning, key, mean};
 use crate::text::{digits, has, split_once, strip_prefix, strip_suffix};
+
+/// Any of these signs. Nothing is put together unless they are refused.
+struct Marks(&'static str);
+
+impl From<Marks> for Meaning {
+    fn from(Marks(marks): Marks) -> Self {
+        key::OR.each(marks.len(), &|index| marks[index..=index].into())
+    }
+}
 
 impl Field<'_> {
     /// The term for an item with `L`, `W` or `#`.
@@ -14,7 +24,7 @@ impl Field<'_> {
             _ => None,
         };
         if term.is_some() && self.dialect == Dialect::CronParser && has(item, b'l') {
-            return Err(self.dialect.refuses("a small l").with_hint("write L"));
+            return Err(self.dialect.refuses(mean!(key::SMALL_LETTER, "l")).hinting(mean!(key::WRITE, "L")));
         }
         Ok(term)
     }
@@ -30,7 +40,7 @@ impl Field<'_> {
                 self.between(item, first, last, None)?
             }
             (Dialect::CronParser, _) if self.text.bytes().any(|byte| b",-/".contains(&byte)) => {
-                return Err(self.dialect.refuses("# with a list, a range or a step"));
+                return Err(self.dialect.refuses(key::NTH_OF_SEVERAL));
             }
             (Dialect::CronParser, _) => self.range(span).map_err(|error| error.at(item, span))?,
             _ => return Ok(None),
@@ -41,14 +51,17 @@ impl Field<'_> {
     fn nth(&self, item: &str, text: &str) -> Result<u32> {
         // Spring takes any count, and never finds a sixth.
         let most = if self.dialect == Dialect::Spring { i32::MAX as u32 } else { 5 };
-        self.number("the number after #", text, 1, most).map_err(|error| error.at(item, text))
+        self.number(key::NTH_NUMBER, text, 1, most).map_err(|error| error.at(item, text))
     }
 
     pub(super) fn allow_in_list(&self, term: Term) -> Result<()> {
         if self.dialect == Dialect::Croniter && matches!(term, Term::NearestWeekday(_)) {
-            return Err(self.dialect.refuses("W in a list"));
+            return Err(self.dialect.refuses(mean!(key::IN_A_LIST, "W")));
         }
-        self.dialect.require(Feature::SpecialsInLists, "L, W or # in a list")
+        match self.dialect.has(Feature::SpecialsInLists) {
+            true => Ok(()),
+            false => Err(self.dialect.refuses(mean!(key::IN_A_LIST, Marks("LW#")))),
+        }
     }
 
     fn special_day(&self, item: &str) -> Result<Option<Term>> {
@@ -72,16 +85,18 @@ impl Field<'_> {
                 let least =
                     u32::from(!matches!(self.dialect, Dialect::Unix | Dialect::Quartz | Dialect::Aws));
                 let days = self
-                    .number("days before the last", days, least, 30)
+                    .number(key::DAYS_BEFORE_LAST, days, least, 30)
                     .map_err(|error| error.at(item, days))?;
                 Term::FromMonthEnd { days, weekday: nearest.is_some() }
             }
             (None, Some(day)) => Term::NearestWeekday(self.value(item, day)?),
             (None, None) => return Ok(None),
         };
-        self.dialect.require(Feature::Specials, "L or W").map_err(|error| match self.dialect.last_day() {
-            Some(last) => error.with_hint(format!("the month's last day is {last}")),
-            None => error,
+        self.dialect.require(Feature::Specials, Marks("LW")).map_err(|error| {
+            match self.dialect.last_day() {
+                Some(last) => error.hinting(mean!(key::LAST_DAY_IS, last)),
+                None => error,
+            }
         })?;
         if nearest.is_some() {
             self.dialect.require(Feature::NearestWeekday, "W")?;
@@ -94,12 +109,8 @@ impl Field<'_> {
         let term = if let Some((weekday, nth)) = split_once(item, b'#') {
             Term::NthOfWeekday { nth: self.nth(item, nth)?, weekday: self.value(item, weekday)? }
         } else if item.eq_ignore_ascii_case("L") {
-            let alone = self.dialect.require(Feature::BareLastWeekday, "L alone as the day of week");
-            alone.map_err(|error| {
-                error.with_hint(
-                    "name the weekday, as in 5L; for the month's last day put L in the day of month",
-                )
-            })?;
+            let alone = self.dialect.require(Feature::BareLastWeekday, key::BARE_LAST);
+            alone.map_err(|error| error.hinting(key::BARE_LAST_HINT))?;
             Term::Range { from: 7, to: 7, step: 1 }
         } else if let Some(weekday) = if croniter {
             strip_prefix(item, "L").filter(|weekday| digits(weekday).is_some())
@@ -111,12 +122,14 @@ impl Field<'_> {
             .or(strip_suffix(item, "L"))
             .is_some_and(|weekday| digits(weekday).is_some() || self.named(weekday).is_some())
         {
-            let hint = if croniter { "the last Friday is L5" } else { "the last Friday is FRIL" };
-            return Err(self.dialect.refuses(item).with_hint(hint));
+            return Err(self
+                .dialect
+                .refuses(item)
+                .hinting(mean!(key::LAST_FRIDAY_IS, if croniter { "L5" } else { "FRIL" })));
         } else {
             return Ok(None);
         };
-        self.dialect.require(Feature::Specials, "L or #")?;
+        self.dialect.require(Feature::Specials, Marks("L#"))?;
         Ok(Some(term))
     }
 }

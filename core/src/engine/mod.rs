@@ -277,7 +277,7 @@ impl Engine {
         match definition.schedule.as_ref().filter(|_| !is_visitor).and_then(|schedule| schedule.lapse(now)) {
             Some(lapse) if self.lapsing.insert(definition.id.clone()) => {
                 let mut notice = Notice::new(NoticeKind::CalendarEnding, Some(&definition.id), now);
-                notice.because(lapse.message());
+                notice.because(lapse.message().in_english());
                 self.report(notice);
             }
             None if !self.lapsing.is_empty() => drop(self.lapsing.remove(&definition.id)),

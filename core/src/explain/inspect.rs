@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::words::{Words, number, say};
-use crate::Limits;
-use crate::cron::{Dialect, Feature, Unit, split_fields};
+use crate::cron::{Dialect, Feature, Field, Term, Unit, split_fields};
+use crate::language::{Meaning, key, mean};
+use crate::points::sorted;
 use crate::rrule::PARTS;
 use crate::schedule::{Form, recognise};
 use crate::text::{is_blank, span_of, split, split_while, strip_prefix, trim};
+use crate::{Limits, Locale};
 
 /// What kind of schedule a text is, and where its parts are: see [`inspect`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,36 +24,30 @@ pub struct Inspection {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InspectedField {
-    /// Such as `day of week` or `BYDAY`.
+    /// Such as `day of week` or `BYDAY`, in every language.
     pub name: &'static str,
+    /// The name for people to read.
+    pub label: String,
     /// Its half-open range of bytes.
     pub span: Range<usize>,
     /// What may be written there.
     pub help: String,
+    /// What a cron field selects, ascending and numbered as in its dialect. `None` for other fields, and for
+    /// one with an error, `L`, `W`, `#` or `H`.
+    pub values: Option<Vec<i64>>,
 }
 
-const DURATION: &str = "a duration such as PT2H30M, 90m or 2 days";
-const TIME: &str = "an ISO 8601 time such as 2027-01-04T09:00, with an offset or without";
-const FROM_END: &str = "1 to {0}, or -1 to -{0} from the end";
-/// For each of a rule's [`PARTS`]: a template, and the largest value.
-const PART_HELP: [(&str, &str); PARTS.len()] = [
-    ("YEARLY, MONTHLY, WEEKLY, DAILY, HOURLY, MINUTELY or SECONDLY", ""),
-    ("1 or more: the periods from one that runs to the next", ""),
-    ("the number of occurrences", ""),
-    ("the last moment, such as 20271231 or 20271231T170000Z", ""),
-    ("0 to {0}", "60"),
-    ("0 to {0}", "59"),
-    ("0 to {0}", "23"),
-    ("{0}; 2MO is the second Monday and -1FR the last Friday", "MO, TU, WE, TH, FR, SA or SU"),
-    (FROM_END, "31"),
-    (FROM_END, "366"),
-    (FROM_END, "53"),
-    ("1 to {0}", "12"),
-    ("which of each period's occurrences to keep: 1 is the first and -1 the last", ""),
-    ("the first day of the week: {0}", "MO, TU, WE, TH, FR, SA or SU"),
-    ("GREGORIAN", ""),
-    ("OMIT, BACKWARD or FORWARD, for a day that a month lacks", ""),
-];
+/// The fields that are neither cron's nor a rule's, in the order of [`key::LABELS`].
+#[derive(Clone, Copy)]
+enum Part {
+    Time,
+    Duration,
+    Zone,
+    Macro,
+    Count,
+    Start,
+    End,
+}
 
 /// Finds the form and the fields of schedule text, even while it is being typed.
 ///
@@ -65,8 +60,13 @@ const PART_HELP: [(&str, &str); PARTS.len()] = [
 /// assert_eq!((inspection.fields[4].name, inspection.fields[4].span.clone()), ("day of week", 8..9));
 /// ```
 pub fn inspect(text: &str, dialect: Option<&str>) -> Inspection {
+    inspect_in(text, dialect, Locale::ENGLISH)
+}
+
+/// As [`inspect`], with the labels and the help in this language.
+pub fn inspect_in(text: &str, dialect: Option<&str>, locale: Locale) -> Inspection {
     let end = (0..=Limits::DEFAULT.expression).rfind(|end| text.is_char_boundary(*end)).unwrap_or(0);
-    let mut reader = Reader { text: &text[..end], fields: Vec::new() };
+    let mut reader = Reader { text: &text[..end], locale, fields: Vec::new() };
     let body = trim(reader.text);
     let form = match recognise(body) {
         Form::Cron => {
@@ -74,8 +74,8 @@ pub fn inspect(text: &str, dialect: Option<&str>) -> Inspection {
             Some(reader.cron(body, dialect.unwrap_or(Dialect::Unix)))
         }
         Form::Rule => Some(reader.rule()),
-        Form::Time => Some(reader.add("time", body, TIME)),
-        Form::Duration => Some(reader.add("duration", body, DURATION)),
+        Form::Time => Some(reader.add(Part::Time, body, key::HELP_TIME.into())),
+        Form::Duration => Some(reader.add(Part::Duration, body, key::HELP_DURATION.into())),
         Form::RepeatingInterval => Some(reader.repeating_interval(body)),
         Form::Misplaced => None,
     };
@@ -84,33 +84,49 @@ pub fn inspect(text: &str, dialect: Option<&str>) -> Inspection {
 
 struct Reader<'a> {
     text: &'a str,
+    locale: Locale,
     fields: Vec<InspectedField>,
 }
 
 /// Each method returns the name of the form that it read.
 impl Reader<'_> {
     #[inline(never)]
-    fn add(&mut self, name: &'static str, part: &str, help: &str) -> &'static str {
-        self.fields.push(InspectedField { name, span: span_of(self.text, part), help: help.to_owned() });
+    fn push(
+        &mut self,
+        name: &'static str,
+        label: Meaning,
+        text: &str,
+        help: Meaning,
+        values: Option<Vec<i64>>,
+    ) {
+        let (label, help) = (self.locale.render(&label), self.locale.render(&help));
+        self.fields.push(InspectedField { name, label, span: span_of(self.text, text), help, values });
+    }
+
+    #[inline(never)]
+    fn add(&mut self, part: Part, text: &str, help: Meaning) -> &'static str {
+        let name = ["time", "duration", "zone", "macro", "count", "start", "end"][part as usize];
+        self.push(name, key::LABELS[part as usize].into(), text, help, None);
         name
     }
 
     fn cron(&mut self, mut body: &str, mut dialect: Dialect) -> &'static str {
         if strip_prefix(body, "CRON_TZ=").or(strip_prefix(body, "TZ=")).is_some() {
             let (prefix, rest) = body.split_at(body.find(is_blank).unwrap_or(body.len()));
-            self.add("zone", prefix, "a time zone, as in CRON_TZ=Europe/Berlin");
+            self.add(Part::Zone, prefix, key::HELP_ZONE.into());
             body = trim(rest);
         }
         if body.starts_with('@') {
             let (name, rest) = body.split_at(body.find(is_blank).unwrap_or(body.len()));
-            let others = match dialect {
-                Dialect::CronParser => "@minutely, @secondly, @weekdays or @weekends",
-                _ => "or @every and a duration",
+            let help = match dialect {
+                Dialect::CronParser => {
+                    any_of("@yearly @monthly @weekly @daily @hourly @minutely @secondly @weekdays @weekends")
+                }
+                _ => mean!(key::HELP_MACROS, "@yearly, @monthly, @weekly, @daily, @hourly"),
             };
-            let form =
-                self.add("macro", name, &say!("@yearly, @monthly, @weekly, @daily, @hourly, {0}", others));
+            let form = self.add(Part::Macro, name, help);
             if !rest.is_empty() {
-                self.add("duration", trim(rest), DURATION);
+                self.add(Part::Duration, trim(rest), key::HELP_DURATION.into());
             }
             return form;
         }
@@ -118,9 +134,9 @@ impl Reader<'_> {
         if let Some(inside) = trim(rest).strip_prefix('(').filter(|_| wrapper.len() > 1) {
             (body, dialect) = (trim(inside.strip_suffix(')').unwrap_or(inside)), Dialect::Aws);
             if wrapper.eq_ignore_ascii_case("at") {
-                return self.add("time", body, TIME);
+                return self.add(Part::Time, body, key::HELP_TIME.into());
             } else if wrapper.eq_ignore_ascii_case("rate") {
-                self.add("duration", body, "a whole number of minutes, hours or days");
+                self.add(Part::Duration, body, key::HELP_RATE.into());
                 return "rate";
             }
         }
@@ -129,7 +145,8 @@ impl Reader<'_> {
         let layout =
             layouts.iter().find(|layout| layout.len() >= count).unwrap_or(&layouts[layouts.len() - 1]);
         for (unit, word) in layout.iter().zip(&words).take(count) {
-            self.add(unit.name(), word, &cron_help(*unit, dialect));
+            let field = Field { unit: *unit, text: word, dialect, seed: None, longest_month: 31 };
+            self.push(unit.name(), unit.label(), word, cron_help(*unit, dialect), selected(field));
         }
         "cron"
     }
@@ -144,13 +161,18 @@ impl Reader<'_> {
             let mut end = rest.len() - after.len();
             if let Some(index) = PARTS.iter().position(is_word) {
                 end = up_to(b";\r\n");
-                self.add(PARTS[index], trim(&rest[..end]), &say!(PART_HELP[index].0, PART_HELP[index].1));
+                self.push(
+                    PARTS[index],
+                    PARTS[index].into(),
+                    trim(&rest[..end]),
+                    part_help(PARTS[index]),
+                    None,
+                );
             } else if let Some(name) = ["DTSTART", "RDATE", "EXDATE"].into_iter().find(is_word) {
                 // The next property may follow on the same line, but a zone's name may hold spaces.
                 let value = up_to(b":\r\n");
                 end = value + split_while(&rest[value..], |byte| !byte.is_ascii_whitespace()).0.len();
-                let help = say!("as in {0}:20270104T090000Z or {0};TZID=Europe/Berlin:20270104T090000", name);
-                self.add(name, &rest[..end], &help);
+                self.push(name, name.into(), &rest[..end], mean!(key::HELP_STAMP, name), None);
             } else if word.is_empty() {
                 end = rest.chars().next().map_or(0, char::len_utf8);
             }
@@ -162,28 +184,77 @@ impl Reader<'_> {
     fn repeating_interval(&mut self, body: &str) -> &'static str {
         for (index, part) in split(body, b'/').take(3).enumerate() {
             match index {
-                0 => self.add("count", part, "R and the number of occurrences, or R alone for no end"),
-                _ if strip_prefix(part, "P").is_some() => self.add("duration", part, DURATION),
-                1 => self.add("start", part, TIME),
-                _ => self.add("end", part, TIME),
+                0 => self.add(Part::Count, part, key::HELP_REPEATS.into()),
+                _ if strip_prefix(part, "P").is_some() => {
+                    self.add(Part::Duration, part, key::HELP_DURATION.into())
+                }
+                1 => self.add(Part::Start, part, key::HELP_TIME.into()),
+                _ => self.add(Part::End, part, key::HELP_TIME.into()),
             };
         }
         "interval"
     }
 }
 
-fn cron_help(unit: Unit, dialect: Dialect) -> Words {
+fn selected(field: Field) -> Option<Vec<i64>> {
+    let (mut values, mut is_plain) = (Vec::new(), true);
+    // Where Sunday has two numbers, it is given the smaller.
+    let has_two_sundays = field.unit == Unit::Weekday && !field.dialect.sunday_is_one();
+    let read = field.terms(&mut |_, term| match term {
+        Term::Range { from, to, step } => {
+            let numbers = field.values(from, to, step);
+            values.extend(numbers.map(|value| i64::from(if has_two_sundays { value % 7 } else { value })));
+            // Each of a long list's items may have thousands of years.
+            if field.unit == Unit::Year {
+                values = sorted(std::mem::take(&mut values));
+            }
+        }
+        _ => is_plain = false,
+    });
+    (read.is_ok() && is_plain).then(|| sorted(values))
+}
+
+/// One of these words, which have spaces between them.
+fn any_of(words: &str) -> Meaning {
+    key::OR.join(split(words, b' ').map(Meaning::from).collect())
+}
+
+/// `name` is one of a rule's [`PARTS`].
+fn part_help(name: &str) -> Meaning {
+    let weekdays = || any_of("MO TU WE TH FR SA SU");
+    let range = |least: i64, most: i64| mean!(key::HELP_RANGE, least, most);
+    let from_end = |most: i64| mean!(key::HELP_FROM_END, most);
+    match name {
+        "FREQ" => any_of("YEARLY MONTHLY WEEKLY DAILY HOURLY MINUTELY SECONDLY"),
+        "INTERVAL" => key::HELP_INTERVAL.into(),
+        "COUNT" => key::HELP_COUNT.into(),
+        "UNTIL" => key::HELP_UNTIL.into(),
+        "BYSECOND" => range(0, 60),
+        "BYMINUTE" => range(0, 59),
+        "BYHOUR" => range(0, 23),
+        "BYDAY" => mean!(key::HELP_BYDAY, weekdays()),
+        "BYMONTHDAY" => from_end(31),
+        "BYYEARDAY" => from_end(366),
+        "BYWEEKNO" => from_end(53),
+        "BYMONTH" => range(1, 12),
+        "BYSETPOS" => key::HELP_BYSETPOS.into(),
+        "WKST" => mean!(key::HELP_WKST, weekdays()),
+        "SKIP" => mean!(key::HELP_SKIP, any_of("OMIT BACKWARD FORWARD")),
+        _ => "GREGORIAN".into(),
+    }
+}
+
+fn cron_help(unit: Unit, dialect: Dialect) -> Meaning {
     let (least, most) = dialect.range(unit);
     let names = match (unit, least, most) {
-        (Unit::Month, ..) => " or JAN-DEC",
-        (Unit::Day, ..) if dialect == Dialect::Apscheduler => " or last",
-        (Unit::Weekday, ..) if dialect == Dialect::Apscheduler => " or MON-SUN (0 is Monday)",
-        (Unit::Weekday, 1, _) => " or SUN-SAT (1 is Sunday)",
-        (Unit::Weekday, _, 6) => " or SUN-SAT (0 is Sunday)",
-        (Unit::Weekday, ..) => " or SUN-SAT (0 and 7 are Sunday)",
-        _ => "",
+        (Unit::Month, ..) => "JAN-DEC".into(),
+        (Unit::Day, ..) if dialect == Dialect::Apscheduler => "last".into(),
+        (Unit::Weekday, ..) if dialect == Dialect::Apscheduler => mean!(key::HELP_MONDAY, "MON-SUN"),
+        (Unit::Weekday, 0, 7) => mean!(key::HELP_SUNDAYS, "SUN-SAT"),
+        (Unit::Weekday, ..) => mean!(key::HELP_SUNDAY, "SUN-SAT", least),
+        _ => Meaning::default(),
     };
-    let mut help = say!("{0}-{1}{2}; * , - /", number(least.into()), number(most.into()), names);
+    let mut help = String::from("* , - /");
     let is_day = matches!(unit, Unit::Day | Unit::Weekday);
     for (applies, feature, marks) in [
         (is_day, Feature::QuestionMark, " ?"),
@@ -193,5 +264,5 @@ fn cron_help(unit: Unit, dialect: Dialect) -> Words {
     ] {
         help += if applies && dialect.has(feature) { marks } else { "" };
     }
-    help
+    mean!(key::HELP_CRON, least, most, names, help)
 }

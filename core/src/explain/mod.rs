@@ -12,8 +12,8 @@ mod reason;
 mod words;
 
 pub use convert::Conversion;
-pub use describe::HourCycle;
-pub use inspect::{InspectedField, Inspection, inspect};
+pub use describe::{DescribeOptions, HourCycle};
+pub use inspect::{InspectedField, Inspection, inspect, inspect_in};
 pub use lint::Warning;
 pub use reason::Explanation;
 

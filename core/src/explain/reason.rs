@@ -12,7 +12,7 @@ use crate::schedule::{Source, Spec};
 use crate::time::civil::{day_of, start_of};
 use crate::time::dst::{Policy, instant_of, plain_instant};
 use crate::time::{DAY, EARLIEST, END, Kind, Shift, Zone};
-use crate::{Result, Schedule, Time};
+use crate::{Locale, Result, Schedule, Time};
 
 /// Whether a schedule runs at a time, and why: see [`Schedule::explain`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,7 +96,7 @@ fn cause(spec: &Spec, instant: i64, zone: Zone, budget: &mut Budget) -> Result<W
             return cause(member, instant, zone, budget);
         }
     }
-    Ok(describe::schedule(spec, HourCycle::H24, Some(zone)))
+    Ok(describe::schedule(spec, HourCycle::H24, Some(zone), false).into())
 }
 
 /// A code and its reason.
@@ -213,7 +213,7 @@ impl Question {
         if let Some(wall) = self.wall_among(spec.on_calendars(sourced.clone()).walls.as_ref(), zone)?
             && plain_instant(zone, wall).is_none()
         {
-            return Ok(("dst", say!("O{0}.", clock_change(zone, policy, wall)[1..])));
+            return Ok(("dst", say!("{0}.", Locale::ENGLISH.sentence(&clock_change(zone, policy, wall)))));
         }
         match self.due(sourced, spec)? {
             Some(wall) => self.calendar_stage(spec, wall),
@@ -257,7 +257,7 @@ impl Question {
             let windows = Spec::exceptions(std::slice::from_ref(exception), &mut self.budget)?;
             let left = windows.remove_from(List::of(vec![instant]));
             if !left.contains(instant, &mut self.budget)? {
-                let words = describe::schedule(exception, HourCycle::H24, Some(self.zone));
+                let words = describe::schedule(exception, HourCycle::H24, Some(self.zone), false);
                 let time = time_of_day(self.zone.wall(instant));
                 return Ok(Some(("except", say!("An exception removes the run at {0}: {1}.", time, words))));
             }

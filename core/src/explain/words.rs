@@ -1,7 +1,8 @@
-//! Putting text together. Templates are filled at run time, so that a phrase can be a constant.
+//! Putting together text that is not translated: reasons, notations and paths.
 
 use std::ops::{Add, AddAssign, Deref};
 
+use crate::language::Meaning;
 use crate::time::civil::{bits, day_of, to_date};
 use crate::time::{Time, write_time_of_day};
 
@@ -28,6 +29,14 @@ words_from! {
     &Words => |words: &Words| String::clone(&words.0),
     Option<Words> => |words: Option<Words>| words.map(String::from).unwrap_or_default(),
     i64 => |number: i64| number.to_string(),
+    Meaning => |meaning: Meaning| meaning.in_english(),
+}
+
+impl From<Words> for Meaning {
+    #[inline(never)]
+    fn from(words: Words) -> Self {
+        String::from(words).into()
+    }
 }
 
 impl From<Words> for String {

@@ -26,6 +26,7 @@ pub(crate) use windows::{Exceptions, Extent, Spans, merged};
 pub(crate) use zoned::{Local, Zoned};
 
 use crate::error::{Error, Result, error};
+use crate::language::key;
 use crate::time::Zone;
 use crate::time::civil::Day;
 use crate::time::dst::Policy;
@@ -133,9 +134,7 @@ impl Budget {
 
 #[cold]
 fn exhausted() -> Error {
-    error!(SearchLimit, "the search gave up before it had an answer (limits.steps)").with_hint(
-        "ask about a shorter span, or check whether exceptions and calendars leave anything to find",
-    )
+    error!(SearchLimit, key::GAVE_UP).hinting(key::GAVE_UP_HINT)
 }
 
 /// In ascending order, each once.

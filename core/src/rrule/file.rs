@@ -7,7 +7,8 @@ use super::stamp::{Stamp, zone_name};
 use super::vtimezone::FileZone;
 use super::zone_names::{at_end_of_path, recognise, split_offset};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, quoted, without};
+use crate::language::{Meaning, key, mean};
+use crate::text::{digits, without};
 use crate::time::{Zone, windows_zones};
 
 /// Far more names that are not bundled than any export has. Further ones stay unknown.
@@ -77,7 +78,8 @@ impl<'a> File<'a> {
                 open.push((line, inner));
             } else if let Some(kind) = line.component("END") {
                 let closed = closed_by(kind, &open);
-                let closed = closed.ok_or_else(|| line.fault(error!(Syntax, "this END has no BEGIN")))?;
+                let closed =
+                    closed.ok_or_else(|| line.fault(error!(Syntax, key::UNPAIRED, "END", "BEGIN")))?;
                 if let Target::Calendar(first) = open[closed].1 {
                     let zone = feed_zone.take();
                     file.events[first..].iter_mut().for_each(|event| event.feed_zone = zone);
@@ -103,7 +105,7 @@ impl<'a> File<'a> {
         }
         if let Some((begin, _)) = open.pop() {
             return Err(
-                begin.fault(error!(Syntax, "this BEGIN has no END").with_hint("the text may be cut short"))
+                begin.fault(error!(Syntax, key::UNPAIRED, "BEGIN", "END").hinting(key::CUT_SHORT_HINT))
             );
         }
         file.find_zones(&definitions);
@@ -234,17 +236,15 @@ pub(crate) fn placed(error: Error, event: Option<&Component>) -> Error {
     };
     let breaks = |mark: u8| before.iter().filter(|byte| **byte == mark).count();
     let line = 1 + breaks(b'\n').max(breaks(b'\r') * usize::from(breaks(b'\n') == 0));
-    error.prefixed(&match event.map(Component::uid).filter(|uid| !uid.is_empty()) {
-        Some(uid) => format!("line {line}, in the event {}: ", quoted_whole(uid)),
-        None => format!("line {line}: "),
-    })
+    let uid = event.map(Component::uid).filter(|uid| !uid.is_empty());
+    error.within(&|problem| mean!(key::ON_LINE, line, uid.map(shown_whole), problem))
 }
 
 /// Outlook's UIDs differ only after a hundred characters.
-fn quoted_whole(uid: &str) -> String {
+fn shown_whole(uid: &str) -> Meaning {
     if uid.len() <= 255 && uid.bytes().all(|byte| byte.is_ascii_graphic()) {
-        format!("\"{uid}\"")
+        uid.into()
     } else {
-        quoted(uid)
+        Meaning::excerpt(uid)
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::vtimezone::FileZone;
 use crate::error::{Error, Result, error, nearest};
+use crate::language::{Meaning, key};
 use crate::text::{
-    has, is_blank, is_visible_or, quoted, span_of, split, split_once, split_where, split_while, strip_one_of,
+    has, is_blank, is_visible_or, span_of, split, split_once, split_where, split_while, strip_one_of,
     strip_prefix, trim, unquote,
 };
 use crate::time::Zone;
@@ -104,11 +105,7 @@ impl<'a> Line<'a> {
     pub(crate) fn value(&self) -> Result<&str> {
         match self.value_start {
             Some(start) => Ok(trim(&self.text[start..])),
-            None => Err(self.fault(error!(
-                Syntax,
-                "the line {} has no colon before its value",
-                quoted(&self.text)
-            ))),
+            None => Err(self.fault(error!(Syntax, key::NO_COLON, Meaning::excerpt(&self.text)))),
         }
     }
 
@@ -178,7 +175,7 @@ impl<'a> Line<'a> {
             return Ok(());
         }
         let shown = if name.is_empty() { &self.text } else { name };
-        let error = error!(Syntax, "unknown iCalendar property {}", quoted(shown));
+        let error = error!(Syntax, key::UNKNOWN_PROPERTY, Meaning::excerpt(shown));
         Err(self.blame(error.suggesting(name, &RECURRENCE_PROPERTIES), shown))
     }
 }

@@ -6,6 +6,7 @@ use super::revisions::Change;
 use super::set::Recurrence;
 use super::stamp::Stamp;
 use crate::error::{Result, error};
+use crate::language::key;
 use crate::points::{Budget, sorted};
 use crate::{Limits, Zone};
 
@@ -43,10 +44,7 @@ impl File<'_> {
 
     #[cold]
     fn too_many(&self) -> Result<Recurrence> {
-        Err(error!(Unsupported, "the text holds {} events, but a schedule is one", self.events.len())
-            .with_hint(
-                "give each event as a member of \"union\", or use a calendar {ics: text} for their dates",
-            ))
+        Err(error!(Unsupported, key::MANY_EVENTS, self.events.len()).hinting(key::MANY_EVENTS_HINT))
     }
 
     /// Turns moved and cancelled instances into RDATEs and EXDATEs.
@@ -61,8 +59,7 @@ impl File<'_> {
         for Change { component, replaces, changes_later_ones } in changes {
             let Some(line) = component.find("DTSTART").or(component.find("RECURRENCE-ID")) else { continue };
             if *changes_later_ones {
-                let error = error!(Unsupported, "a schedule cannot follow RANGE=THISANDFUTURE")
-                    .with_hint("end the rule there with UNTIL, and start another");
+                let error = error!(Unsupported, key::THIS_AND_FUTURE).hinting(key::THIS_AND_FUTURE_HINT);
                 return Err(
                     self.locate(component, component.find("RECURRENCE-ID").unwrap_or(line).fault(error))
                 );

@@ -2,8 +2,9 @@
 
 use super::stamp::Stamp;
 use crate::error::{Result, error};
+use crate::language::{Meaning, key, mean};
 use crate::text::{
-    digits, is_blank, is_visible_or, quoted, split, split_once, split_while, strip_one_of, trim, without,
+    digits, is_blank, is_visible_or, split, split_once, split_while, strip_one_of, trim, without,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,17 +80,16 @@ impl Rule {
         let mut rule = Self { interval: 1, text: String::with_capacity(text.len()), ..Self::default() };
         let mut seen = [false; PARTS.len()];
         for part in split(text, b';').map(trim).filter(|part| !part.is_empty()) {
-            let malformed = || {
-                error!(Syntax, "{} is not a rule part", quoted(part)).with_hint("write parts as NAME=VALUE")
-            };
+            let malformed =
+                || error!(Syntax, key::BAD_PART, Meaning::excerpt(part)).hinting(key::BAD_PART_HINT);
             let (name, value) = split_once(part, b'=').ok_or_else(|| malformed().at(text, part))?;
             let (name, value) = (trim(name), trim(value));
             let index = part_index(name).map_err(|error| error.at(text, name))?;
             if std::mem::replace(&mut seen[index], true) {
-                return Err(error!(Invalid, "{} is given twice", PARTS[index]).at(text, part));
+                return Err(error!(Invalid, key::GIVEN_TWICE, PARTS[index]).at(text, part));
             }
             if value.is_empty() {
-                return Err(error!(Syntax, "{} has no value", PARTS[index]).at(text, part));
+                return Err(error!(Syntax, key::NO_VALUE, PARTS[index]).at(text, part));
             }
             rule.read_part(PARTS[index], value).map_err(|error| error.at(text, value))?;
             rule.text.push_str(if rule.text.is_empty() { "" } else { ";" });
@@ -102,14 +102,10 @@ impl Rule {
 
         let [has_frequency, .., has_scale, has_skip] = seen;
         if !has_frequency {
-            return Err(error!(Invalid, "the rule has no FREQ")
-                .with_hint("start it with FREQ=DAILY or the like")
-                .at(text, text));
+            return Err(error!(Invalid, key::NO_FREQ).hinting(key::NO_FREQ_HINT).at(text, text));
         }
         if has_skip && !has_scale {
-            return Err(error!(Invalid, "SKIP needs RSCALE")
-                .with_hint("add RSCALE=GREGORIAN")
-                .at(text, text));
+            return Err(error!(Invalid, key::SKIP_ALONE).hinting(key::SKIP_ALONE_HINT).at(text, text));
         }
         // Only months and years have an nth weekday; exports number the weekdays of weekly rules all the same.
         if rule.frequency < Frequency::Monthly {
@@ -145,11 +141,7 @@ impl Rule {
             }
             _ if value.eq_ignore_ascii_case("GREGORIAN") => {}
             _ => {
-                return Err(error!(
-                    Unsupported,
-                    "the calendar {} is not supported, only GREGORIAN",
-                    quoted(value)
-                ));
+                return Err(error!(Unsupported, key::BAD_SCALE, Meaning::excerpt(value)));
             }
         }
         Ok(())
@@ -161,8 +153,7 @@ impl Rule {
         match trim(nth) {
             "" => self.weekdays |= 1 << weekday,
             nth => {
-                let numbered =
-                    (ordinal("BYDAY's number", nth, 53).map_err(|error| error.at(item, nth))?, weekday);
+                let numbered = (ordinal("BYDAY", nth, 53).map_err(|error| error.at(item, nth))?, weekday);
                 if !self.nth_weekdays.contains(&numbered) {
                     self.nth_weekdays.push(numbered);
                 }
@@ -186,12 +177,11 @@ impl Rule {
 
 fn part_index(name: &str) -> Result<usize> {
     PARTS.iter().position(|part| part.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let error = error!(Syntax, "unknown rule part {}", quoted(name));
+        let error = error!(Syntax, key::UNKNOWN_PART, Meaning::excerpt(name));
         match name.to_ascii_uppercase().as_str() {
-            "DTSTART" | "TZID" => error
-                .with_hint("put it on a line of its own, as in DTSTART;TZID=Europe/Berlin:20270104T090000"),
-            "BYEASTER" => error.with_hint("use a calendar such as {easter: -2}"),
-            "BYWEEKDAY" => error.with_hint("did you mean \"BYDAY\"?"),
+            "DTSTART" | "TZID" => error.hinting(key::OWN_LINE_HINT),
+            "BYEASTER" => error.hinting(key::EASTER_HINT),
+            "BYWEEKDAY" => error.hinting(mean!(key::DID_YOU_MEAN, "BYDAY")),
             _ => error.suggesting(name, &PARTS),
         }
     })
@@ -199,15 +189,28 @@ fn part_index(name: &str) -> Result<usize> {
 
 fn word(name: &str, text: &str, words: &[&str]) -> Result<usize> {
     let position = words.iter().position(|word| word.eq_ignore_ascii_case(text));
-    position.ok_or_else(|| error!(Syntax, "{} is not a valid {name}", quoted(text)).suggesting(text, words))
+    position
+        .ok_or_else(|| error!(Syntax, key::BAD_VALUE, Meaning::excerpt(text), name).suggesting(text, words))
+}
+
+/// The only numbers of BYDAY are those in front of its weekdays.
+fn part_name(name: &str) -> Meaning {
+    if name == "BYDAY" { key::BYDAY_NUMBER.into() } else { name.into() }
 }
 
 fn number(name: &str, text: &str, least: i64, most: i64) -> Result<i64> {
     let size = digits(strip_one_of(text, b"+-").unwrap_or(text));
-    let size = size.ok_or_else(|| error!(Syntax, "{name} needs a whole number, not {}", quoted(text)))?;
+    let size = size.ok_or_else(|| error!(Syntax, key::NOT_WHOLE, part_name(name), Meaning::excerpt(text)))?;
     let number = if text.starts_with('-') { -size } else { size };
     if !(least..=most).contains(&number) {
-        return Err(error!(OutOfRange, "{name} {text} is outside {least} to {most}"));
+        return Err(error!(
+            OutOfRange,
+            key::PART_OUTSIDE,
+            part_name(name),
+            Meaning::numeral(text),
+            least,
+            most
+        ));
     }
     Ok(number)
 }
@@ -215,7 +218,7 @@ fn number(name: &str, text: &str, least: i64, most: i64) -> Result<i64> {
 /// A position counted from the start or, if negative, from the end.
 fn ordinal(name: &str, text: &str, most: i64) -> Result<i32> {
     match number(name, text, -most, most)? {
-        0 => Err(error!(OutOfRange, "{name} cannot be 0").with_hint("the first is 1 and the last is -1")),
+        0 => Err(error!(OutOfRange, key::PART_ZERO, part_name(name)).hinting(key::PART_ZERO_HINT)),
         number => Ok(number as i32),
     }
 }

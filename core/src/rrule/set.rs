@@ -7,6 +7,7 @@ use super::rule::Rule;
 use super::stamp::Stamp;
 use super::vtimezone::FileZone;
 use crate::error::{Result, error};
+use crate::language::key;
 use crate::points::{Bounded, Budget, Exceptions, Extent, Gated, List, Set, Sourced, Spans, Union, Zoned};
 use crate::time::civil::{day_of, start_of};
 use crate::time::dst::Policy;
@@ -85,11 +86,11 @@ impl Recurrence {
     pub(crate) fn check_needs_no_start(&self) -> Result<()> {
         for rule in self.rules.iter().chain(&self.exrules).filter(|_| self.start.is_none()) {
             let need = match rule.count {
-                Some(_) => "COUNT needs a start to count from",
-                None if rule.takes_day_from_start() => "this rule takes its day from its start, but has none",
+                Some(_) => key::COUNT_NEEDS_START,
+                None if rule.takes_day_from_start() => key::DAY_NEEDS_START,
                 None => continue,
             };
-            return Err(error!(Invalid, "{need}").with_hint("give \"start\", or add a DTSTART line"));
+            return Err(error!(Invalid, need).hinting(key::NEEDS_START_HINT));
         }
         Ok(())
     }

@@ -4,7 +4,8 @@ use super::event::read_duration;
 use super::lines::{Line, LineZone};
 use super::zone_names::recognise;
 use crate::error::{Result, error};
-use crate::text::{quoted, split, split_once, strip_prefix, strip_suffix, trim, without};
+use crate::language::{Meaning, key};
+use crate::text::{split, split_once, strip_prefix, strip_suffix, trim, without};
 use crate::time::civil::{Day, day_of, start_of};
 use crate::time::dst::instant_of;
 use crate::time::{Duration, Kind, SECOND, Time, Zone, parse_written};
@@ -53,9 +54,7 @@ impl Stamp {
         let text = text.strip_suffix('"').unwrap_or(text);
         let text = strip_suffix(text, "Z").filter(|date| trim(date).len() == 8).unwrap_or(text);
         let (time, offset) = parse_written(text).map_err(|error| match error.code() {
-            crate::ErrorCode::Syntax => {
-                error.with_hint("write times as 20270104T090000, with Z at the end for UTC")
-            }
+            crate::ErrorCode::Syntax => error.hinting(key::STAMP_HINT),
             _ => error,
         })?;
         let is_date = time.kind == Kind::Date;
@@ -127,7 +126,7 @@ impl Stamp {
         let (end, home) = (Self::parse(end, self.zone)?, self.zone.unwrap_or(Zone::UTC));
         let length = if self.is_date { end.wall - self.wall } else { end.instant(home) - self.instant(home) };
         if length < 0 {
-            return Err(error!(Invalid, "the end comes before the start"));
+            return Err(error!(Invalid, key::END_FIRST));
         }
         Duration::elapsed(length)
     }
@@ -177,7 +176,7 @@ fn zone_of(line: &Line) -> Result<Option<Zone>> {
                 .iter()
                 .any(|known| known.eq_ignore_ascii_case(name));
         if !is_known {
-            let error = error!(Syntax, "unknown parameter {}", quoted(name));
+            let error = error!(Syntax, key::UNKNOWN_PARAMETER, Meaning::excerpt(name));
             return Err(line.blame(error.suggesting(name, &PARAMETERS), name));
         }
     }

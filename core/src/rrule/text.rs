@@ -6,6 +6,7 @@ use super::rule::Rule;
 use super::set::Recurrence;
 use super::stamp::Stamp;
 use crate::error::{Result, error};
+use crate::language::key;
 use crate::text::{has, split_while, trim};
 use crate::{Limits, Value, Zone};
 
@@ -44,9 +45,7 @@ impl Recurrence {
             recurrence.add_line(line, false, limits)?;
         }
         if recurrence.rules.is_empty() && recurrence.dates.is_empty() && recurrence.start.is_none() {
-            return Err(error!(Syntax, "the text has no RRULE, RDATE or DTSTART")
-                .with_hint("write a rule such as FREQ=DAILY;BYHOUR=9")
-                .at(text, text));
+            return Err(error!(Syntax, key::NO_RULE).hinting(key::NO_RULE_HINT).at(text, text));
         }
         Ok(recurrence)
     }
@@ -71,7 +70,7 @@ impl Recurrence {
             .replace(Stamp::from_line(line)?)
             .is_some_and(|old| !in_component || Some(old) != self.start)
         {
-            return Err(line.fault(error!(Invalid, "DTSTART is given twice")));
+            return Err(line.fault(error!(Invalid, key::GIVEN_TWICE, "DTSTART")));
         }
         Ok(())
     }

@@ -8,8 +8,8 @@ use super::set::Recurrence;
 use super::stamp::Stamp;
 use crate::Limits;
 use crate::error::{Error, Result, error};
+use crate::language::{Meaning, key};
 use crate::points::{Budget, Points, Set};
-use crate::text::quoted;
 use crate::time::civil::{Month, day_of, is_leap, new_year, start_of, weekday};
 use crate::time::dst::Policy;
 use crate::time::{DAY, HOUR, Zone, parse_offset};
@@ -98,9 +98,9 @@ impl FileZone {
 
     #[cold]
     pub(crate) fn refusal(&self) -> Error {
-        let unknown = Zone::named(&self.name).err();
-        let hint = unknown.as_ref().and_then(Error::hint).unwrap_or_default();
-        error!(UnknownZone, "unknown time zone {}", quoted(&self.name)).with_hint(hint)
+        Zone::named(&self.name)
+            .err()
+            .unwrap_or_else(|| error!(UnknownZone, key::UNKNOWN_ZONE, Meaning::excerpt(&self.name)))
     }
 
     /// Of these zones the one that agrees with it longest from `from` on, and whether that is for good.

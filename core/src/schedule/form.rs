@@ -2,6 +2,7 @@
 
 use super::source::Source;
 use crate::error::{Result, error};
+use crate::language::key;
 use crate::rrule::looks_like_rule;
 use crate::text::{has, split_while, strip_one_of, strip_prefix, trim};
 use crate::time::{Duration, parse_time_of_day};
@@ -56,9 +57,9 @@ pub(super) fn read_duration(form: Form, text: &str) -> Result<Source<'static>> {
                 text.parse::<Duration>()?.nonzero().map_err(|error| error.at(text, text))?,
             ));
         }
-        None => ("is empty", "give a cron expression such as 0 9 * * 1-5, an RRULE or a duration"),
-        Some('{') => ("is JSON text", "parse it, and pass the object"),
-        Some(_) => ("is a time of day alone", "to run then every day, write {times: [\"09:00\"]}"),
+        None => (key::EMPTY, key::EMPTY_HINT),
+        Some('{') => (key::IS_JSON, key::IS_JSON_HINT),
+        Some(_) => (key::TIME_ALONE, key::TIME_ALONE_HINT),
     };
-    Err(error!(Syntax, "the schedule {problem}").with_hint(hint).at(text, text))
+    Err(error!(Syntax, problem).hinting(hint).at(text, text))
 }

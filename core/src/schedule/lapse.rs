@@ -4,6 +4,7 @@ use super::Schedule;
 use super::spec::Spec;
 use crate::calendar::{Reach, Reaches};
 use crate::error::{Result, if_covered};
+use crate::language::{Meaning, key, mean};
 use crate::points::Budget;
 use crate::time::civil::{Day, END_DAY, FIRST_DAY, Month, day_of, new_year, start_of};
 use crate::time::dst::reached_at;
@@ -23,14 +24,9 @@ pub(crate) struct Lapse {
 }
 
 impl Lapse {
-    pub(crate) fn message(&self) -> String {
-        let last = write_days((self.last, self.last));
-        match self.last_listed {
-            Some(_) => {
-                format!("the listed holidays reach only to {last}, and later ones will not be skipped")
-            }
-            None => format!("the calendar covers dates only to {last}, and later runs cannot be worked out"),
-        }
+    pub(crate) fn message(&self) -> Meaning {
+        let message = if self.last_listed.is_some() { key::LIST_ENDING } else { key::COVERS_ENDING };
+        mean!(message, write_days((self.last, self.last)))
     }
 }
 

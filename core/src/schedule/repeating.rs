@@ -3,7 +3,8 @@
 use super::origin::{OriginZone, read_origin};
 use super::source::{Implied, Source};
 use crate::error::{Result, error};
-use crate::text::{digits, quoted, split_once, strip_prefix, trim};
+use crate::language::{Meaning, key};
+use crate::text::{digits, split_once, strip_prefix, trim};
 use crate::time::civil::{Month, day_of};
 use crate::time::{DAY, Duration, EARLIEST, Kind, Time, Zone};
 
@@ -13,8 +14,8 @@ const CLAMPING_CYCLE: i64 = 96;
 /// `zone` is the schedule's, if it has one from elsewhere.
 pub(super) fn read_repeating(text: &str, zone: Option<Zone>) -> Result<(Source<'static>, Implied)> {
     let malformed = |part| {
-        error!(Syntax, "{} is not a repeating interval", quoted(trim(text)))
-            .with_hint("write the count, the start and the duration, as in R5/2027-01-01T09:00Z/P1D")
+        error!(Syntax, key::BAD_INTERVAL, Meaning::excerpt(trim(text)))
+            .hinting(key::BAD_INTERVAL_HINT)
             .at(text, part)
     };
     let (count, rest) = split_once(&trim(text)[1..], b'/').ok_or_else(|| malformed(text))?;
@@ -75,14 +76,14 @@ fn between(start: Time, end: Time) -> Result<Duration> {
         (start_kind, end_kind) if (start_kind == Kind::Instant) == (end_kind == Kind::Instant) => {
             Duration::elapsed(end.millis - start.millis)?.nonzero()
         }
-        _ => Err(error!(Invalid, "give both ends of the interval an offset, or neither")),
+        _ => Err(error!(Invalid, key::MIXED_OFFSETS)),
     }
 }
 
 /// The anchor and the start of `count` repeats, of which the last ends at `end`. The anchor is earlier than the
 /// start where that falls in a month too short for the day of `end`.
 fn back_from(end: Time, every: Duration, count: i64, zone: Zone) -> Result<(Time, Time)> {
-    let too_early = || error!(OutOfRange, "the repeating interval would start before year 1");
+    let too_early = || error!(OutOfRange, key::INTERVAL_EARLY);
     let is_in_range = |count: &i64| count.saturating_mul(every.length(31)) < end.millis - EARLIEST - DAY;
     let before = |count: i64| Time::local(end.instant(zone) - count * every.millis(), zone);
     let count = Some(count).filter(is_in_range).ok_or_else(too_early)?;
@@ -100,10 +101,8 @@ fn back_from(end: Time, every: Duration, count: i64, zone: Zone) -> Result<(Time
     let is_pure = every.days() == 0 && every.millis() == 0;
     let mut anchors =
         (count..count + if is_pure { CLAMPING_CYCLE } else { 1 }).filter(is_in_range).map(months_back);
-    let anchor =
-        anchors.find(|anchor| day_of_month(anchor.millis) == day_of_month(wall)).ok_or_else(|| {
-            error!(Unsupported, "no start leads to that end, because a month is too short")
-                .with_hint("give the start")
-        })?;
+    let anchor = anchors
+        .find(|anchor| day_of_month(anchor.millis) == day_of_month(wall))
+        .ok_or_else(|| error!(Unsupported, key::NO_START_FITS).hinting(key::GIVE_START))?;
     Ok((anchor, months_back(count)))
 }

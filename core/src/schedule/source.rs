@@ -9,6 +9,7 @@ use crate::cron::{self, Cron, Dialect, Expression};
 use crate::document::{Fields, Value};
 use crate::error::{Result, error};
 use crate::hours::{HoursSpec, Side};
+use crate::language::key;
 use crate::rrule::Recurrence;
 use crate::text::has;
 use crate::time::civil::Day;
@@ -157,8 +158,8 @@ pub(super) fn settle_zone(
         && !key.same_rules(&in_text)
         && !may_differ
     {
-        return Err(error!(Invalid, "the expression is in {in_text}, but \"timezone\" is {key}")
-            .with_hint("leave one of them out")
+        return Err(error!(Invalid, key::TWO_ZONES, in_text.to_string(), key.to_string())
+            .hinting(key::LEAVE_ONE_OUT)
             .under_key("timezone"));
     }
     let offset = implied.origin.offset.filter(|_| implied.takes_offset && inherited.is_none());

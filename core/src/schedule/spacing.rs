@@ -8,6 +8,7 @@ use super::spec::Spec;
 use crate::Limits;
 use crate::calendar::{Mover, Reschedule};
 use crate::error::{Result, error, if_covered};
+use crate::language::key;
 use crate::points::{Budget, Move, Points, Sourced};
 use crate::rrule::Recurrence;
 use crate::time::civil::{day_of, start_of};
@@ -160,9 +161,9 @@ impl Spacing {
         match sample.windows(2).map(apart).find(|apart| *apart < self.shortest.length(28)) {
             Some(apart) => Err(error!(
                 TooLarge,
-                "the schedule has runs {} apart, and the shortest interval allowed is {} (limits.interval)",
-                Duration::from_millis(apart as u64),
-                self.shortest
+                key::TOO_OFTEN,
+                Duration::from_millis(apart as u64).to_string(),
+                self.shortest.to_string()
             )),
             None => Ok(sample),
         }

@@ -9,6 +9,7 @@ use crate::cron::Dialect;
 use crate::document::{Fields, Value};
 use crate::error::{Result, error};
 use crate::hours::{HoursSpec, Side};
+use crate::language::key;
 use crate::rrule::FileZone;
 use crate::time::civil::Day;
 use crate::time::dst::{Fold, Gap, Policy};
@@ -165,8 +166,8 @@ impl<'a> Spec<'a> {
             spec.read_modifiers(scope, Place { inherited_zone: Some(zone), ..inner })?;
         }
         if spec.limit.is_some() && spec.origin().is_none() {
-            return Err(error!(Invalid, "a limit needs a start to count from")
-                .with_hint("give \"start\"")
+            return Err(error!(Invalid, key::LIMIT_NEEDS_START)
+                .hinting(key::GIVE_START_KEY)
                 .under_key("limit"));
         }
         if let Source::Rule(recurrence) = &spec.source
@@ -246,7 +247,7 @@ impl<'a> Spec<'a> {
             .or(fields.read("limit", |limit| limit.integer(0..=1 << 53))?.map(|limit| limit as u64));
         let (from, to) = self.bounds()?;
         if from >= to {
-            return Err(error!(Invalid, "the end comes before the start").under_key("end"));
+            return Err(error!(Invalid, key::END_FIRST).under_key("end"));
         }
         Ok(())
     }

@@ -8,7 +8,8 @@ use super::dst::instant_of;
 use super::{DAY, EARLIEST, END, HOUR, MINUTE, SECOND, YEAR, Zone};
 use crate::document::{Fields, Value};
 use crate::error::{Error, Result, error};
-use crate::text::{digits, is_blank, quoted, split_while, strip_one_of, strip_prefix, trim};
+use crate::language::{Meaning, key};
+use crate::text::{digits, is_blank, split_while, strip_one_of, strip_prefix, trim};
 
 /// A length of time that is never negative.
 ///
@@ -96,11 +97,7 @@ impl Duration {
     }
 
     pub(crate) fn nonzero(self) -> Result<Self> {
-        if self.is_zero() {
-            Err(error!(OutOfRange, "the duration must be longer than zero"))
-        } else {
-            Ok(self)
-        }
+        if self.is_zero() { Err(error!(OutOfRange, key::DURATION_ZERO)) } else { Ok(self) }
     }
 
     /// The years and months, in months.
@@ -150,16 +147,14 @@ impl Duration {
     }
 
     fn add(&mut self, amount: Amount, unit: Unit) -> Result<()> {
-        let too_long = || error!(OutOfRange, "the duration is longer than 10,000 years");
+        let too_long = || error!(OutOfRange, key::DURATION_LONG);
         let (Unit::Months(size) | Unit::Days(size) | Unit::Millis(size)) = unit;
         let fraction = amount.billionths * size;
         let whole = amount.whole.saturating_mul(size).saturating_add(fraction / BILLION).min(LONGEST + 1);
         let (mut months, mut days, mut billionths) = (self.months(), self.days(), fraction % BILLION);
         match unit {
             Unit::Months(_) if billionths != 0 => {
-                return Err(
-                    error!(Invalid, "a fraction of a month has no fixed length").with_hint("use days")
-                );
+                return Err(error!(Invalid, key::MONTH_FRACTION).hinting(key::MONTH_FRACTION_HINT));
             }
             Unit::Months(_) => months += whole,
             Unit::Days(_) => (days, billionths) = (days + whole, billionths * DAY),
@@ -168,7 +163,7 @@ impl Duration {
         // A third of an hour, written to nine places, is a hair away from a whole millisecond.
         let millis = (billionths + BILLION / 2) / BILLION;
         if (billionths - millis * BILLION).abs() > BILLION / 20 {
-            return Err(error!(Invalid, "the duration is finer than a millisecond"));
+            return Err(error!(Invalid, key::DURATION_FINE));
         }
         self.millis += millis;
         self.months = months.try_into().map_err(|_| too_long())?;
@@ -288,15 +283,14 @@ impl Amount {
 }
 
 fn negative() -> Error {
-    error!(OutOfRange, "a duration cannot be negative")
+    error!(OutOfRange, key::DURATION_NEGATIVE)
 }
 
 fn malformed(text: &str, part: &str) -> Error {
     let error = if part.starts_with('-') {
         negative()
     } else {
-        error!(Syntax, "{} is not a duration", quoted(trim(text)))
-            .with_hint("write it as PT2H30M, 2h30m, 90s or 2 days")
+        error!(Syntax, key::BAD_DURATION, Meaning::excerpt(trim(text))).hinting(key::BAD_DURATION_HINT)
     };
     error.at(text, part)
 }

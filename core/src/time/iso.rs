@@ -2,14 +2,19 @@
 
 use chrono::NaiveDate;
 
-use super::civil::{Day, MONTH_NAMES, Month, day_of, start_of, to_date};
+use super::civil::{Day, Month, day_of, start_of, to_date};
 use super::dst::instant_of;
 use super::moment::{Kind, Time, outside_years};
 use super::{DAY, HOUR, MINUTE, SECOND, Zone};
 use crate::error::{Error, Result, error};
-use crate::text::{
-    digits, has, quoted, split_once, split_while, strip_one_of, strip_prefix, strip_suffix, trim,
-};
+use crate::language::{Key, Meaning, key};
+use crate::text::{digits, has, split_once, split_while, strip_one_of, strip_prefix, strip_suffix, trim};
+
+const MINUTE_FIELD: Key<0> = key::FIELDS[0];
+const HOUR_FIELD: Key<0> = key::FIELDS[1];
+const MONTH_FIELD: Key<0> = key::FIELDS[3];
+const SECOND_FIELD: Key<0> = key::FIELDS[5];
+const YEAR_FIELD: Key<0> = key::FIELDS[6];
 
 /// Reads a date such as `2027-01-04`.
 ///
@@ -20,7 +25,7 @@ pub fn parse_date(text: &str) -> Result<NaiveDate> {
 }
 
 pub(crate) fn parse_day(text: &str) -> Result<Day> {
-    let mut reader = Reader::new(text, "a date", "write dates as 2027-01-04");
+    let mut reader = Reader::new(text, Wanted::Date);
     let day = reader.date()?;
     reader.finish(day)
 }
@@ -33,7 +38,7 @@ pub(crate) fn parse_days(text: &str) -> Result<(Day, Day)> {
     };
     let day = |part| parse_day(part).map_err(|error| error.at(text, part));
     match (day(first)?, day(last)?) {
-        (first, last) if first > last => Err(error!(Invalid, "the range of dates ends before it starts")),
+        (first, last) if first > last => Err(error!(Invalid, key::RANGE_BACKWARDS)),
         days => Ok(days),
     }
 }
@@ -51,7 +56,7 @@ pub(crate) fn write_days((first, last): (Day, Day)) -> String {
 
 /// Reads a time, and the offset that it was written with.
 pub(crate) fn parse_written(text: &str) -> Result<(Time, Option<i64>)> {
-    let mut reader = Reader::new(text, "an ISO 8601 time", "write the year first, as in 2027-01-04T09:00");
+    let mut reader = Reader::new(text, Wanted::Time);
     let midnight = start_of(reader.date()?);
     if reader.rest.is_empty() {
         return Ok((Time { millis: midnight, nanos: 0, kind: Kind::Date }, None));
@@ -87,7 +92,7 @@ pub(crate) fn bracketed_zone(text: &str) -> Result<Option<Zone>> {
 
 /// Reads `09:00`, `18:30:15` or `6:30 PM` as milliseconds since midnight.
 pub(crate) fn parse_time_of_day(text: &str) -> Result<i64> {
-    let mut reader = Reader::new(text, "a time of day", "write times as 09:00, 18:30:15 or 6:30 PM");
+    let mut reader = Reader::new(text, Wanted::TimeOfDay);
     let half = [("am", 0), ("a.m.", 0), ("pm", 12), ("p.m.", 12)]
         .iter()
         .find_map(|(suffix, hours)| Some((trim(strip_suffix(reader.rest, suffix)?), hours * HOUR)));
@@ -101,7 +106,7 @@ pub(crate) fn parse_time_of_day(text: &str) -> Result<i64> {
     reader.rest = clock;
     let time = reader.clock(23)?.0;
     if !(HOUR..13 * HOUR).contains(&time) {
-        return Err(error!(OutOfRange, "with AM or PM the hour is from 1 to 12").at(text, clock));
+        return Err(error!(OutOfRange, key::TWELVE_HOURS).at(text, clock));
     }
     reader.finish(time % (12 * HOUR) + half)
 }
@@ -109,7 +114,7 @@ pub(crate) fn parse_time_of_day(text: &str) -> Result<i64> {
 /// Reads `+05:30`, `-0800` or `+2` as milliseconds east of UTC.
 pub(crate) fn parse_offset(text: &str) -> Option<i64> {
     let size = strip_one_of(text, b"+-").or(text.strip_prefix('−'))?;
-    let mut reader = Reader::new(size, "", "");
+    let mut reader = Reader::new(size, Wanted::TimeOfDay);
     let millis = reader.clock(23).ok()?.0;
     (reader.rest.is_empty() && millis % SECOND == 0).then_some(if text.starts_with('+') {
         millis
@@ -118,21 +123,27 @@ pub(crate) fn parse_offset(text: &str) -> Option<i64> {
     })
 }
 
+#[derive(Clone, Copy)]
+enum Wanted {
+    Date,
+    Time,
+    TimeOfDay,
+}
+
 struct Reader<'a> {
     text: &'a str,
     rest: &'a str,
-    what: &'static str,
-    hint: &'static str,
+    wanted: Wanted,
 }
 
 impl<'a> Reader<'a> {
-    fn new(text: &'a str, what: &'static str, hint: &'static str) -> Self {
-        Self { text, rest: trim(text), what, hint }
+    fn new(text: &'a str, wanted: Wanted) -> Self {
+        Self { text, rest: trim(text), wanted }
     }
 
     fn malformed(&self) -> Error {
-        error!(Syntax, "{} is not {}", quoted(trim(self.text)), self.what)
-            .with_hint(self.hint)
+        error!(Syntax, key::BAD_TIME[self.wanted as usize], Meaning::excerpt(trim(self.text)))
+            .hinting(key::BAD_TIME_HINT[self.wanted as usize])
             .at(self.text, self.rest)
     }
 
@@ -149,11 +160,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads exactly `width` digits as a number from `least` to `most`.
-    fn number(&mut self, name: &str, width: usize, least: i64, most: i64) -> Result<i64> {
+    fn number(&mut self, name: Key<0>, width: usize, least: i64, most: i64) -> Result<i64> {
         let field = self.rest.get(..width);
         let (field, number) = field.zip(field.and_then(digits)).ok_or_else(|| self.malformed())?;
         if !(least..=most).contains(&number) {
-            return Err(error!(OutOfRange, "{name} {number} is outside {least}-{most}").at(self.text, field));
+            return Err(error!(OutOfRange, key::OUTSIDE, name, number, least, most).at(self.text, field));
         }
         self.rest = &self.rest[width..];
         Ok(number)
@@ -166,19 +177,19 @@ impl<'a> Reader<'a> {
         if leading_digits > 4 && !compact && start[leading_digits..].starts_with('-') {
             return Err(outside_years().at(self.text, start));
         }
-        let year = self.number("year", 4, 1, 9999)?;
+        let year = self.number(YEAR_FIELD, 4, 1, 9999)?;
         let mut part = |name, most| {
             if !compact && !self.skip('-') {
                 return Err(self.malformed());
             }
             self.number(name, if compact { 2 } else { self.digits_ahead().clamp(1, 2) }, 1, most)
         };
-        let month = Month::new(year as i32, part("month", 12)? as u32);
-        let day = part("day", 31)?;
+        let month = Month::new(year as i32, part(MONTH_FIELD, 12)? as u32);
+        let day = part(key::DAY_FIELD, 31)?;
         if day > i64::from(month.length) {
-            let name = MONTH_NAMES[month.number as usize - 1];
+            let name = key::MONTHS[month.number as usize - 1];
             let written = &start[..start.len() - self.rest.len()];
-            return Err(error!(OutOfRange, "{name} {year} has no day {day}").at(self.text, written));
+            return Err(error!(OutOfRange, key::NO_SUCH_DAY, name, year, day).at(self.text, written));
         }
         if self.digits_ahead() > 0 {
             return Err(self.malformed());
@@ -191,8 +202,8 @@ impl<'a> Reader<'a> {
         let start = self.rest;
         let leading_digits = self.digits_ahead();
         let compact = leading_digits > 2;
-        let mut millis = self.number("hour", leading_digits.clamp(1, 2), 0, last_hour)? * HOUR;
-        for (name, unit) in [("minute", MINUTE), ("second", SECOND)] {
+        let mut millis = self.number(HOUR_FIELD, leading_digits.clamp(1, 2), 0, last_hour)? * HOUR;
+        for (name, unit) in [(MINUTE_FIELD, MINUTE), (SECOND_FIELD, SECOND)] {
             if !(if compact {
                 self.rest.starts_with(|next: char| next.is_ascii_digit())
             } else {
@@ -217,7 +228,7 @@ impl<'a> Reader<'a> {
     /// ISO 8601 allows hour 24 only for the midnight that ends a day.
     fn within_day(&self, written: &str, millis: i64, nanos: u32) -> Result<(i64, u32)> {
         if millis + i64::from(nanos > 0) > DAY {
-            return Err(error!(OutOfRange, "a day ends at 24:00").at(self.text, written));
+            return Err(error!(OutOfRange, key::PAST_24).at(self.text, written));
         }
         Ok((millis, nanos))
     }

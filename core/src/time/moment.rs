@@ -10,6 +10,7 @@ use super::dst::{instant_of, while_clock_reads};
 use super::{DAY, EARLIEST, END, Zone, iso};
 use crate::document::Value;
 use crate::error::{Error, Result, error};
+use crate::language::key;
 
 /// A query's argument or a document's bound: an instant, a wall time or a date.
 ///
@@ -165,7 +166,7 @@ pub(crate) fn fraction_in_micros(millis: f64) -> u32 {
 
 #[cold]
 pub(super) fn outside_years() -> Error {
-    error!(OutOfRange, "the time is outside years 1 to 9999")
+    error!(OutOfRange, key::OUTSIDE_YEARS)
 }
 
 impl<Tz: TimeZone> From<DateTime<Tz>> for Time {

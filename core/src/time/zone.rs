@@ -10,7 +10,8 @@ use super::iso::{self, parse_offset};
 use super::zone_table::{Segment, Table, tzdb};
 use super::{DAY, EARLIEST, END, FOREVER, SECOND, YEAR};
 use crate::error::{Error, Result, error, nearest};
-use crate::text::{digits, quoted, rsplit_once, split, strip_prefix, trim};
+use crate::language::{Meaning, key, mean};
+use crate::text::{digits, rsplit_once, split, strip_prefix, trim};
 
 /// The release of the tz database that is bundled, such as `2026f`.
 pub const TZDB_VERSION: &str = tzdb::VERSION;
@@ -94,7 +95,7 @@ impl Zone {
         if !trim(name).eq_ignore_ascii_case("local") {
             return Self::named(name);
         }
-        let unknown = || error!(UnknownZone, "the host's time zone is not known").with_hint("name the zone");
+        let unknown = || error!(UnknownZone, key::NO_LOCAL_ZONE).hinting(key::NO_LOCAL_ZONE_HINT);
         Self::named(&local().ok_or_else(unknown)?)
     }
 
@@ -244,10 +245,10 @@ fn unknown(name: &str) -> Error {
     let by_city = || zones().find(|zone| city_of(zone).eq_ignore_ascii_case(&city));
     // Abbreviations such as PST are one letter away from unrelated zones.
     let by_spelling = || nearest(name, zones().chain(windows_names())).filter(|_| name.len() > 4);
-    error!(UnknownZone, "unknown time zone {}", quoted(name)).with_hint(
+    error!(UnknownZone, key::UNKNOWN_ZONE, Meaning::excerpt(name)).hinting(
         match by_city().or_else(by_spelling) {
-            Some(zone) => format!("did you mean \"{zone}\"?"),
-            None => "use an IANA name such as America/New_York, or an offset such as +05:30".to_owned(),
+            Some(zone) => mean!(key::DID_YOU_MEAN, zone),
+            None => key::UNKNOWN_ZONE_HINT.into(),
         },
     )
 }

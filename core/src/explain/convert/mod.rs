@@ -6,6 +6,7 @@ mod rule;
 use super::lint::Warning;
 use super::pattern::{Pattern, rule_start};
 use super::words::{iso_date, say};
+use crate::Locale;
 use crate::cron::Dialect;
 use crate::interval::default_anchor;
 use crate::points::{Budget, sorted};
@@ -268,7 +269,7 @@ impl Converter<'_> {
         );
         let hint =
             "use UTC or another time of day; the converted schedule's \"dst\" key keeps the runs in Kalends";
-        Warning::new("dst_policy", &message, hint)
+        Warning::new("dst_policy", message.into(), hint.into(), Locale::ENGLISH)
     }
 }
 

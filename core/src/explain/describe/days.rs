@@ -1,18 +1,20 @@
-//! A pattern's days in words.
+//! A pattern's days.
 
-use super::amounts::{every, list, series, unit};
-use super::english::*;
+use super::amounts::{every, month_name, names, ranks, series, unit, unit_name, weekday_name};
 use crate::cron::ShortMonth;
 use crate::explain::pattern::{ALL_MONTHS, ALL_WEEKDAYS, MONDAY_TO_FRIDAY, Pattern};
-use crate::explain::words::{Words, join, names, number, say, step, values};
+use crate::explain::words::{runs, step, values};
+use crate::language::{Key, Meaning, key, mean};
 use crate::rrule::{Frequency, Skip};
 use crate::time::clock::Times;
 
-/// The days as a noun, which is empty for every day, and the clauses that narrow them.
-pub(super) fn days(pattern: &Pattern) -> (Words, Words) {
+/// Something more about the days: a message of what has been said so far, and this.
+pub(super) type Qualifier = (Key<2>, Meaning);
+
+/// The days, which say nothing for every day, and what narrows them. A calendar's days are said `as_dates`.
+pub(super) fn days(pattern: &Pattern, as_dates: bool) -> (Meaning, Vec<Qualifier>) {
     let Pattern { frequency, interval, .. } = *pattern;
-    let period = UNITS[frequency as usize];
-    let months = series(&values(pattern.months), &|month| Words::from(MONTH_NAMES[month as usize - 1]));
+    let months = values(pattern.months);
     let ranks_days = !pattern.positions.is_empty()
         && pattern.has_only_weekdays()
         && pattern.clock.len() == 1
@@ -21,143 +23,186 @@ pub(super) fn days(pattern: &Pattern) -> (Words, Words) {
     let in_month = pattern.has_month_days()
         || (pattern.weekdays == 0 && !pattern.nth_in_year && pattern.year_days.is_empty())
         || (ranks_days && frequency == Frequency::Monthly);
-    let names_months = in_month && !pattern.either && pattern.months != ALL_MONTHS;
-    let (the_month, the_year) = (say!(THE, UNITS[unit::MONTH]), say!(THE, UNITS[unit::YEAR]));
-    let month = match () {
-        _ if names_months => months.clone(),
-        _ if pattern.either || (interval > 1 && frequency >= Frequency::Daily) => the_month.clone(),
-        _ => every(1, unit::MONTH),
+    // "The 15th of March through July" would seem to be one long stretch.
+    let names_months = in_month && !pattern.either && !has_range(&months);
+    let skips_periods = interval > 1 && frequency >= Frequency::Daily;
+    let of_the = |days: Meaning, unit: usize| mean!(key::OF_THE, days, unit_name(unit));
+    let of_month = |days: Meaning| match () {
+        _ if names_months => mean!(key::OF_MONTHS, days, names(&months, &month_name)),
+        _ if pattern.either || skips_periods => of_the(days, unit::MONTH),
+        _ => mean!(key::OF_EVERY_MONTH, days),
     };
 
-    let mut nouns = Vec::new();
-    if pattern.has_month_days() {
-        nouns.push(say!(PART_OF, month_days(pattern), &month));
-    }
-    if !pattern.year_days.is_empty() {
-        nouns.push(say!(PART_OF, nth(&pattern.year_days, UNITS[unit::DAY]), &the_year));
-    }
-    if ranks_days {
-        let within = if frequency == Frequency::Monthly { month } else { say!(THE, period) };
-        nouns.push(say!(PART_OF, nth(&pattern.positions, &one_weekday(pattern.weekdays)), within));
+    let dated = pattern.has_month_days().then(|| of_month(month_days(pattern)));
+    let in_year = (!pattern.year_days.is_empty())
+        .then(|| of_the(nth(&pattern.year_days, unit_name(unit::DAY)), unit::YEAR));
+    let (first, mut second): (Meaning, Meaning) = match dated {
+        Some(dated) => (dated, in_year.into()),
+        None => (in_year.into(), Meaning::default()),
+    };
+    let is_plain = first.is_empty() && !pattern.has_nth_weekdays() && !ranks_days && !as_dates;
+    let names_the_rest = is_plain && is_nearly_every_day(pattern.weekdays);
+    let weekly = if ranks_days {
+        let ranked = nth(&pattern.positions, one_weekday(pattern.weekdays));
+        if frequency == Frequency::Monthly { of_month(ranked) } else { of_the(ranked, frequency as usize) }
+    } else if names_the_rest {
+        mean!(key::ALL_BUT, names(&values(!pattern.weekdays & ALL_WEEKDAYS), &weekday_name))
     } else if pattern.weekdays != ALL_WEEKDAYS {
-        let within = match () {
-            _ if pattern.nth_in_year => &the_year,
-            _ if nouns.is_empty() && in_month => &month,
-            _ => &the_month,
-        };
-        nouns.push(days_of_week(pattern, within, !nouns.is_empty() && !pattern.either));
-    }
-    let is_compound = nouns.len() > 1;
-    let noun = match &nouns[..] {
-        [first, _, ..] => say!(if pattern.either { OR_ON } else { IF_IT_IS }, first, list(&nouns[1..])),
-        _ => list(&nouns),
+        days_of_week(pattern, !first.is_empty() && !pattern.either, &|numbered| match () {
+            _ if pattern.nth_in_year => of_the(numbered, unit::YEAR),
+            _ if first.is_empty() && in_month => of_month(numbered),
+            _ => of_the(numbered, unit::MONTH),
+        })
+    } else {
+        Meaning::default()
+    };
+    second = key::AND.pair(second, weekly);
+    let is_compound = !first.is_empty() && !second.is_empty();
+    let mut noun = match is_compound {
+        true => mean!(if pattern.either { key::OR_ON } else { key::IF_IT_IS }, first, second),
+        false => key::AND.pair(first, second),
     };
 
-    let mut clauses = Words::default();
-    let mut narrow = |to: Words| {
-        clauses += say!(if is_compound || !clauses.is_empty() { ONLY_IN } else { IN }, to);
+    let mut qualifiers = Vec::new();
+    let mut narrow = |to: Meaning| {
+        let is_apart = is_compound || names_the_rest || !qualifiers.is_empty();
+        qualifiers.push((if is_apart { key::ONLY_WITHIN } else { key::WITHIN }, to));
     };
     if !pattern.weeks.is_empty() {
-        narrow(say!(PART_OF, nth(&pattern.weeks, UNITS[unit::WEEK]), the_year));
+        narrow(mean!(key::IN_WEEKS, ranks(&pattern.weeks)));
     }
     if pattern.months != ALL_MONTHS && !names_months {
-        narrow(months);
+        narrow(periods(&months, key::IN_MONTHS, key::MONTH_RANGE, &month_name));
     }
     if !pattern.years.is_empty() {
-        narrow(series(&pattern.years, &number));
+        narrow(periods(&pattern.years, key::IN_YEARS, key::YEAR_RANGE, &Meaning::from));
     }
-    let is_yearly = names_months && pattern.months.is_power_of_two() && interval == 1;
-    if is_yearly && clauses.is_empty() && !is_compound {
-        clauses = say!(WITHIN, "", every(1, unit::YEAR));
+    if names_months && months.len() == 1 && interval == 1 && qualifiers.is_empty() && !is_compound {
+        noun = mean!(key::YEARLY, noun);
     }
-    clauses += match pattern.skip {
-        Skip::Backward if pattern.month_days.iter().any(|day| *day < -28) => OR_DAY_BEFORE,
-        Skip::Backward => OR_MONTH_END,
-        Skip::Forward => OR_DAY_AFTER,
-        Skip::Omit if pattern.short_month == Some(ShortMonth::Clamp) => OR_MONTH_END,
-        Skip::Omit => "",
+    let fallback = match pattern.skip {
+        Skip::Backward if pattern.month_days.iter().any(|day| *day < -28) => Some(key::OR_DAY_BEFORE),
+        Skip::Backward => Some(key::OR_MONTH_END),
+        Skip::Forward => Some(key::OR_DAY_AFTER),
+        Skip::Omit => (pattern.short_month == Some(ShortMonth::Clamp)).then_some(key::OR_MONTH_END),
     };
-    if !pattern.positions.is_empty() && !ranks_days {
-        clauses += say!(KEEPING, series(&pattern.positions, &rank), period);
+    if let Some(fallback) = fallback {
+        qualifiers.push((key::WITH, fallback.into()));
     }
-    if interval > 1 && frequency >= Frequency::Daily && !(noun.is_empty() && frequency == Frequency::Daily) {
-        clauses += say!(CLAUSE, every(interval, frequency as usize));
+    if !pattern.positions.is_empty() && !ranks_days {
+        qualifiers
+            .push((key::WITH, mean!(key::KEEPING, ranks(&pattern.positions), unit_name(frequency as usize))));
+    }
+    if skips_periods && !(noun.is_empty() && frequency == Frequency::Daily) {
+        qualifiers.push((key::REPEATING, every(interval, frequency as usize)));
     }
     let groups_weekdays = frequency == Frequency::Weekly && pattern.weekdays.count_ones() > 1;
     if pattern.week_start != 0 && (groups_weekdays || !pattern.weeks.is_empty()) {
-        clauses += say!(WEEKS_START, WEEKDAY_NAMES[pattern.week_start as usize]);
+        qualifiers.push((key::WEEKS_START, weekday_name(pattern.week_start.into())));
     }
-    (noun, clauses)
+    (noun, qualifiers)
+}
+
+fn has_range(values: &[i64]) -> bool {
+    runs(values).any(|run| run.len() > 3)
+}
+
+/// Months or years: `in June and July`, or `in January and from March through July`.
+fn periods(values: &[i64], listed: Key<1>, range: Key<2>, name: &dyn Fn(i64) -> Meaning) -> Meaning {
+    if !has_range(values) {
+        return mean!(listed, series(values, name));
+    }
+    let mut items = Vec::new();
+    for run in runs(values) {
+        items.push(match run {
+            [first, _, .., last] => mean!(range, name(*first), name(*last)),
+            _ => mean!(listed, names(run, name)),
+        });
+    }
+    key::AND.join(items)
 }
 
 /// `the first and third Monday`
-pub(super) fn nth(ordinals: &[i64], noun: &str) -> Words {
-    let name = if ordinals.iter().all(|nth| nth.abs() <= 5) { rank } else { ordinal };
-    say!(THE_NTH, series(ordinals, &name), noun)
+#[inline(never)]
+pub(super) fn nth(positions: &[i64], noun: Meaning) -> Meaning {
+    mean!(key::NTH, ranks(positions), noun)
 }
 
-fn month_days(pattern: &Pattern) -> Words {
+fn month_days(pattern: &Pattern) -> Meaning {
     let numbered = |days: &[i64]| match days {
-        [.., ..0] => nth(days, UNITS[unit::DAY]),
-        _ => say!(THE, series(days, &ordinal)),
+        [] => Meaning::default(),
+        [.., ..0] => nth(days, unit_name(unit::DAY)),
+        _ => mean!(key::MONTH_DAYS, series(days, &|day| mean!(key::DAY_NUMBER, day))),
     };
-    let mut items = names(&pattern.nearest, &|day| match day {
-        1 | -1 => nth(&[day], WEEKDAY),
-        _ => say!(NEAREST_WEEKDAY, numbered(&[day])),
-    });
-    if !pattern.month_days.is_empty() {
-        items.insert(0, numbered(&pattern.month_days));
-    }
-    list(&items)
-}
-
-/// With `is_condition`, the words follow "if it is".
-fn days_of_week(pattern: &Pattern, within: &str, is_condition: bool) -> Words {
-    let conjunction = if is_condition { OR } else { AND };
-    let mut numbered = Vec::new();
-    for (nths, name) in pattern.nth_weekdays.iter().zip(WEEKDAY_NAMES) {
-        if !nths.is_empty() {
-            numbered.push(nth(nths, name));
-        }
-    }
-    let mut items = Vec::new();
-    if pattern.weekdays != 0 {
-        items.push(if is_condition {
-            say!(A, one_weekday(pattern.weekdays))
-        } else {
-            weekdays(pattern.weekdays)
+    let plain = match pattern.month_days[..] {
+        [day @ ..-3] if pattern.nearest.is_empty() => mean!(key::BEFORE_LAST, -day - 1),
+        _ => numbered(&pattern.month_days),
+    };
+    let mut items = vec![plain];
+    for day in &pattern.nearest {
+        items.push(match day {
+            1 | -1 => nth(&[*day], key::WEEKDAY.into()),
+            _ => mean!(key::NEAREST_WEEKDAY, numbered(&[*day])),
         });
     }
-    if !numbered.is_empty() {
-        items.push(say!(PART_OF, join(&numbered, COMMA, conjunction), within));
+    key::AND.join(items)
+}
+
+/// With `is_condition`, they follow "if it is". `within` says what numbered weekdays are counted in.
+fn days_of_week(pattern: &Pattern, is_condition: bool, within: &dyn Fn(Meaning) -> Meaning) -> Meaning {
+    let conjunction = if is_condition { key::OR } else { key::AND };
+    let plain = match pattern.weekdays {
+        0 => Meaning::default(),
+        mask if is_condition => mean!(key::ANY_OF, one_weekday(mask)),
+        mask => weekdays(mask),
+    };
+    if !pattern.has_nth_weekdays() {
+        return plain;
     }
-    join(&items, COMMA, conjunction)
+    let numbered = conjunction.each(7, &|day| match &pattern.nth_weekdays[day][..] {
+        [] => Meaning::default(),
+        positions => nth(positions, weekday_name(day as i64)),
+    });
+    conjunction.pair(plain, within(numbered))
+}
+
+/// The weekdays in order. A run over the weekend, such as Sunday through Thursday, stays whole.
+fn week(mask: u64) -> Vec<i64> {
+    let wraps = mask & 0x41 == 0x41;
+    let first = if wraps { (!mask & ALL_WEEKDAYS).ilog2() + 1 } else { 0 };
+    values((mask | mask << 7) & ALL_WEEKDAYS << first)
+}
+
+/// Whether the days left out are easier to say: they are few, and the rest are no ordinary working week.
+fn is_nearly_every_day(mask: u64) -> bool {
+    match mask.count_ones() {
+        5 => step(&week(mask)) != Some(1),
+        6 => mask & 0x60 == 0x60,
+        _ => false,
+    }
 }
 
 /// `weekdays` or `Mondays and Fridays`
-pub(super) fn weekdays(mask: u64) -> Words {
+pub(super) fn weekdays(mask: u64) -> Meaning {
     match mask {
-        0 => Words::from(NO_DAYS),
-        ALL_WEEKDAYS => Words::from(ALL_DAYS),
-        MONDAY_TO_FRIDAY => say!(PLURAL, WEEKDAY),
-        0x60 => Words::from(WEEKENDS),
-        _ => {
-            // A run over the weekend, such as Sunday through Thursday, stays whole.
-            let wraps = mask & 0x41 == 0x41;
-            let first = if wraps { (!mask & ALL_WEEKDAYS).ilog2() + 1 } else { 0 };
-            let week = (mask | mask << 7) & ALL_WEEKDAYS << first;
-            let days = values(week);
-            let is_range = days.len() > 3 && step(&days) == Some(1);
-            series(&days, &|day| say!(if is_range { "{0}" } else { PLURAL }, WEEKDAY_NAMES[day as usize % 7]))
-        }
+        0 => key::NO_DAYS.into(),
+        ALL_WEEKDAYS => key::ALL_DAYS.into(),
+        MONDAY_TO_FRIDAY => key::WORKWEEK.into(),
+        0x60 => key::WEEKENDS.into(),
+        _ => match &week(mask)[..] {
+            days @ [first, _, _, .., last] if step(days) == Some(1) => {
+                mean!(key::WEEKDAY_RANGE, weekday_name(*first), weekday_name(*last))
+            }
+            days => mean!(key::EACH_WEEKDAY, names(days, &weekday_name)),
+        },
     }
 }
 
 /// `weekday` or `Monday or Friday`
-pub(super) fn one_weekday(mask: u64) -> Words {
+pub(super) fn one_weekday(mask: u64) -> Meaning {
     match mask {
-        ALL_WEEKDAYS => Words::from(UNITS[unit::DAY]),
-        MONDAY_TO_FRIDAY => Words::from(WEEKDAY),
-        _ => join(&names(&values(mask), &|day| Words::from(WEEKDAY_NAMES[day as usize])), COMMA, OR),
+        ALL_WEEKDAYS => unit_name(unit::DAY),
+        MONDAY_TO_FRIDAY => key::WEEKDAY.into(),
+        _ => key::OR.each(7, &|day| (mask >> day & 1 == 1).then(|| weekday_name(day as i64)).into()),
     }
 }

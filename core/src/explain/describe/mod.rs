@@ -1,28 +1,21 @@
-//! A schedule in one line of English. The words are all in [`english`].
+//! What a schedule means, as a tree that any language's pack says in one line.
 
-mod amounts;
+pub(super) mod amounts;
 pub(super) mod calendars;
 mod days;
-mod english;
 pub(super) mod hours;
 mod overrides;
+mod sources;
 mod times;
 
-use amounts::{date, every, length, list, parts, some_of, unit};
-use calendars::{moved, narrow, only_on};
-use english::*;
+use amounts::{every, length, unit};
+use calendars::{moved, only_on};
 
-use super::pattern::Pattern;
-use super::words::{Words, each, join, number, say};
-use crate::calendar::Tree;
 use crate::error::{Result, error};
-use crate::hours::{HoursSpec, Side};
-use crate::points::sorted;
-use crate::rrule::{Frequency, Recurrence, Rule, Stamp};
+use crate::language::{Key, Meaning, key, mean};
 use crate::schedule::{Source, Spec};
-use crate::time::clock::{Clock, Times};
-use crate::time::{DAY, Kind};
-use crate::{Duration, Schedule, Time, Zone};
+use crate::time::Kind;
+use crate::{Locale, Schedule, Time, Zone};
 
 /// How a description writes times of day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,251 +41,186 @@ impl HourCycle {
     }
 }
 
-impl Schedule {
-    /// The schedule in English, with no full stop. The wording may change between releases.
-    ///
-    /// ```
-    /// use kalends::{HourCycle, Schedule};
-    ///
-    /// let report = Schedule::builder("30 18 * * 1-5").timezone("America/New_York").build()?;
-    /// assert_eq!(report.describe(HourCycle::H12), "At 6:30 PM on weekdays (America/New_York)");
-    /// # Ok::<(), kalends::Error>(())
-    /// ```
-    pub fn describe(&self, hours: HourCycle) -> String {
-        sentence(self.with_spec(|spec| schedule(spec, hours, None)))
+/// How to describe a schedule or hours. A [`Locale`] or an [`HourCycle`] may stand for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DescribeOptions {
+    /// The language.
+    pub locale: Locale,
+    /// The clock.
+    pub clock: HourCycle,
+    /// Leaves out the zone and the bounds, for a label.
+    pub brief: bool,
+}
+
+impl From<HourCycle> for DescribeOptions {
+    fn from(clock: HourCycle) -> Self {
+        Self { clock, ..Self::default() }
     }
 }
 
-fn sentence(words: Words) -> String {
-    let mut text = String::from(words);
-    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-    text
+impl From<Locale> for DescribeOptions {
+    fn from(locale: Locale) -> Self {
+        Self { locale, ..Self::default() }
+    }
+}
+
+impl Schedule {
+    /// The schedule in words, with no full stop. The wording may change between releases.
+    ///
+    /// ```
+    /// use kalends::{DescribeOptions, HourCycle, Schedule};
+    ///
+    /// let report = Schedule::builder("30 18 * * 1-5").timezone("America/New_York").build()?;
+    /// assert_eq!(report.describe(HourCycle::H12), "At 6:30 PM on weekdays (America/New_York)");
+    /// let label = DescribeOptions { locale: "de".parse()?, brief: true, ..Default::default() };
+    /// assert_eq!(report.describe(label), "Montags bis freitags um 18:30 Uhr");
+    /// # Ok::<(), kalends::Error>(())
+    /// ```
+    pub fn describe(&self, options: impl Into<DescribeOptions>) -> String {
+        let DescribeOptions { locale, clock, brief } = options.into();
+        locale.sentence(&self.with_spec(|spec| schedule(spec, clock, None, brief)))
+    }
 }
 
 /// A whole schedule. Its zone is named if it is not that of the schedule around it.
-pub(super) fn schedule(spec: &Spec, hours: HourCycle, outer: Option<Zone>) -> Words {
-    let style = Style { hours, zone: spec.running_zone(), as_dates: false };
+pub(super) fn schedule(spec: &Spec, clock: HourCycle, outer: Option<Zone>, is_brief: bool) -> Meaning {
+    // An exception without its bounds would be another exception.
+    let is_brief = is_brief && !spec.is_exception;
+    let style = Style { is_brief, ..Style::new(clock, spec.running_zone()) };
     let (mut dates, mut offset) = (spec.calendar.as_ref(), spec.offset);
-    let mut text = match (&spec.source, offset) {
-        (Source::Edges(open, side), Some(shift)) if dates.is_none() && spec.reschedule.is_none() => {
+    let is_bare = dates.is_none() && spec.reschedule.is_none();
+    let mut said = match (&spec.source, offset) {
+        (Source::Edges(open, side), Some(shift)) if is_bare => {
             offset = None;
-            say!(if shift.sign < 0 { BEFORE } else { AFTER }, length(shift.size), style.edges(open, *side))
+            mean!(
+                key::BESIDE_EDGES[usize::from(shift.sign >= 0)],
+                length(shift.size),
+                style.edges(open, *side)
+            )
         }
         // The member's own clauses would leave it unclear what the offset is of.
-        (Source::Union(members), Some(shift))
-            if members.len() == 1 && dates.is_none() && spec.reschedule.is_none() =>
-        {
+        (Source::Union(members), Some(shift)) if members.len() == 1 && is_bare => {
             offset = None;
-            let each_one = say!(EACH_OF_THESE, schedule(&members[0], hours, Some(style.zone)));
-            say!(if shift.sign < 0 { BEFORE } else { AFTER }, length(shift.size), each_one)
+            mean!(
+                key::BESIDE_EACH[usize::from(shift.sign >= 0)],
+                length(shift.size),
+                style.nested(&members[0])
+            )
         }
         _ => style.source(spec, &mut dates),
     };
     if outer.is_none() && matches!(&spec.source, Source::At(times) if times.len() == 1) {
-        text = say!(ONCE_ON, text);
+        said = mean!(key::ONCE_ON, said);
     }
 
-    let lasting = spec.lasting.map(length);
-    let mut clauses =
-        Words::from(lasting.as_ref().filter(|_| !spec.is_exception).map(|it| say!(EACH_LASTING, it)));
-    clauses += spec.anchor.map(|anchor| say!(COUNTED_FROM, style.time(anchor, spec.zone)));
-    clauses += dates.map(only_on);
-    clauses += spec.reschedule.as_ref().map(moved);
-    clauses += spec.gap.map_or("", |gap| IN_GAP[gap as usize]);
-    clauses += spec.fold.map_or("", |fold| IN_FOLD[fold as usize]);
-    clauses += offset.map(|shift| say!(SHIFTED[usize::from(shift.sign > 0)], length(shift.size)));
-    clauses += spec.during.as_ref().map(|open| say!(WHILE_OPEN, hours::hours(open, hours, Some(style.zone))));
-    if !spec.except.is_empty() {
-        clauses += say!(EXCEPT, style.several(&spec.except, true));
-    }
-    let mut bounds = Words::default();
-    let has_own_start = spec.anchor.is_some()
-        || matches!(&spec.source, Source::Rule(recurrence) if recurrence.start.is_some());
-    for (bound, template) in
-        [(spec.start, if has_own_start { NOT_BEFORE } else { STARTING }), (spec.end, UNTIL)]
-    {
-        bounds += bound.map(|bound| say!(template, style.time(bound, spec.zone)));
-    }
-    let is_endless = matches!(spec.source, Source::Cron(_) | Source::Every(_) | Source::Times(_));
-    bounds += match spec.limit {
-        Some(limit @ 2..) if spec.end.is_some() || !is_endless => say!(AT_MOST, number(limit as i64)),
-        limit => times(limit),
-    };
+    let mut clauses = Vec::new();
+    let mut add = |clause: Option<Meaning>| clauses.extend(clause);
     // After an exception, the bounds would seem to be its own.
-    let clauses = if spec.except.is_empty() { clauses + bounds } else { bounds + clauses };
+    add((!spec.except.is_empty()).then(|| style.bounds(spec)));
+    add(spec.lasting.filter(|_| !spec.is_exception).map(|lasting| mean!(key::LASTING, length(lasting))));
+    add(spec
+        .anchor
+        .filter(|_| !is_brief)
+        .map(|anchor| mean!(key::COUNTED_FROM, style.time(anchor, spec.zone))));
+    add(dates.map(only_on));
+    add(spec.reschedule.as_ref().map(moved));
+    add(spec.gap.map(|gap| key::IN_GAP[gap as usize].into()));
+    add(spec.fold.map(|fold| key::IN_FOLD[fold as usize].into()));
+    add(offset.map(|shift| mean!(key::SHIFTED[usize::from(shift.sign > 0)], length(shift.size))));
+    add(spec.during.as_ref().map(|open| mean!(key::WHILE_OPEN, hours::hours(open, clock, Some(style.zone)))));
+    spec.except.iter().for_each(|exception| add(Some(mean!(key::EXCEPT, style.member(exception)))));
+    add(spec.except.is_empty().then(|| style.bounds(spec)));
     let members = spec.members();
-    text += if members.len() > 1 && !clauses.is_empty() { say!(ALL_OF_IT, clauses[1..]) } else { clauses };
+    said = with(if members.len() > 1 { key::ALL_OF_IT } else { key::WITH }, said, key::CLAUSES.join(clauses));
     if !spec.overrides.is_empty() {
-        text += style.overrides(spec);
+        said = style.overrides(spec, said);
     }
 
+    if is_brief && outer.is_none() {
+        return said;
+    }
     if let Some(zone) = spec.file_zone() {
-        text += say!(IN_ZONE, zone.name.as_str());
+        said = mean!(key::IN_ZONE, said, zone.name.as_str());
     } else if outer.map_or(spec.named_zone.is_some() || spec.zone != Zone::UTC, |outer| outer != style.zone) {
         let has_others = members.iter().chain(&spec.except).any(|nested| nested.running_zone() != style.zone);
-        text += say!(if has_others { OTHERWISE_IN_ZONE } else { IN_ZONE }, style.zone.to_string());
+        said = mean!(
+            if has_others { key::OTHERWISE_IN_ZONE } else { key::IN_ZONE },
+            said,
+            style.zone.to_string()
+        );
     }
-    if let Some(lasting) = lasting.filter(|_| spec.is_exception) {
-        say!(LASTING, lasting, text)
-    } else {
-        text
+    match spec.lasting {
+        Some(lasting) if spec.is_exception => mean!(key::WINDOW, length(lasting), said),
+        _ => said,
     }
 }
 
 /// A schedule's source alone.
-pub(super) fn source(spec: &Spec) -> Words {
-    Style { hours: HourCycle::H24, zone: spec.running_zone(), as_dates: false }.source(spec, &mut None)
+pub(super) fn source(spec: &Spec) -> Meaning {
+    Style::new(HourCycle::H24, spec.running_zone()).source(spec, &mut None)
 }
 
-fn times(count: Option<u64>) -> Words {
-    count.map(|count| say!(if count == 1 { ONCE } else { TIMES }, number(count as i64))).into()
+/// `what`, in a message with `more` if that says anything.
+#[inline(never)]
+fn with(message: Key<2>, what: Meaning, more: Meaning) -> Meaning {
+    if more.is_empty() { what } else { mean!(message, what, more) }
+}
+
+/// On these days, or every day if they say nothing.
+fn on_or_daily(days: Meaning) -> Meaning {
+    if days.is_empty() { every(1, unit::DAY) } else { mean!(key::ON, days) }
 }
 
 #[derive(Clone, Copy)]
 struct Style {
-    hours: HourCycle,
+    clock: HourCycle,
     /// The zone that times are written in.
     zone: Zone,
-    /// Whether the words are a calendar's: a noun, with no times of day.
+    /// Whether it is of a calendar, which has days but no times.
     as_dates: bool,
+    is_brief: bool,
 }
 
 impl Style {
-    /// Takes the calendar out of `dates` if the words cover it.
-    fn source(self, spec: &Spec, dates: &mut Option<&Tree>) -> Words {
-        match &spec.source {
-            Source::Cron(cron) => self.pattern(&Pattern::of_cron(cron), false, dates),
-            Source::Rule(recurrence) => {
-                self.recurrence(recurrence, spec.origin().map(|start| start.wall_millis(&spec.zone)), dates)
-            }
-            Source::Every(duration) if *duration == Duration::from_days(1) && spec.origin().is_none() => {
-                self.pattern(&Pattern::daily(Clock { hours: 1, minutes: 1, seconds: 1 }), false, dates)
-            }
-            Source::Every(duration) => interval(*duration, spec.origin().is_some()),
-            Source::At(times) if times.len() + spec.ranges.len() > 0 => {
-                let item = |index: usize| match times.get(index) {
-                    Some(time) => self.time(*time, spec.zone),
-                    None => amounts::days(spec.ranges[index - times.len()]),
-                };
-                say!(ON, some_of(times.len() + spec.ranges.len(), &item))
-            }
-            Source::Edges(open, side) => say!(AT, self.edges(open, *side)),
-            Source::Times(times) if !times.is_empty() => {
-                let mut noun = Words::default();
-                narrow(&mut noun, dates);
-                let days = if noun.is_empty() { every(1, unit::DAY) } else { say!(ON, noun) };
-                say!(TIME_AND_DAYS, self.hours.at(&sorted(times.clone())), days)
-            }
-            Source::Union(members) if !members.is_empty() => self.several(members, false),
-            Source::At(_) | Source::Times(_) | Source::Union(_) => Words::from(NEVER),
-        }
+    fn new(clock: HourCycle, zone: Zone) -> Self {
+        Self { clock, zone, as_dates: false, is_brief: false }
     }
 
-    fn edges(self, open: &HoursSpec, side: Side) -> Words {
-        say!(EDGES[side as usize], hours::hours(open, self.hours, Some(self.zone)))
+    fn nested(self, spec: &Spec) -> Meaning {
+        schedule(spec, self.clock, Some(self.zone), self.is_brief)
     }
 
-    fn several(self, specs: &[Spec], are_exceptions: bool) -> Words {
-        let one = |spec: &Spec| {
-            let text = schedule(spec, self.hours, Some(self.zone));
-            let is_nested = !(spec.except.is_empty() && spec.overrides.is_empty())
-                || matches!(&spec.source, Source::Union(members) if members.len() > 1);
-            if is_nested { say!(BRACKETED, text) } else { text }
-        };
-        let items = each(specs.len(), &|index| one(&specs[index]));
-        if are_exceptions {
-            let except = say!(EXCEPT, "");
-            join(&items, &except, &except)
-        } else {
-            join(&items, BETWEEN_SCHEDULES, BEFORE_LAST_SCHEDULE)
-        }
+    /// One of several schedules, in brackets if it has several of its own.
+    fn member(self, spec: &Spec) -> Meaning {
+        let is_compound = !(spec.except.is_empty() && spec.overrides.is_empty()) || spec.members().len() > 1;
+        if is_compound { mean!(key::BRACKETED, self.nested(spec)) } else { self.nested(spec) }
     }
 
-    fn pattern(self, pattern: &Pattern, all_day: bool, dates: &mut Option<&Tree>) -> Words {
-        if pattern.clock.is_empty() || pattern.months == 0 {
-            return Words::from(NEVER);
-        }
-        let (mut noun, clauses) = days::days(pattern);
-        let days_apart = if pattern.frequency == Frequency::Daily { pattern.interval } else { 1 };
-        if self.as_dates {
-            let daily =
-                if days_apart == 1 { Words::from(ALL_DAYS) } else { say!(EVERY_NTH_DAY, rank(days_apart)) };
-            return if noun.is_empty() { daily } else { noun } + clauses;
-        }
-        let skips_days = pattern.interval > 1 && pattern.frequency >= Frequency::Daily;
-        if clauses.is_empty() && !skips_days {
-            narrow(&mut noun, dates);
-        }
-        let (time, is_list) = match pattern.frequency {
-            frequency if frequency < Frequency::Daily => (self.hours.stride(pattern), false),
-            _ => self.hours.clock(pattern.clock),
-        };
-        let days = match () {
-            _ if !noun.is_empty() => say!(ON, noun),
-            _ if is_list || skips_days => every(days_apart, unit::DAY),
-            _ => return time + clauses,
-        };
-        (if all_day && is_list && pattern.clock.len() == 1 { days } else { say!(TIME_AND_DAYS, time, days) })
-            + clauses
+    fn bounds(self, spec: &Spec) -> Meaning {
+        let has_own_start = spec.anchor.is_some()
+            || matches!(&spec.source, Source::Rule(recurrence) if recurrence.start.is_some());
+        let [start, end] = [
+            (spec.start, if has_own_start { key::NOT_BEFORE } else { key::STARTING }),
+            (spec.end, key::UNTIL),
+        ]
+        .map(|(bound, clause)| bound.map(|bound| mean!(clause, self.time(bound, spec.zone))).into());
+        let is_endless = matches!(spec.source, Source::Cron(_) | Source::Every(_) | Source::Times(_));
+        let may_end_sooner = spec.limit > Some(1) && (spec.end.is_some() || !is_endless);
+        self.start_end_count(start, end, if may_end_sooner { key::AT_MOST } else { key::TIMES }, spec.limit)
     }
 
-    /// `start` is the wall time that stands in for a missing DTSTART.
-    fn recurrence(self, recurrence: &Recurrence, start: Option<i64>, dates: &mut Option<&Tree>) -> Words {
-        let (start, all_day) = (recurrence.start.map(|start| start.wall).or(start), recurrence.is_all_day());
-        let stamp =
-            |stamp: &Stamp| self.hours.moment(stamp.wall_in(self.zone), stamp.is_date || self.as_dates);
-        let stamps = |stamps: &[Stamp]| {
-            say!(
-                if self.as_dates { "{0}" } else { ON },
-                some_of(stamps.len(), &|index| stamp(&stamps[index]))
-            )
-        };
-        let rule = |rule: &Rule, dates: &mut Option<&Tree>, is_exclusion: bool| {
-            let mut pattern = Pattern::of_rule(rule, start.unwrap_or(0), all_day);
-            if start.is_none() || pattern.frequency < Frequency::Daily {
-                pattern = pattern.with_interval_in_fields(start.unwrap_or(0));
-            }
-            let mut text = self.pattern(&pattern, all_day, dates);
-            match recurrence.start {
-                Some(_) if is_exclusion => {}
-                Some(start)
-                    if rule.frequency < Frequency::Daily
-                        || pattern.clock.rank(start.wall.rem_euclid(DAY) as u32) > 0 =>
-                {
-                    text += say!(STARTING, stamp(&start));
-                }
-                Some(start) => text += say!(STARTING, date(start.wall)),
-                None if start.is_none() && pattern.interval > 1 => text += say!(COUNTED_FROM, date(0)),
-                None => {}
-            }
-            text + rule.until.map(|until| say!(UNTIL, stamp(&until))) + times(rule.count)
-        };
-
-        let is_alone =
-            recurrence.rules.len() == 1 && recurrence.dates.is_empty() && recurrence.rules[0].count.is_none();
-        let mut others = None;
-        let dates = if is_alone { dates } else { &mut others };
-        let mut included = Vec::new();
-        recurrence.rules.iter().for_each(|one| included.push(rule(one, dates, false)));
-        let mut listed = recurrence.dates.clone();
-        if let Some(start) = recurrence.start.filter(|start| included.is_empty() && !listed.contains(start)) {
-            listed.insert(0, start);
+    /// The clauses that a brief description leaves out.
+    #[inline(never)]
+    fn start_end_count(self, start: Meaning, end: Meaning, times: Key<1>, count: Option<u64>) -> Meaning {
+        if self.is_brief || (start.is_empty() && end.is_empty() && count.is_none()) {
+            return Meaning::default();
         }
-        if !listed.is_empty() {
-            included.push(stamps(&listed));
-        }
-        let mut excluded =
-            each(recurrence.exrules.len(), &|index| rule(&recurrence.exrules[index], &mut None, true));
-        if !recurrence.exdates.is_empty() {
-            excluded.push(stamps(&recurrence.exdates));
-        }
-        let text = join(&included, BETWEEN_SCHEDULES, BEFORE_LAST_SCHEDULE);
-        if excluded.is_empty() { text } else { text + say!(EXCEPT, list(&excluded)) }
+        key::CLAUSES.join(vec![start, end, count.map(|count| mean!(times, count as i64)).into()])
     }
 
     /// A document's time, which is in `home` if it has no offset.
-    fn time(self, time: Time, home: Zone) -> Words {
-        self.hours.moment(self.wall(time, home), time.kind == Kind::Date)
+    fn time(self, time: Time, home: Zone) -> Meaning {
+        self.clock.moment(self.wall(time, home), time.kind == Kind::Date)
     }
 
     fn wall(self, time: Time, home: Zone) -> i64 {
@@ -301,16 +229,5 @@ impl Style {
         } else {
             time.wall_millis(&home)
         }
-    }
-}
-
-fn interval(duration: Duration, has_start: bool) -> Words {
-    let text = match parts(duration)[..] {
-        [(count, unit)] => every(count, unit),
-        _ => say!(EVERY, length(duration)),
-    };
-    match () {
-        _ if has_start || (duration.is_elapsed() && DAY % duration.millis() == 0) => text,
-        _ => text + say!(COUNTED_FROM, date(0)),
     }
 }

@@ -1,10 +1,9 @@
 //! The occurrences that `overrides` skips and moves, in words.
 
-use super::Style;
-use super::amounts::{date, day_and_month, some_of};
-use super::english::*;
+use super::amounts::{date_unless_in, some_of};
+use super::{Style, with};
 use crate::Time;
-use crate::explain::words::{Words, each, join, number, say};
+use crate::language::{Meaning, key, mean};
 use crate::points::Budget;
 use crate::schedule::{Override, Source, Spec};
 use crate::time::Kind;
@@ -16,7 +15,8 @@ const MOST_MOVES: usize = 3;
 const STEPS_EACH: u64 = 1_000;
 
 impl Style {
-    pub(super) fn overrides(self, spec: &Spec) -> Words {
+    /// Adds them to what has been said of the schedule.
+    pub(super) fn overrides(self, spec: &Spec, said: Meaning) -> Meaning {
         let budget = &mut Budget::new(STEPS_EACH * (spec.overrides.len() as u64 + 10));
         let unedited = spec.unedited(budget).ok();
         let is_live = unedited.as_ref().and_then(|unedited| spec.live_overrides(unedited, budget).ok());
@@ -34,11 +34,18 @@ impl Style {
             _ => None,
         };
         let year = |wall: i64| Month::of(day_of(wall)).year;
-        let known_year = start.or(spec.origin().map(|origin| origin.wall_millis(&spec.zone))).map(year);
+        let known_year = start
+            .or(spec.origin().map(|origin| origin.wall_millis(&spec.zone)))
+            .map(year)
+            .filter(|_| !self.is_brief);
         let moment = |time: Time, has_time: bool| {
             let wall = self.wall(time, spec.zone);
-            let day = if Some(year(wall)) == known_year { day_and_month(wall) } else { date(wall) };
-            if has_time && time.kind != Kind::Date { say!(DATE_AT, day, self.hours.time(wall)) } else { day }
+            let day = date_unless_in(wall, known_year);
+            if has_time && time.kind != Kind::Date {
+                mean!(key::DATE_AT, day, self.clock.time(wall))
+            } else {
+                day
+            }
         };
         let original = |key: Time| {
             let days = spec.named_by(Time::of_day(day_of(key.wall_millis(&spec.zone))));
@@ -50,19 +57,19 @@ impl Style {
             let (to, from) = (to.unwrap_or(key), self.wall(key, spec.zone));
             let wall = self.wall(to, spec.zone);
             let stays = to.kind != Kind::Date && day_of(wall) == day_of(from);
-            say!(MOVED_TO, original(key), if stays { self.hours.time(wall) } else { moment(to, true) })
+            match stays {
+                true => mean!(key::MOVED_IN_DAY, original(key), self.clock.time(wall)),
+                false => mean!(key::MOVED_TO, original(key), moment(to, true)),
+            }
         };
 
-        let mut text = Words::default();
-        if !skips.is_empty() {
-            text += say!(EXCEPT, some_of(skips.len(), &|index| original(skips[index].key)));
-        }
+        let skipped = some_of(skips.len(), &|index| mean!(key::ONE_DATE, original(skips[index].key)));
+        let said = with(key::WITH, said, (!skips.is_empty()).then(|| mean!(key::WITHOUT, skipped)).into());
         let shown = if moves.len() > MOST_MOVES { MOST_MOVES - 1 } else { moves.len() };
-        let mut clauses = each(shown, &moved);
-        clauses.extend((shown < moves.len()).then(|| say!(MORE_MOVED, number((moves.len() - shown) as i64))));
-        if !clauses.is_empty() {
-            text += Words::from(BETWEEN_SCHEDULES) + join(&clauses, BETWEEN_SCHEDULES, BETWEEN_SCHEDULES);
-        }
-        text
+        let listed = key::SEMICOLONS.each(moves.len().min(MOST_MOVES), &|index| match index < shown {
+            true => moved(index),
+            false => mean!(key::MORE_MOVED, moves.len() - shown),
+        });
+        key::SEMICOLONS.pair(said, listed)
     }
 }

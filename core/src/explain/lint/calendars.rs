@@ -3,14 +3,13 @@
 use super::{Linter, Warning};
 use crate::calendar::{Form, Reach, Reaches, Tree};
 use crate::error::if_covered;
-use crate::explain::words::{iso_date, number, say};
+use crate::explain::words::iso_date;
+use crate::language::{key, mean};
 use crate::points::{Bounded, Budget, Sourced};
 use crate::schedule::Spec;
 use crate::time::civil::{day_of, start_of};
 use crate::time::{EARLIEST, END, FOREVER};
-use crate::{Calendar, Result};
-
-const ADD_DATES: &str = "add the coming dates, or use a rule or a code calendar";
+use crate::{Calendar, Locale, Result};
 
 impl Calendar {
     /// A `skipped_event` for each event of its files that `invalid: "skip"` leaves out.
@@ -18,29 +17,37 @@ impl Calendar {
     /// # Errors
     /// `SearchLimit` if names make it too large to go through.
     pub fn lint(&self) -> Result<Vec<Warning>> {
+        self.lint_in(Locale::ENGLISH)
+    }
+
+    /// As [`lint`](Self::lint), in this language.
+    pub fn lint_in(&self, locale: Locale) -> Result<Vec<Warning>> {
         let mut warnings = Vec::new();
-        skipped_events(self.tree(), &mut warnings, &mut self.budget())?;
+        skipped_events(self.tree(), locale, &mut warnings, &mut self.budget())?;
         Ok(warnings)
     }
 }
 
-fn skipped_events(tree: &Tree, warnings: &mut Vec<Warning>, budget: &mut Budget) -> Result<()> {
+fn skipped_events(
+    tree: &Tree,
+    locale: Locale,
+    warnings: &mut Vec<Warning>,
+    budget: &mut Budget,
+) -> Result<()> {
     // Names let a short document have very many paths.
     budget.spend(1 + warnings.len() as u64)?;
     if let Form::Feed(feed) = &tree.node.form {
         let untold = (feed.skipped_count - feed.skipped.len()) as i64;
-        let told = feed.skipped.iter().map(|reason| say!("an event is left out: {0}", reason.as_str()));
-        for message in told.chain((untold > 0).then(|| say!("{0} more events are left out", number(untold))))
-        {
-            let warning =
-                Warning::new("skipped_event", &message, "mend the file, or add those dates beside it");
+        let told = feed.skipped.iter().map(|reason| mean!(key::EVENT_SKIPPED, reason.as_str()));
+        for message in told.chain((untold > 0).then(|| mean!(key::EVENTS_SKIPPED, untold))) {
+            let warning = Warning::new("skipped_event", message, key::EVENT_SKIPPED_HINT.into(), locale);
             warnings.extend((!warnings.contains(&warning)).then_some(warning));
         }
     }
     let mut outcome = Ok(());
     tree.node.form.each_part(&mut |part, _| {
         if outcome.is_ok() {
-            outcome = skipped_events(part, warnings, budget);
+            outcome = skipped_events(part, locale, warnings, budget);
         }
     });
     outcome
@@ -50,7 +57,7 @@ impl Linter<'_> {
     pub(super) fn check_skipped_events(&mut self, spec: &Spec) -> Result<()> {
         for (key, tree, _) in spec.calendars() {
             let mut warnings = Vec::new();
-            skipped_events(tree, &mut warnings, &mut self.budget)?;
+            skipped_events(tree, self.locale, &mut warnings, &mut self.budget)?;
             warnings.into_iter().for_each(|warning| self.warn_at(key, warning));
         }
         Ok(())
@@ -58,7 +65,7 @@ impl Linter<'_> {
 
     pub(super) fn check_calendar_ending(&mut self) -> Result<()> {
         if let Some(lapse) = self.schedule.lapse(self.now)? {
-            let warning = Warning::new("calendar_ending", &lapse.message(), ADD_DATES);
+            let warning = self.warning("calendar_ending", lapse.message(), key::ADD_DATES);
             self.warnings.push(Warning { path: Some(lapse.path.clone()), ..warning });
         }
         Ok(())
@@ -77,11 +84,8 @@ impl Linter<'_> {
             Reaches { budget: &mut self.budget, visit }.of(tree, is_skipped)?;
         }
         if let Some((last, key)) = latest.filter(|(last, _)| *last < day_of(spec.zone.wall(self.now))) {
-            let message = say!(
-                "the calendar's listed dates ended on {0}, but the schedule goes on",
-                iso_date(start_of(last))
-            );
-            self.warn_at(key, Warning::new("calendar_ends", &message, ADD_DATES));
+            let message = mean!(key::LIST_ENDED, iso_date(start_of(last)));
+            self.warn_at(key, self.warning("calendar_ends", message, key::ADD_DATES));
         }
         Ok(())
     }
@@ -101,22 +105,22 @@ impl Linter<'_> {
         };
         let (due_from, due_to) = (if shifts_first { start } else { unshifted(start) }, unshifted(end));
         let crossings = [
-            ("start", (due_from, due_to), (-FOREVER, start), "before the start, and is lost"),
-            ("end", (due_from, due_to), (end, FOREVER), "after the end, and is lost"),
-            ("start", (-FOREVER, due_from), (start, end), "from before the start, and is kept"),
-            ("end", (due_to, FOREVER), (start, end), "from after the end, and is kept"),
+            ("start", (due_from, due_to), (-FOREVER, start)),
+            ("end", (due_from, due_to), (end, FOREVER)),
+            ("start", (-FOREVER, due_from), (start, end)),
+            ("end", (due_to, FOREVER), (start, end)),
         ];
         let sourced = spec.sourced(&mut self.budget)?;
-        for (key, due, (from, to), fate) in crossings {
+        for ((key, due, (from, to)), fate) in crossings.into_iter().zip(key::MOVED_OUT) {
             let runs = spec.due(within(sourced.clone(), spec, due));
             let run = if_covered(runs.first(from.max(self.now + 1), to.min(END), &mut self.budget))?;
             if let Some(run) = run.flatten() {
-                let message = say!("a run moves to {0}, {1}", iso_date(spec.zone.wall(run)), fate);
+                let message = mean!(fate, iso_date(spec.zone.wall(run)));
                 let hint = match counts_from_start && key == "start" {
-                    true => "count from \"anchor\" in place of \"start\", which is a bound too",
-                    false => "bounds apply after moves: set this one by the dates that runs move to",
+                    true => key::USE_ANCHOR,
+                    false => key::BOUNDS_HINT,
                 };
-                self.warn_at(key, Warning::new("moved_out", &message, hint));
+                self.warn_at(key, self.warning("moved_out", message, hint));
             }
         }
         Ok(())

@@ -1,45 +1,36 @@
 //! Runs that a change of clocks will move, drop or repeat, or that follow the wrong clock.
 
-use super::{Linter, Warning};
+use super::Linter;
 use crate::Result;
-use crate::explain::words::{Words, iso_date, say, time_of_day};
+use crate::explain::words::{iso_date, time_of_day};
+use crate::language::{Meaning, key, mean};
 use crate::schedule::{Source, Spec};
-use crate::time::dst::{Fold, Policy};
+use crate::time::dst::Policy;
 use crate::time::{END, HOUR, YEAR, Zone};
 
 /// Further ahead than this, zones' rules are guesses.
 const HORIZON: i64 = 5 * YEAR;
 
 /// What the clocks do to a wall time in a gap or a fold, and what `policy` makes of that.
-pub(in crate::explain) fn clock_change(zone: Zone, policy: Policy, wall: i64) -> Words {
+pub(in crate::explain) fn clock_change(zone: Zone, policy: Policy, wall: i64) -> Meaning {
     let is_gap = Policy::LITERAL.resolve(zone, wall).next().is_none();
-    let landing = policy.resolve(zone, wall).next().map(|instant| time_of_day(zone.wall(instant)));
-    let outcome = match (is_gap, &landing, policy.fold) {
-        (true, None, _) => "is dropped",
-        (true, ..) => "moves to {0}",
-        (_, _, Fold::First) => "comes only the first time",
-        (_, _, Fold::Last) => "comes only the second time",
-        (_, _, Fold::Both) => "comes twice",
+    let landing =
+        policy.resolve(zone, wall).next().map(|instant| Meaning::from(time_of_day(zone.wall(instant))));
+    let (message, outcome) = match is_gap {
+        true => (key::GAP, Meaning::from(landing)),
+        false => (key::FOLD, key::FOLD_OUTCOMES[policy.fold as usize].into()),
     };
-    say!(
-        "on {0} the clocks in {1} {2} {3}, so that run {4}",
-        iso_date(wall),
-        zone.to_string(),
-        if is_gap { "skip" } else { "repeat" },
-        time_of_day(wall),
-        say!(outcome, landing),
-    )
+    mean!(message, iso_date(wall), zone.to_string(), time_of_day(wall), outcome)
 }
 
 impl Linter<'_> {
     pub(super) fn check_zone(&mut self, spec: &Spec) {
         let Some(offset) = spec.unused_offset else { return };
-        let message = say!(
-            "the start has the offset {0}, but the schedule names no zone, so it runs in UTC",
-            offset.to_string()
+        let warning = self.warning(
+            "zone_missing",
+            mean!(key::ZONE_MISSING, offset.to_string()),
+            key::ZONE_MISSING_HINT,
         );
-        let warning =
-            Warning::new("zone_missing", &message, "give \"timezone\", such as Europe/Berlin or UTC");
         self.warn_at("timezone", warning);
     }
 
@@ -65,13 +56,13 @@ impl Linter<'_> {
                 continue;
             }
             is_settled[usize::from(is_gap)] = true;
-            let (code, policies) = match is_gap {
-                true => ("dst_gap", "gap to skip, next or shift"),
-                false => ("dst_fold", "fold to first, last or both"),
+            let (code, setting, policies) = match is_gap {
+                true => ("dst_gap", "dst.gap", ["skip", "next", "shift"]),
+                false => ("dst_fold", "dst.fold", ["first", "last", "both"]),
             };
             let hint =
-                say!("choose another time of day or UTC, or say what you want by setting dst.{0}", policies);
-            let warning = Warning::new(code, &clock_change(spec.zone, spec.policy(), wall), &hint);
+                mean!(key::DST_HINT, setting, key::OR.each(policies.len(), &|index| policies[index].into()));
+            let warning = self.warning(code, clock_change(spec.zone, spec.policy(), wall), hint);
             self.point(spec, warning, &["minute", "hour", "BYHOUR"], None);
         }
         Ok(())

@@ -1,8 +1,9 @@
 //! Exceptions and overrides that name no occurrence, as happens when a series changes its time.
 
-use super::{Linter, Warning};
+use super::Linter;
 use crate::error::if_covered;
 use crate::explain::words::{number, say};
+use crate::language::{key, mean};
 use crate::points::Set;
 use crate::rrule::Recurrence;
 use crate::schedule::{Source, Spec};
@@ -75,12 +76,7 @@ impl Linter<'_> {
 
     fn warn_of_stale(&mut self, key: &str, times: &[Time]) {
         let Some(first) = times.first() else { return };
-        let template = match times.len() {
-            1 => "{0} names no occurrence, so it does nothing",
-            _ => "{0} and {1} more name no occurrence, so they do nothing",
-        };
-        let message = say!(template, first.to_string(), number(times.len() as i64 - 1));
-        let hint = "check the time and the zone, or remove it; a date alone holds whatever the time of day";
-        self.warn_at(key, Warning::new("stale_exception", &message, hint));
+        let message = mean!(key::STALE, first.to_string(), times.len() - 1);
+        self.warn_at(key, self.warning("stale_exception", message, key::STALE_HINT));
     }
 }

@@ -1,13 +1,15 @@
 //! Slips in the fields of a cron expression or the parts of a rule.
 
-use super::{Linter, Warning};
+use super::Linter;
 use crate::cron::{self, Cron, Dialect, Feature, Unit};
+use crate::explain::describe::amounts::{month_name, names};
 use crate::explain::pattern::Pattern;
-use crate::explain::words::{Words, join, names, number, say, step, values};
+use crate::explain::words::{number, say, step, values};
+use crate::language::{key, mean};
 use crate::rrule::Skip;
 use crate::schedule::{Source, Spec};
 use crate::text::{has, split};
-use crate::time::civil::{MONTH_NAMES, Month};
+use crate::time::civil::Month;
 
 impl Linter<'_> {
     pub(super) fn check_fields(&mut self, spec: &Spec, starts_runs: bool) {
@@ -38,36 +40,21 @@ impl Linter<'_> {
         let is_one_value = weekday.bytes().all(|byte| byte.is_ascii_alphanumeric());
         let fix = nth.filter(|_| is_one_value && cron.dialect.has(Feature::Specials));
         let fix = fix.map(|nth| say!("* {0} {1}#{2}", month, weekday, number(*nth)));
-        let warning = Warning::new(
-            "day_or",
-            &say!(
-                "it runs when the day of month ({0}) or the day of week ({1}) matches, not only when both do",
-                day,
-                weekday
-            ),
-            "for both, number the weekday (MON#1) or put it in a calendar; for either, use a union",
-        );
+        let warning = self.warning("day_or", mean!(key::DAY_OR, day, weekday), key::DAY_OR_HINT);
         self.point(spec, warning, &[Unit::Day.name(), Unit::Weekday.name()], fix.as_deref());
     }
 
     /// `* 9 * * *` for nine o'clock. A range of hours, as in `* 9-17 * * *`, is taken as meant.
     fn check_forgotten_star(&mut self, spec: &Spec, cron: &Cron) {
         let clock = cron.clock;
-        for (unit, coarser, name) in
-            [(Unit::Second, clock.minutes, "minute"), (Unit::Minute, clock.hours, "hour")]
+        for (unit, coarser, message) in
+            [(Unit::Second, clock.minutes, key::STAR[0]), (Unit::Minute, clock.hours, key::STAR[1])]
         {
             let is_deliberate = unit == Unit::Minute
                 && cron.field(Unit::Second).text.bytes().any(|byte| b"/,".contains(&byte));
             if cron.field(unit).text == "*" && coarser & coarser << 1 == 0 && !is_deliberate {
-                let warning = Warning::new(
-                    "every_minute",
-                    &say!(
-                        "it runs every {0} of each {1} that matches: 60 times, not once",
-                        unit.name(),
-                        name
-                    ),
-                    &say!("write 0 as the {0} to run once, or 0-59 to keep it", unit.name()),
-                );
+                let warning =
+                    self.warning("every_minute", message.into(), mean!(key::STAR_HINT, unit.label()));
                 self.point(spec, warning, &[unit.name()], Some("0"));
             }
         }
@@ -89,29 +76,16 @@ impl Linter<'_> {
         if is_handled || is_sweep || is_leap_day || short.is_empty() {
             return;
         }
-        let short =
-            join(&names(&short, &|month| Words::from(MONTH_NAMES[month as usize - 1])), ", ", " and ");
         let (hint, fix) = match &spec.source {
             Source::Cron(cron) => match cron.dialect.last_day() {
-                Some(last) => ("write {0} for the month's last day", last),
-                None => ("choose a day up to {0}", "28"),
+                Some(last) => (mean!(key::WRITE_LAST, last), last),
+                None => (key::UP_TO_28.into(), "28"),
             },
-            _ => (
-                "write BYMONTHDAY=-1 for the month's last day, or add RSCALE=GREGORIAN;SKIP=BACKWARD",
-                "BYMONTHDAY=-1",
-            ),
+            _ => (key::WRITE_LAST_OR_SKIP.into(), "BYMONTHDAY=-1"),
         };
-        let leap_years = if last == 29 { ", except in leap years" } else { "" };
-        let message =
-            say!("there is no day {0} in {1}{2}, so that run is left out", number(last), short, leap_years);
-        let hint = say!(hint, fix);
+        let message = mean!(key::SHORT_MONTH, last, names(&short, &month_name));
         let fix = (pattern.month_days == [31] && pattern.nearest.is_empty()).then_some(fix);
-        self.point(
-            spec,
-            Warning::new("short_month", &message, &hint),
-            &[Unit::Day.name(), "BYMONTHDAY"],
-            fix,
-        );
+        self.point(spec, self.warning("short_month", message, hint), &[Unit::Day.name(), "BYMONTHDAY"], fix);
     }
 
     /// Expressions that were probably written for another system. Naming a dialect settles it.
@@ -124,22 +98,13 @@ impl Linter<'_> {
         let has_number =
             split(weekday, b',').any(|item| item.starts_with(|first: char| first.is_ascii_digit()));
         if has_number && is_valid_in(Dialect::Quartz) {
-            let warning = Warning::new(
-                "dialect",
-                "this looks like Quartz, where day 1 is Sunday, but it is read with 1 as Monday",
-                "set \"dialect\" to quartz, or name the weekdays, as in MON",
-            );
+            let warning = self.warning("dialect", key::LIKE_QUARTZ.into(), key::LIKE_QUARTZ_HINT);
             self.point(spec, warning, &[Unit::Weekday.name()], None);
         } else if cron::split_fields(cron.text, cron.dialect).1 == 6
             && seems_to_start_with_minutes(cron)
             && is_valid_in(Dialect::Croniter)
         {
-            let warning = Warning::new(
-                "dialect",
-                "six fields are read with seconds first, \
-                but these look like croniter's (seconds last) or AWS's (year last)",
-                "set \"dialect\" to croniter or aws, or to unix if the seconds do come first",
-            );
+            let warning = self.warning("dialect", key::SIX_FIELDS.into(), key::SIX_FIELDS_HINT);
             self.point(spec, warning, &[Unit::Second.name(), Unit::Weekday.name()], None);
         }
     }

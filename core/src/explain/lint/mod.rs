@@ -14,10 +14,11 @@ pub(super) use clocks::clock_change;
 use super::inspect::inspect;
 use super::words::{Words, iso_date, number, say};
 use crate::error::if_covered;
+use crate::language::{Meaning, key, mean};
 use crate::points::Budget;
 use crate::schedule::{Source, Spec};
 use crate::time::END;
-use crate::{ErrorCode, Result, Schedule, Time};
+use crate::{ErrorCode, Locale, Result, Schedule, Time};
 
 /// Something that may not be as it was meant: see [`Schedule::lint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,8 +42,8 @@ pub struct Warning {
 
 impl Warning {
     #[inline(never)]
-    pub(super) fn new(code: &'static str, message: &str, hint: &str) -> Self {
-        let (message, hint) = (message.to_owned(), hint.to_owned());
+    pub(super) fn new(code: &'static str, message: Meaning, hint: Meaning, locale: Locale) -> Self {
+        let (message, hint) = (locale.render(&message), locale.render(&hint));
         Self { code, message, hint, fix: None, text: None, span: None, path: None }
     }
 }
@@ -58,12 +59,18 @@ impl Schedule {
     /// # Ok::<(), kalends::Error>(())
     /// ```
     pub fn lint(&self, now: impl Into<Time>) -> Result<Vec<Warning>> {
-        self.lint_at(now.into().epoch_millis(&self.zone())?)
+        self.lint_in(now, Locale::ENGLISH)
     }
 
-    fn lint_at(&self, now: i64) -> Result<Vec<Warning>> {
+    /// As [`lint`](Self::lint), with the messages and hints in this language.
+    pub fn lint_in(&self, now: impl Into<Time>, locale: Locale) -> Result<Vec<Warning>> {
+        self.lint_at(now.into().epoch_millis(&self.zone())?, locale)
+    }
+
+    fn lint_at(&self, now: i64, locale: Locale) -> Result<Vec<Warning>> {
         let budget = Budget::new(self.limits().steps);
-        let mut linter = Linter { schedule: self, now, budget, path: Words::default(), warnings: Vec::new() };
+        let mut linter =
+            Linter { schedule: self, now, locale, budget, path: Words::default(), warnings: Vec::new() };
         let outcome = self.with_spec(|spec| {
             let runs_again = linter.check_runs_again()?;
             linter.check(spec, runs_again)?;
@@ -71,11 +78,7 @@ impl Schedule {
         });
         match outcome {
             Err(error) if error.code() == ErrorCode::SearchLimit => {
-                linter.warnings.push(Warning::new(
-                    "search_limit",
-                    error.message(),
-                    error.hint().unwrap_or(""),
-                ));
+                linter.warnings.push(linter.warning("search_limit", key::GAVE_UP.into(), key::GAVE_UP_HINT));
             }
             outcome => outcome?,
         }
@@ -83,11 +86,10 @@ impl Schedule {
     }
 }
 
-const ENDED_HINT: &str = "move its dates or its end later, or remove it";
-
 struct Linter<'a> {
     schedule: &'a Schedule,
     now: i64,
+    locale: Locale,
     budget: Budget,
     /// The way to the schedule being checked, with a dot at its end unless it is empty.
     path: Words,
@@ -95,29 +97,23 @@ struct Linter<'a> {
 }
 
 impl Linter<'_> {
+    fn warning(&self, code: &'static str, message: Meaning, hint: impl Into<Meaning>) -> Warning {
+        Warning::new(code, message, hint.into(), self.locale)
+    }
+
     fn check_runs_again(&mut self) -> Result<bool> {
         if if_covered(self.schedule.next_epoch(Time::from_epoch_millis(self.now)))? != Some(None) {
             return Ok(true);
         }
-        let Some(last) = if_covered(self.schedule.prev_epoch(Time::from_epoch_millis(END)))? else {
-            self.warnings.push(Warning::new("never", "the schedule will never run again", ENDED_HINT));
-            return Ok(false);
+        let (message, hint) = match if_covered(self.schedule.prev_epoch(Time::from_epoch_millis(END)))? {
+            Some(None) => (key::NEVER_RUNS.into(), key::NEVER_RUNS_HINT),
+            last => {
+                let date =
+                    last.flatten().map(|last| Meaning::from(iso_date(self.schedule.zone().wall(last))));
+                (mean!(key::ENDED, date), key::ENDED_HINT)
+            }
         };
-        self.warnings.push(match last {
-            Some(last) => Warning::new(
-                "never",
-                &say!(
-                    "the schedule will never run again: its last run was on {0}",
-                    iso_date(self.schedule.zone().wall(last))
-                ),
-                ENDED_HINT,
-            ),
-            None => Warning::new(
-                "never",
-                "the schedule never runs",
-                "check that its months have its days, and that calendars and exceptions leave some",
-            ),
-        });
+        self.warnings.push(self.warning("never", message, hint));
         Ok(false)
     }
 
@@ -143,11 +139,7 @@ impl Linter<'_> {
                 if starts_runs && let Source::Cron(cron) = &member.source {
                     let is_empty = cron.walls().first(0, END, &mut self.budget)?.is_none();
                     if is_empty {
-                        let warning = Warning::new(
-                            "never",
-                            "this expression never runs",
-                            "check that its months have its days",
-                        );
+                        let warning = self.warning("never", key::MEMBER_NEVER.into(), key::MEMBER_NEVER_HINT);
                         self.point(member, warning, &[], None);
                     }
                 }

@@ -2,9 +2,10 @@
 //!
 //! They are not errors, because schedules that are already stored must keep opening.
 
-use super::{Linter, Warning};
+use super::Linter;
 use crate::cron::{Dialect, Field, Term, Unit};
-use crate::explain::words::{number, say};
+use crate::language::{Key, Meaning, key, mean};
+
 use crate::schedule::{Source, Spec};
 use crate::text::{digits, has, split_once, split_while, strip_prefix, trim};
 
@@ -13,9 +14,12 @@ impl Linter<'_> {
         let Source::Cron(cron) = &spec.source else {
             let text = spec.text.or_else(|| spec.fields.get("cron")?.text().ok());
             if text.and_then(has_wrong_plural) == Some(true) {
-                let message = "EventBridge rules want a singular unit for 1, and a plural one otherwise";
-                let hint = "write it as in rate(1 hour) or rate(5 minutes); EventBridge Scheduler takes rate(1 hours)";
-                self.point(spec, Warning::new("platform", message, hint), &[], None);
+                self.point(
+                    spec,
+                    self.warning("platform", key::RATE_PLURAL.into(), key::RATE_PLURAL_HINT),
+                    &[],
+                    None,
+                );
             }
             return;
         };
@@ -25,8 +29,8 @@ impl Linter<'_> {
         for unit in [Unit::Minute, Unit::Hour, Unit::Day, Unit::Month, Unit::Weekday] {
             let (field, mut found) = (cron.field(unit), None);
             let _ = field.terms(&mut |item, term| found = found.take().or_else(|| doubt(&field, item, term)));
-            if let Some(warning) = found {
-                self.point(spec, warning, &[unit.name()], None);
+            if let Some((message, hint)) = found {
+                self.point(spec, self.warning("platform", message, hint), &[unit.name()], None);
             }
         }
     }
@@ -39,29 +43,23 @@ fn has_wrong_plural(text: &str) -> Option<bool> {
     Some((digits(amount)? == 1) == (has(unit, b's') || has(unit, b'S')))
 }
 
-fn doubt(field: &Field, item: &str, term: Term) -> Option<Warning> {
+/// A message and its hint.
+fn doubt(field: &Field, item: &str, term: Term) -> Option<(Meaning, Key<0>)> {
     let Term::Range { from, to, step } = term else { return None };
     let (least, most) = field.dialect.range(field.unit);
     let is_cloudflare = field.dialect == Dialect::Cloudflare;
-    let (message, hint) = if step > most - least && (is_cloudflare || field.unit == Unit::Minute) {
-        ("{1} refuses {0}: a step in this field is at most {2}", "write the one value that it selects")
+    if step > most - least && (is_cloudflare || field.unit == Unit::Minute) {
+        let platform = if is_cloudflare { "Cloudflare" } else { "AWS" };
+        Some((mean!(key::PLATFORM_STEP, platform, item, most - least), key::PLATFORM_STEP_HINT))
     } else if !is_cloudflare {
-        return None;
+        None
     } else if item == "*" && field.text != "*" {
-        (
-            "{1} refuses {0} at the start of a list, and elsewhere in one reads it as one value",
-            "write * alone",
-        )
+        Some((key::PLATFORM_STAR.into(), key::PLATFORM_STAR_HINT))
     } else if from > to + 1 && step == 1 {
-        (
-            "{1}'s parser starts {0} one value early, because the range wraps",
-            "list the values, or write two ranges",
-        )
+        Some((mean!(key::WRAPS_EARLY, item), key::WRAPS_EARLY_HINT))
     } else if from > to && step > 1 && least == 1 {
-        ("{1}'s parser selects other values for {0}, because the range wraps", "list the values")
+        Some((mean!(key::WRAPS_OTHER, item), key::WRAPS_OTHER_HINT))
     } else {
-        return None;
-    };
-    let platform = if is_cloudflare { "Cloudflare" } else { "AWS" };
-    Some(Warning::new("platform", &say!(message, item, platform, number((most - least).into())), hint))
+        None
+    }
 }

@@ -1,9 +1,11 @@
 //! Cron steps that do not give the even rhythm that they suggest.
 
-use super::{Linter, Warning};
+use super::Linter;
 use crate::cron::{Cron, Term, Unit};
+use crate::explain::describe::amounts::{amount, every, unit as units};
 use crate::explain::pattern::{ALL_MONTHS, ALL_WEEKDAYS};
 use crate::explain::words::{Words, join, names, number, say, values};
+use crate::language::{Meaning, key, mean};
 use crate::schedule::Spec;
 use crate::text::{digits, has, split_once};
 use crate::time::civil::WEEKDAY_NAMES;
@@ -23,27 +25,28 @@ impl Linter<'_> {
         let is_whole_field =
             !is_range || (unit != Unit::Day && unit != Unit::Weekday && to + 1 == from + size);
         let is_uneven = unit == Unit::Day || size % taken != 0;
+        let spacing = [units::MINUTE, units::HOUR, units::DAY, units::MONTH, units::DAY, units::SECOND];
+        let interval = amount(step, spacing[unit as usize]);
+        let even = mean!(key::USE_EVERY, say!("{every: \"{0}\"}", interval.clone()));
         let message = match count {
             _ if taken == 1 && field.text.as_bytes().get(1).is_some_and(u8::is_ascii_alphabetic) => {
-                "the step of {0} has no effect, because this dialect ignores a step after a name"
+                mean!(key::STEP_IGNORED, field.text)
             }
             1 if step != i64::from(size) => {
-                "{0} selects one value only, because a step cannot reach past the end of its range"
+                mean!(key::STEP_SINGLE, field.text)
             }
             2.. if is_whole_field && is_uneven => {
-                "{0} starts again when the {1} field does, so the runs are not always {2} apart"
+                mean!(key::STEP_UNEVEN, field.text, unit.label(), interval)
             }
             _ => return,
         };
-        let units = ["minutes", "hours", "days", "months", "days", "seconds"][unit as usize];
-        let interval = say!("{0} {1}", number(step), units);
-        let even = say!("for even spacing use {every: \"{0}\"}; otherwise list the values", &interval);
+
         let weekdays = u64::from(cron.days.weekdays);
         let weeks = if step % 7 == 0 { step / 7 } else { step };
         let hint = match unit {
             Unit::Weekday if is_range => even,
             Unit::Weekday if field.text.starts_with('*') => {
-                say!("{0}; {1}", weekly_hint(cron, weeks, ALL_WEEKDAYS), even)
+                key::SEMICOLONS.pair(weekly_hint(cron, weeks, ALL_WEEKDAYS), even)
             }
             Unit::Weekday => weekly_hint(cron, weeks, 1 << field.weekday(from)),
             // Mondays on odd dates come nearly every other week.
@@ -53,13 +56,13 @@ impl Linter<'_> {
             Unit::Day if step == 15 && weekdays.is_power_of_two() => weekly_hint(cron, 2, weekdays),
             _ => even,
         };
-        let warning = Warning::new("uneven_step", &say!(message, field.text, unit.name(), interval), &hint);
+        let warning = self.warning("uneven_step", message, hint);
         self.point(spec, warning, &[unit.name()], None);
     }
 }
 
 /// Cron cannot count weeks, so this gives the rule that does. With no weekdays chosen, it takes the start's.
-fn weekly_hint(cron: &Cron, weeks: i64, weekdays: u64) -> Words {
+fn weekly_hint(cron: &Cron, weeks: i64, weekdays: u64) -> Meaning {
     let mut rule = say!("FREQ=WEEKLY;INTERVAL={0}", number(weeks));
     let weekday = |day: i64| WEEKDAY_NAMES[day as usize][..2].to_ascii_uppercase().into();
     for (part, mask, default, name) in [
@@ -73,6 +76,5 @@ fn weekly_hint(cron: &Cron, weeks: i64, weekdays: u64) -> Words {
             rule += say!(";BY{0}={1}", part, join(&names(&values(mask), name), ",", ","));
         }
     }
-    let period = if weeks == 1 { "week" } else { "{0} weeks" };
-    say!("for every {0} use the rule {1} with the first date as \"start\"", say!(period, number(weeks)), rule)
+    mean!(key::USE_RULE, every(weeks, units::WEEK), rule)
 }
