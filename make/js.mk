@@ -41,6 +41,7 @@ test-packaging: dist-js chromium
 bench-js: js
 	node benches/js/speed.js
 	node benches/js/series.js
+	node benches/js/descriptions.js
 	node benches/js/footprint.js
 	node benches/js/scale.js
 	node benches/js/durable.js

@@ -20,7 +20,7 @@ fn in_chars(text: &str, bytes: Range<usize>) -> (usize, usize) {
 
 /// A `locale` argument: a tag, or `None` for English.
 pub fn locale(tag: Option<&Bound<'_, PyAny>>) -> Result<Locale> {
-    Ok(tag.map(|tag| Locale::named(read::text(tag)?)).transpose()?.unwrap_or_default())
+    tag.map_or(Ok(Locale::ENGLISH), |tag| Ok(Locale::named(read::text(tag)?)?))
 }
 
 /// The arguments of `describe`.

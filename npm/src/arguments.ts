@@ -90,7 +90,9 @@ export function toOptions<Options extends object>(
 }
 
 /** The options of `describe`, as the wasm takes them. */
-export function toWording(options: DescribeOptions | undefined): [clock: number, locale: number, brief: boolean] {
+export function toWording(
+  options: DescribeOptions | undefined,
+): [clock: number, locale: number, brief: boolean] {
   const { clock, locale, brief, ...others } = toOptions(options, "{ clock: 12 }");
   refuseUnknown(others, "clock, locale and brief");
   if (typeof (brief ?? false) !== "boolean") {

@@ -76,7 +76,12 @@ export class KalendsError extends Error {
     const [language, wording] = [toLocale(locale), this.wording];
     const said = language && wording && wasm().translateError(wording, language);
     if (!said) return this;
-    return new KalendsError(this.code, said[0], { ...this, hint: said[1] || this.hint, wording, cause: this.cause });
+    return new KalendsError(this.code, said[0], {
+      ...this,
+      hint: said[1] || this.hint,
+      wording,
+      cause: this.cause,
+    });
   }
 
   /** `JSON.stringify` leaves out an Error's message and name, as they are not enumerable. */

@@ -1,4 +1,4 @@
-import { refuseUnknown, toWording, toOptions, toTime } from "./arguments.js";
+import { refuseUnknown, toOptions, toTime, toWording } from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildHours, Capture, scheduleHandle } from "./capture.js";
 import { type Column, column, isColumn } from "./columns.js";

@@ -43,7 +43,11 @@ export function inspect(source: ScheduleLike, options?: InspectOptions): Inspect
     const text = [source, ...TEXT_KEYS.map(read)].find((value) => typeof value === "string");
     const dialect = read("dialect");
     if (text !== undefined) {
-      inspection = wasm().inspect(toText(text, "the schedule"), typeof dialect === "string" ? dialect : "", language);
+      inspection = wasm().inspect(
+        toText(text, "the schedule"),
+        typeof dialect === "string" ? dialect : "",
+        language,
+      );
     }
     new Schedule(source, withoutLocale(options));
     return inspection;

@@ -1,4 +1,13 @@
-import { refuseUnknown, toLintLocale, toWording, toCount, toOptions, toSummary, toText, toTime } from "./arguments.js";
+import {
+  refuseUnknown,
+  toCount,
+  toLintLocale,
+  toOptions,
+  toSummary,
+  toText,
+  toTime,
+  toWording,
+} from "./arguments.js";
 import { brand } from "./brand.js";
 import { adopt, buildSchedule, Capture, scheduleHandle } from "./capture.js";
 import { type Column, column, columns, isColumn } from "./columns.js";
@@ -12,7 +21,14 @@ import type {
   Summary,
   TimeLike,
 } from "./documents.js";
-import type { Conversion, ConvertTarget, DescribeOptions, Explanation, LintOptions, Warning } from "./explanations.js";
+import type {
+  Conversion,
+  ConvertTarget,
+  DescribeOptions,
+  Explanation,
+  LintOptions,
+  Warning,
+} from "./explanations.js";
 import { Handle } from "./handle.js";
 import { orThrow } from "./host.js";
 import type { Stored } from "./shapes.js";

@@ -206,7 +206,9 @@ class Schedule:
     def parts(self) -> dict[str, Any]:
         """The parts of its one rule, as the key `rrule` takes them."""
 
-    def describe(self, *, clock: Literal[12, 24] | None = None, locale: str | None = None, brief: bool | None = None) -> str:
+    def describe(
+        self, *, clock: Literal[12, 24] | None = None, locale: str | None = None, brief: bool | None = None
+    ) -> str:
         """The schedule in words, on the 24-hour clock unless `clock` is 12."""
 
     def lint(self, now: TimeLike | None = None, *, locale: str | None = None) -> list[LintWarning]:
@@ -369,7 +371,9 @@ class Hours:
     ) -> list[tuple[datetime, datetime]]:
         """Those spans less the spans of the `busy` schedules. With `lasting`, none is shorter."""
 
-    def describe(self, *, clock: Literal[12, 24] | None = None, locale: str | None = None, brief: bool | None = None) -> str:
+    def describe(
+        self, *, clock: Literal[12, 24] | None = None, locale: str | None = None, brief: bool | None = None
+    ) -> str:
         """The hours in words, on the 24-hour clock unless `clock` is 12."""
 
     def to_dict(self) -> dict[str, Any]:

@@ -104,7 +104,18 @@ const CHECKS = {
   before: checkBackward,
 };
 
-const ELSEWHERE = ["steps", "warns", "description", "reason", "target", "form"];
+const ELSEWHERE = [
+  "steps",
+  "warns",
+  "description",
+  "reason",
+  "target",
+  "form",
+  "described",
+  "warned",
+  "refused",
+  "values",
+];
 
 for (const row of readCases().filter((row) => !ELSEWHERE.some((key) => key in row))) {
   test(row.name, () => {

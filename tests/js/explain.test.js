@@ -4,8 +4,8 @@ import { DIALECTS, inspect, KalendsError, Schedule } from "kalends";
 import { readCases, refusal } from "./support.js";
 
 const CHECKS = {
-  description({ schedule, clock, description }) {
-    assert.equal(new Schedule(schedule).describe({ clock }), description);
+  description({ schedule, clock, brief, description }) {
+    assert.equal(new Schedule(schedule).describe({ clock, brief }), description);
   },
 
   warns(row) {
@@ -127,5 +127,6 @@ test("an error's JSON has its message", () => {
     path: "cron",
     text: "0 24 * * *",
     span: [2, 4],
+    params: { field: "hour", value: 24, least: 0, most: 23 },
   });
 });

@@ -12,7 +12,8 @@ from kalends import DIALECTS, Explanation, KalendsError, Schedule, inspect
 
 @pytest.mark.parametrize("case", cases("description"))
 def test_description(case):
-    assert Schedule(case["schedule"]).describe(clock=case.get("clock")) == case["description"]
+    said = Schedule(case["schedule"]).describe(clock=case.get("clock"), brief=case.get("brief"))
+    assert said == case["description"]
 
 
 @pytest.mark.parametrize("case", cases("warns"))

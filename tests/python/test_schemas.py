@@ -5,11 +5,11 @@ import json
 
 import pydantic
 import pytest
-from case_tables import OWN, rows
 from fastapi import FastAPI
 from jsonschema import Draft202012Validator
 
 import kalends
+from case_tables import OWN, rows
 from kalends import Calendar, Engine, Hours, KalendsError, Schedule
 
 READERS = {

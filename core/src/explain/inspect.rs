@@ -7,7 +7,7 @@ use crate::language::{Meaning, key, mean};
 use crate::points::sorted;
 use crate::rrule::PARTS;
 use crate::schedule::{Form, recognise};
-use crate::text::{is_blank, span_of, split, split_while, strip_prefix, trim};
+use crate::text::{is_blank, span_of, split, split_while, strip_one_of, strip_prefix, trim};
 use crate::{Limits, Locale};
 
 /// What kind of schedule a text is, and where its parts are: see [`inspect`].
@@ -152,14 +152,27 @@ impl Reader<'_> {
     }
 
     fn rule(&mut self) -> &'static str {
-        let mut rest = self.text;
+        let (mut rest, mut is_in_zone, mut starts_line) = (self.text, false, true);
         while !rest.is_empty() {
             let (word, after) = split_while(rest, |byte| byte.is_ascii_alphanumeric() || *byte == b'-');
             let up_to =
                 |ends: &[u8]| rest.bytes().position(|byte| ends.contains(&byte)).unwrap_or(rest.len());
             let is_word = |name: &&str| name.eq_ignore_ascii_case(word);
             let mut end = rest.len() - after.len();
-            if let Some(index) = PARTS.iter().position(is_word) {
+            is_in_zone = (is_in_zone || strip_prefix(rest, "BEGIN:VTIMEZONE").is_some())
+                && strip_prefix(rest, "END:VTIMEZONE").is_none();
+            // A file's zones have rules of their own, and a SUMMARY may say anything.
+            let is_other_property = starts_line
+                && !word.is_empty()
+                && strip_one_of(after, b":;").is_some()
+                && !["BEGIN", "END", "RRULE", "EXRULE", "DTSTART", "RDATE", "EXDATE"]
+                    .iter()
+                    .chain(&PARTS)
+                    .any(is_word);
+            if is_other_property {
+                end = unfolded_length(rest);
+            } else if is_in_zone && !word.is_empty() {
+            } else if let Some(index) = PARTS.iter().position(is_word) {
                 end = up_to(b";\r\n");
                 self.push(
                     PARTS[index],
@@ -176,6 +189,7 @@ impl Reader<'_> {
             } else if word.is_empty() {
                 end = rest.chars().next().map_or(0, char::len_utf8);
             }
+            starts_line = rest[..end].ends_with(['\r', '\n']);
             rest = &rest[end..];
         }
         "rrule"
@@ -194,6 +208,12 @@ impl Reader<'_> {
         }
         "interval"
     }
+}
+
+/// The length of the first line, with those that are folded onto it.
+fn unfolded_length(text: &str) -> usize {
+    let ends_line = |pair: &[u8]| b"\r\n".contains(&pair[0]) && !pair[1].is_ascii_whitespace();
+    text.as_bytes().windows(2).position(ends_line).unwrap_or(text.len())
 }
 
 fn selected(field: Field) -> Option<Vec<i64>> {

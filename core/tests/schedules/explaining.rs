@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use kalends::{HourCycle, Schedule, inspect};
+use kalends::{DescribeOptions, HourCycle, Schedule, inspect};
 use serde_json::{Value as Json, json};
 
 use crate::cases::{run, text, texts};
@@ -18,8 +18,9 @@ fn schedule_of(case: &Json) -> Schedule {
 #[test]
 fn description_cases() {
     run(&["description"], |case| {
-        let hours = HourCycle::from_hours(case["clock"].as_i64().unwrap_or(24)).unwrap();
-        assert_eq!(schedule_of(case).describe(hours), case["description"]);
+        let clock = HourCycle::from_hours(case["clock"].as_i64().unwrap_or(24)).unwrap();
+        let options = DescribeOptions { clock, brief: case["brief"] == true, ..Default::default() };
+        assert_eq!(schedule_of(case).describe(options), case["description"]);
     });
 }
 

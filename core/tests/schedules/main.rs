@@ -15,6 +15,7 @@ mod documents;
 mod errors;
 mod explaining;
 mod hours_model;
+mod languages;
 mod laws;
 mod limits;
 mod offsets;

@@ -169,7 +169,10 @@ impl Linter<'_> {
                 warning.span = Some(warning.span.map_or(field.span.start, |span| span.start)..field.span.end);
             }
             if let Some(span) = &warning.span {
+                // Between the parts of two lines there is more than is to be replaced.
+                let is_one_rule = !text[span.clone()].bytes().any(|byte| b":\r\n".contains(&byte));
                 warning.fix = replacement
+                    .filter(|_| is_one_rule)
                     .map(|new| say!("{0}{1}{2}", text[..span.start], new, text[span.end..]).into());
                 warning.text = Some(text.to_owned());
             }
