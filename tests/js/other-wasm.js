@@ -3,13 +3,13 @@
 import { registerHooks } from "node:module";
 
 /** Makes "kalends" stand for a file of npm/dist. */
-export function useBuild(file) {
+export function substitute(file) {
   const url = new URL(`../../npm/dist/${file}`, import.meta.url).href;
   registerHooks({ resolve: (name, context, next) => next(name === "kalends" ? url : name, context) });
 }
 
 export async function runTablesOn(file) {
-  useBuild(file);
+  substitute(file);
   await import("./cases.test.js");
   await import("./explain.test.js");
 }
