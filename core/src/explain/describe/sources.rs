@@ -12,7 +12,7 @@ use crate::points::sorted;
 use crate::rrule::{Frequency, Recurrence, Rule, Stamp};
 use crate::schedule::{Source, Spec};
 use crate::time::clock::{Clock, Times};
-use crate::time::{DAY, Kind};
+use crate::time::{DAY, HOUR, Kind, YEAR, present};
 
 impl Style {
     /// Takes the calendar out of `dates` if it is said too.
@@ -25,7 +25,7 @@ impl Style {
             Source::Every(duration) if *duration == Duration::from_days(1) && spec.origin().is_none() => {
                 self.pattern(&Pattern::daily(Clock { hours: 1, minutes: 1, seconds: 1 }), false, dates)
             }
-            Source::Every(duration) => interval(*duration, spec.origin().is_some() || self.is_brief),
+            Source::Every(duration) => self.interval(*duration, spec.origin().is_some() || self.is_brief),
             Source::At(times) if times.len() + spec.ranges.len() > 0 => {
                 let moments =
                     times.iter().map(|time| moment(self.wall(*time, spec.zone), time.kind == Kind::Date));
@@ -52,6 +52,28 @@ impl Style {
         mean!(key::EDGES[side as usize], hours::hours(open, self.clock, Some(self.zone)))
     }
 
+    /// Whether the zone's clocks have changed since 1970, so that they and elapsed time can disagree.
+    fn has_changes(self) -> bool {
+        self.zone.next_transition(0).is_some()
+    }
+
+    fn interval(self, duration: Duration, has_start: bool) -> Meaning {
+        let said = match parts(duration)[..] {
+            [(count, unit)] => every(count, unit),
+            _ => mean!(key::EVERY_LENGTH, length(duration)),
+        };
+        let millis = duration.millis();
+        if !duration.is_elapsed() || DAY % millis != 0 {
+            return if has_start { said } else { mean!(key::WITH, said, mean!(key::COUNTED_FROM, date(0))) };
+        }
+        // It would read as a cron step does, which stays on the clock.
+        let leaves_clock = match HOUR % millis {
+            0 => (self.zone.offset(present()) - self.zone.offset(present() + YEAR / 2)) % millis != 0,
+            _ => millis % HOUR == 0 && self.has_changes(),
+        };
+        if leaves_clock { mean!(key::ELAPSED, said) } else { said }
+    }
+
     /// Says a [`moment`].
     fn one_date(self, moment: i64) -> Meaning {
         mean!(key::ONE_DATE, self.clock.moment(moment >> 1, moment & 1 == 0))
@@ -73,7 +95,7 @@ impl Style {
             _ if self.as_dates => mean!(key::EVERY_NTH_DAY, ranks(&[days_apart])),
             _ => {
                 let (time, is_list) = match pattern.frequency < Frequency::Daily {
-                    true => (self.clock.stride(pattern), false),
+                    true => (self.clock.stride(pattern, self.has_changes()), false),
                     false => self.clock.clock(pattern.clock),
                 };
                 if !days.is_empty() {
@@ -171,15 +193,4 @@ impl Style {
 /// A wall time and whether it is a date alone, as one number that sorts.
 fn moment(wall: i64, is_date: bool) -> i64 {
     if is_date { (wall - wall.rem_euclid(DAY)) << 1 } else { wall << 1 | 1 }
-}
-
-fn interval(duration: Duration, has_start: bool) -> Meaning {
-    let said = match parts(duration)[..] {
-        [(count, unit)] => every(count, unit),
-        _ => mean!(key::EVERY_LENGTH, length(duration)),
-    };
-    match () {
-        _ if has_start || (duration.is_elapsed() && DAY % duration.millis() == 0) => said,
-        _ => mean!(key::WITH, said, mean!(key::COUNTED_FROM, date(0))),
-    }
 }

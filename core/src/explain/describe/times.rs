@@ -101,11 +101,14 @@ impl HourCycle {
         (self.within_hours(rhythm, key::FROM_TO, &hours, first % HOUR, last % HOUR), false)
     }
 
-    /// A rule within the day whose interval is not a cron step.
-    pub(super) fn stride(self, pattern: &Pattern) -> Meaning {
+    /// A rule within the day whose interval is not a cron step. Where `clocks_change`, it is not elapsed time.
+    pub(super) fn stride(self, pattern: &Pattern, clocks_change: bool) -> Meaning {
         let Clock { hours, minutes, seconds } = pattern.clock;
         let frequency = pattern.frequency as usize;
         let mut rhythm = every(pattern.interval, frequency);
+        if clocks_change && pattern.interval > 1 {
+            rhythm = mean!(key::BY_CLOCK, rhythm);
+        }
         for (mask, unit) in [(minutes, unit::MINUTE), (seconds, unit::SECOND)] {
             if mask != if unit < frequency { 1 } else { Clock::ALL_SIXTY } {
                 rhythm = mean!(key::WITH, rhythm, mean!(key::AT_VALUES, numbered(&values(mask), unit)));
