@@ -1,4 +1,4 @@
-.PHONY: js js-dev lint-js test-js test-packaging dist-js bench-js chromium
+.PHONY: js js-dev lint-js test-js test-packaging test-runtimes dist-js bench-js chromium
 
 lint: lint-js
 test: test-js test-packaging
@@ -37,6 +37,11 @@ test-js: js postgres
 
 test-packaging: dist-js chromium
 	node --test --test-concurrency=1 "tests/packaging/**/*.test.js"
+
+# Deno, Bun, webpack and Next.js are a large download, so `make test` leaves them out.
+test-runtimes: dist-js chromium
+	cd tests/runtimes && npm ci
+	node --test tests/runtimes/runtimes.test.js
 
 bench-js: js
 	node benches/js/speed.js

@@ -18,7 +18,7 @@ jobs:
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
         # One wheel for each version: the stable ABI makes datetimes several times slower.
-        python: ["3.10", "3.11", "3.12", "3.13", "3.14", "3.15"]
+        python: ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
     defaults:
       run:
         shell: bash
@@ -40,6 +40,31 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}-${{ matrix.python }}
+          path: dist/*.whl
+          if-no-files-found: error
+
+  musllinux:
+    name: wheel (musllinux, ${{ matrix.runner }})
+    runs-on: ${{ matrix.runner }}
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: >-
+            --release --strip --locked --out dist
+            --interpreter 3.10 3.11 3.12 3.13 3.14 3.14t 3.15 3.15t
+          manylinux: musllinux_1_2
+      - name: Run the case tables on one of them, in Alpine
+        run: >-
+          docker run --rm --volume "$PWD:/kalends" --workdir /kalends python:3.13-alpine sh -c
+          "pip install pytest && pip install --no-index --find-links dist kalends && pytest tests/python/test_cases.py"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-musllinux-${{ matrix.runner }}
           path: dist/*.whl
           if-no-files-found: error
 

@@ -24,6 +24,8 @@ const FOLDERS = [
   { name: "node-full", wasm: "full", loader: "file", entries: engineEntries, indexFrom: "node" },
   { name: "workerd", wasm: "preview", loader: "workerd", entries: previewEntries },
   { name: "workerd-full", wasm: "full", loader: "workerd", entries: engineEntries },
+  // Next.js compiles a wasm for its edge runtime only if the import asks for that.
+  { name: "edge", wasm: "preview", loader: "workerd", entries: previewEntries, query: "?module" },
   { name: "inline", wasm: "fast", loader: "inline", entries: previewEntries },
   { name: "inline-full", wasm: "full", loader: "inline", entries: engineEntries },
   { name: "browser", wasm: "preview", loader: "inline", entries: ["index"] },
@@ -76,7 +78,7 @@ async function readTzdbVersion(built) {
 /** @param wasms the files of the `preview`, `fast` and `full` wasm. */
 export async function bundle(wasms) {
   const tzdbVersion = await readTzdbVersion(wasms.preview);
-  for (const { name, wasm, loader, entries, indexFrom } of FOLDERS) {
+  for (const { name, wasm, loader, entries, indexFrom, query = "" } of FOLDERS) {
     const built = wasms[wasm];
     const dir = join(dist, name);
     const define = {
@@ -96,6 +98,7 @@ export async function bundle(wasms) {
           format,
           comments: { jsdoc: false },
           entryFileNames: `[name].${extension}`,
+          paths: { "./kalends.wasm": `./kalends.wasm${query}` },
           chunkFileNames: `shared-[hash].${extension}`,
         },
       });

@@ -9,28 +9,24 @@ import { root, run, runInstalled } from "./tools.js";
 
 const TARGET = "wasm32-unknown-unknown";
 
-const SHRINK_ROUND = ["--flatten", "--rereloop", "-Oz", "-Oz"];
+// Each gain below is in the preview wasm, gzipped. A flag that saves under 1 KB is not kept.
 
-/** Inlining into a sole caller, and the passes skipped, make the file smaller but its gzip larger. */
-const FOR_GZIP = [
-  "--strip-target-features",
-  "--skip-pass=merge-similar-functions",
-  "--one-caller-inline-max-function-size=60",
-  "--skip-pass=local-cse",
-  "--low-memory-unused",
-  "--skip-pass=memory-packing",
-];
+/** These make the file larger but its gzip smaller, by 1.1 KB and 1.7 KB. */
+const FOR_GZIP = ["--one-caller-inline-max-function-size=60", "--skip-pass=memory-packing"];
+const SHRINK = ["-Oz", "--strip-target-features", ...FOR_GZIP];
+/** Saves 1.1 KB more, at twice the time. */
+const SHRINK_MORE = ["--flatten", "--rereloop", "-Oz", ...SHRINK];
 
 /** By Cargo profile. `optimise` holds wasm-opt's flags; its slow passes pay only in the preview. */
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
-    optimise: [...SHRINK_ROUND, ...SHRINK_ROUND, ...FOR_GZIP],
+    optimise: SHRINK_MORE,
   },
   "wasm-fast": { compile: (args) => run("cargo", args), optimise: ["--strip-debug"] },
   "wasm-full": {
     compile: (args) => compileSmall([...args, "--features=engine"]),
-    optimise: ["-Oz", ...FOR_GZIP],
+    optimise: SHRINK,
   },
   "wasm-cli": {
     crate: "kalends-wasm-cli",
@@ -42,25 +38,17 @@ const PROFILES = {
 
 const SMALL_RUSTFLAGS = [
   "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none",
-  // wasm-bindgen then keeps JavaScript values in its glue, and needs no shim around each export.
+  // wasm-bindgen then needs no shim around each export: 2 KB less wasm, for 1 KB more glue.
   "-Ctarget-feature=-reference-types,-multivalue",
-  // Data follows the stack, and addresses below 1 MB are a byte shorter.
-  "-Clink-arg=-zstack-size=917504",
 ];
 
 /** Each stops a transformation that trades size for speed even at opt-level "z". They are for the last link. */
 const SMALL_LLVM_OPTIONS = [
+  // Together, 7.7 KB.
   "max-store-memcpy=1",
   "max-store-memset=1",
-  "jump-threading-threshold=0",
+  // 1.9 KB.
   "disable-lsr",
-  "disable-licm-promotion",
-  "disable-machine-licm",
-  "disable-machine-cse",
-  "disable-block-placement",
-  "enable-pre=false",
-  "enable-load-pre=false",
-  "unroll-allow-peeling=false",
 ].map((option) => `-Cllvm-args=-${option}`);
 
 /** What rustc's wasm32 target may emit. Node 20 and browsers from 2022 on run them all. */

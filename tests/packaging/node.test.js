@@ -30,7 +30,8 @@ test("the package has no dependencies, and every file that it exports", () => {
     ["kalends"],
   );
   const files = (target) => (typeof target === "string" ? [target] : Object.values(target).flatMap(files));
-  for (const file of files(exports)) assert.ok(readFileSync(join(installed, file)).length > 0, file);
+  for (const file of files(exports))
+    assert.ok(readFileSync(join(installed, file.replace("?module", ""))).length > 0, file);
 });
 
 for (const [file, module, resolution, lib] of [

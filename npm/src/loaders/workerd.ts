@@ -3,5 +3,6 @@
 import compiled from "./kalends.wasm";
 import type { Loader } from "./loader.js";
 
-const loader: Loader = { load: () => compiled };
+// Next.js compiles it in another realm, where the glue's `instanceof` would take it for bytes.
+const loader: Loader = { load: () => Object.setPrototypeOf(compiled, WebAssembly.Module.prototype) };
 export default loader;
