@@ -43,8 +43,9 @@ test-runtimes: dist-js chromium
 	cd tests/runtimes && npm ci
 	node --test tests/runtimes/runtimes.test.js
 
-bench-js: js
+bench-js: js chromium
 	node benches/js/speed.js
+	node benches/js/browser.js
 	node benches/js/series.js
 	node benches/js/footprint.js
 	node benches/js/scale.js

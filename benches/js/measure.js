@@ -6,9 +6,9 @@ export let sink;
 
 /** `work` gets a number that differs from call to call, for varying its input. */
 function nanosEach(work, calls) {
-  const start = process.hrtime.bigint();
+  const start = performance.now();
   for (let call = 0; call < calls; call++) sink = work(call);
-  return Number(process.hrtime.bigint() - start) / calls;
+  return ((performance.now() - start) * 1e6) / calls;
 }
 
 function callsPerRound(work) {

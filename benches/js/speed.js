@@ -1,51 +1,26 @@
-// Kalends against its peers in one run. Every contestant returns real Dates, and the same ones.
-// An argument keeps only the rows whose name contains it.
+// Kalends against its peers in one run of Node. An argument keeps only the rows whose name contains it.
 
-import assert from "node:assert/strict";
 import { CronExpressionParser } from "cron-parser";
-import { Cron } from "croner";
 import { Calendar, Schedule } from "kalends";
 import { RRuleSet } from "rrule-rust";
 import { RRuleTemporal } from "rrule-temporal";
-import { formatNanos, printTable, race } from "./measure.js";
+import { CRONS, compare, cronRows, floorOf, NEW_YORK, start } from "./cron-rows.js";
+import { printTable } from "./measure.js";
 
-const NEW_YORK = "America/New_York";
-
-/** Start times scattered over 2027, so that no call is near the one before. */
-const STARTS = Array.from({ length: 1024 }, (_, at) => {
-  return new Date(Date.UTC(2027, 0, 1) + ((at * 619) % 1024) * 30_797_000);
-});
-const start = (call) => STARTS[call % STARTS.length];
-
-function cronRows(label, expression, timezone, listed = 1000) {
-  const build = () => new Schedule(expression, { timezone });
-  const buildCroner = () => new Cron(expression, { timezone });
-  const parse = (call) => CronExpressionParser.parse(expression, { tz: timezone, currentDate: start(call) });
-  const [schedule, croner, parsed] = [build(), buildCroner(), parse(0)];
+function withCronParser(cron) {
+  const [, expression, tz, listed] = cron;
+  const parse = (call) => CronExpressionParser.parse(expression, { tz, currentDate: start(call) });
+  const parsed = parse(0);
   const parsedFrom = (call) => {
     parsed.reset(start(call));
     return parsed;
   };
-  return [
-    {
-      name: `next, ${label}`,
-      kalends: (call) => schedule.next(start(call)),
-      croner: (call) => croner.nextRun(start(call)),
-      "cron-parser": (call) => parsedFrom(call).next().toDate(),
-    },
-    {
-      name: `build + next, ${label}`,
-      kalends: (call) => build().next(start(call)),
-      croner: (call) => buildCroner().nextRun(start(call)),
-      "cron-parser": (call) => parse(call).next().toDate(),
-    },
-    {
-      name: `${listed} occurrences, ${label}`,
-      kalends: (call) => schedule.take(listed, start(call)),
-      croner: (call) => croner.nextRuns(listed, start(call)),
-      "cron-parser": (call) => parsedFrom(call).take(listed).map(toDate),
-    },
+  const works = [
+    (call) => parsedFrom(call).next().toDate(),
+    (call) => parse(call).next().toDate(),
+    (call) => parsedFrom(call).take(listed).map(toDate),
   ];
+  return cronRows(cron).map((row, at) => ({ ...row, "cron-parser": works[at] }));
 }
 
 const toDate = (value) => value.toDate();
@@ -61,6 +36,7 @@ function ruleRows() {
     {
       name: "parse + 1000 occurrences, RRULE",
       kalends: (call) => new Schedule(text(call)).take(1000, 0),
+      "the floor": floorOf(new Schedule(text(1)).take(1000, 0)),
       "rrule-rust": (call) => RRuleSet.fromString(text(call)).all(1000).map(toDate),
       "rrule-temporal": (call) =>
         temporal(call)
@@ -89,29 +65,15 @@ function calendarRow() {
   };
 }
 
-const rows = [
-  ...cronRows("weekdays", "0 9 * * 1-5", NEW_YORK),
-  ...cronRows("dense", "*/5 * * * *", NEW_YORK),
-  ...cronRows("sparse", "0 9 29 2 *", NEW_YORK, 100),
-  ...cronRows("weekdays in UTC", "0 9 * * 1-5", "UTC"),
-  ...ruleRows(),
-  calendarRow(),
-];
-
-const table = [["Work", "Kalends", "Peer", "Peer's time", "Ratio"]];
-for (const { name, kalends, ...peers } of rows.filter((row) => row.name.includes(process.argv[2] ?? ""))) {
-  for (const [peer, work] of Object.entries(peers)) assert.deepEqual(work(1), kalends(1), `${name}: ${peer}`);
-  const [ours, ...theirs] = race([kalends, ...Object.values(peers)]);
-  for (const [at, peer] of Object.keys(peers).entries()) {
-    const ratio = theirs[at] / ours;
-    table.push([
-      name,
-      formatNanos(ours),
-      peer,
-      formatNanos(theirs[at]),
-      `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`,
-    ]);
-  }
+function localRow() {
+  process.env.TZ = NEW_YORK;
+  return {
+    name: "build in the local zone",
+    kalends: () => new Schedule("0 9 * * 1-5", { timezone: "local" }),
+    "a named zone": () => new Schedule("0 9 * * 1-5", { timezone: NEW_YORK }),
+  };
 }
+
+const rows = [...CRONS.flatMap(withCronParser), ...ruleRows(), calendarRow(), localRow()];
 console.log(`JavaScript speed, Node ${process.versions.node}, in ${NEW_YORK} unless stated\n`);
-printTable(table);
+printTable(compare(rows.filter((row) => row.name.includes(process.argv[2] ?? ""))));

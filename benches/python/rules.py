@@ -29,6 +29,7 @@ def compare_listing(peer: str) -> None:
         [(rule_from(start), start.date()) for start in starts(NEW_YORK, 3)],
         lambda job: Schedule(job[0]).take(1000, job[1]),
         {peer: lambda job: list(islice(rrulestr(job[0]), 1000))},
+        is_listing=True,
     )
 
 

@@ -42,6 +42,7 @@ def compare_cron(expression: str, zone: str) -> None:
         starts(zone, 3),
         lambda start: Schedule(expression, timezone=zone).take(1000, start),
         croniters(thousand) | {"cronsim": lambda start: list(islice(CronSim(expression, start), 1000))},
+        is_listing=True,
     )
 
 

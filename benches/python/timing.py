@@ -1,9 +1,11 @@
 """Times several ways of doing one job in turns, and prints each as a ratio to Kalends."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import repeat
+from operator import add
 from time import perf_counter
-from typing import TypeVar
+from typing import TypeVar, cast
 
 Input = TypeVar("Input")
 
@@ -28,6 +30,11 @@ def wall_times(answer: object) -> object:
     return answer.replace(tzinfo=None) if isinstance(answer, datetime) else answer
 
 
+def floor_of(answer: list[datetime]) -> Callable[[object], list[datetime]]:
+    """Python's own quickest way to make the same values, with nothing to work out."""
+    return lambda _: list(map(add, answer, repeat(timedelta(0))))
+
+
 def compare(
     title: str,
     inputs: Sequence[Input],
@@ -35,11 +42,14 @@ def compare(
     peers: Mapping[str, Callable[[Input], object]],
     *,
     same_answers: bool = True,
+    is_listing: bool = False,
 ) -> None:
     """Prints the best round of each, after checking that they do the same job."""
     for name, peer in peers.items() if same_answers else ():
         if any(wall_times(peer(each)) != wall_times(ours(each)) for each in inputs):
             raise AssertionError(f"{title}: {name} gives another answer")
+    if is_listing:
+        peers = {**peers, "the floor": floor_of(cast("list[datetime]", ours(inputs[0])))}
     contenders = [ours, *peers.values()]
     rounds = [[seconds_per_call(work, inputs) for work in contenders] for _ in range(ROUNDS)]
     our_time, *peer_times = map(min, zip(*rounds, strict=True))
