@@ -39,6 +39,8 @@ pub mod import;
 mod interop;
 mod interval;
 mod limits;
+#[doc(hidden)]
+pub mod phrase;
 mod points;
 mod rrule;
 mod schedule;

@@ -1,0 +1,152 @@
+//! The clauses that a phrase is made of. They may come in any order.
+
+use super::bounds::{Bound, bound};
+use super::cadence::{Cadence, Count, cadence, count};
+use super::clock::{DayPart, Written};
+use super::cursor::{Cursor, Found, need};
+use super::dates::months;
+use super::days::{Listing, days};
+use super::moves::{Move, condition, exception, relocation};
+use super::picks::Pick;
+use super::refusal::{Read, Span, Why};
+use super::times::{Minutes, day_part, minutes, times, windows};
+use super::words::Kind::{Clock, Date, Number, Ordinal};
+use super::words::Word;
+use super::zones::zone;
+
+#[derive(Clone, Debug)]
+pub(super) enum Clause {
+    Cadence(Cadence),
+    Count(Count),
+    Days(Listing),
+    /// January is bit 0. There may be a year too.
+    Months(u16, Option<i32>),
+    /// Keeps only these days.
+    Only(Vec<Pick>),
+    Except(Vec<Pick>),
+    ExceptTimes(Vec<Written>),
+    Move(Move),
+    Times(Vec<Written>),
+    DayPart(DayPart),
+    Minutes(Minutes),
+    /// The first and last second of each stretch of the day.
+    Windows(Vec<(u32, u32)>),
+    Bound(Bound),
+    Zone(String),
+}
+
+/// What stands before a clause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Joint {
+    Space,
+    Comma,
+    And,
+    Semicolon,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Said {
+    pub clause: Clause,
+    pub joint: Joint,
+    pub span: Span,
+}
+
+/// Words of a request, which say nothing of when.
+const PREAMBLE: &str = "please|can you|could you|i|need|want|would like|it|this|the job|the task|job|task|to run|to be|\
+                        to fire|to execute|run|should|must|will|be|execute|trigger|fire|schedule|scheduled|remind me|do";
+const ASIDES: &str = "please|thanks|thank you|run|forever|indefinitely|inclusive|sharp";
+
+pub(super) fn read(words: &[Word]) -> Read<Vec<Said>> {
+    let mut cursor = Cursor::new(words);
+    if words.is_empty() {
+        return cursor.span().refuse(Why::Empty);
+    }
+    while cursor.eat(PREAMBLE) {}
+    let mut all = Vec::new();
+    loop {
+        let joint = joint(&mut cursor);
+        if cursor.peek().is_none() && joint != Joint::And && !all.is_empty() {
+            return Ok(all);
+        }
+        let first = cursor.span();
+        refuse_vagueness(&cursor)?;
+        let Some(clause) = clause(&mut cursor)? else { return cursor.stuck() };
+        all.push(Said { clause, joint, span: cursor.since(first) });
+    }
+}
+
+fn joint(cursor: &mut Cursor) -> Joint {
+    let mut joint = Joint::Space;
+    loop {
+        let is_dash = cursor.sees("-") && cursor.previous().is_some_and(|last| last.span.end < cursor.span().start);
+        joint = joint.max(match () {
+            () if cursor.eat(";") => Joint::Semicolon,
+            () if cursor.eat("and|also|as well as|+") => Joint::And,
+            () if cursor.eat(",") || (is_dash && dash(cursor).is_some()) => Joint::Comma,
+            () if cursor.eat(ASIDES) => Joint::Space,
+            () => return joint,
+        });
+    }
+}
+
+/// A dash between spaces is a comma, unless it could be a range that its rule has passed over.
+fn dash(cursor: &mut Cursor) -> Option<()> {
+    let is_numeric = |word: &Word| matches!(word.kind, Number { .. } | Ordinal(_) | Clock { .. } | Date(_));
+    let is_range = is_numeric(cursor.previous()?) && is_numeric(cursor.ahead().get(1)?);
+    (!is_range).then(|| cursor.skip(1))
+}
+
+fn clause(cursor: &mut Cursor) -> Found<Clause> {
+    const RULES: [fn(&mut Cursor) -> Found<Clause>; 13] = [
+        zone,
+        relocation,
+        exception,
+        condition,
+        count,
+        bound,
+        minutes,
+        cadence,
+        days,
+        month_list,
+        windows,
+        times,
+        |cursor| Ok(day_part(cursor).map(Clause::DayPart)),
+    ];
+    for rule in RULES {
+        if let Some(clause) = cursor.attempt(rule)? {
+            return Ok(Some(clause));
+        }
+    }
+    Ok(None)
+}
+
+fn month_list(cursor: &mut Cursor) -> Found<Clause> {
+    cursor.eat("but only|only");
+    cursor.eat("in the month of|in|during the month of|during|throughout|every");
+    let (mask, year) = need!(months(cursor));
+    cursor.eat("only");
+    Ok(Some(Clause::Months(mask, year)))
+}
+
+/// Gives words that people do use, but that no convention settles, a better hint than any other misfit.
+fn refuse_vagueness(cursor: &Cursor) -> Read<()> {
+    const VAGUE: [(&str, Why); 6] = [
+        ("biweekly|bi weekly|semiweekly|semi weekly", Why::Ambiguous("every other Friday", "Mondays and Thursdays")),
+        (
+            "bimonthly|bi monthly|semimonthly|semi monthly",
+            Why::Ambiguous("every other month on the 1st", "on the 1st and 15th"),
+        ),
+        (
+            "biannually|bi yearly|biannual|semiannually|semi yearly|half yearly",
+            Why::Ambiguous("every 6 months on the 1st", "every 2 years on 1 March"),
+        ),
+        ("today|tomorrow|tonight|yesterday|now|next", Why::NeedsClock),
+        (
+            "during business hour|during working hour|during office hour|business hour|working hour|office hour",
+            Why::Incomplete("every hour from 9am to 5pm on weekdays"),
+        ),
+        ("every few|every couple|every so", Why::Incomplete("every 3 days")),
+    ];
+    let found = VAGUE.iter().find(|(words, _)| cursor.sees(words));
+    found.map_or(Ok(()), |(words, why)| cursor.span_of(words).refuse(*why))
+}
