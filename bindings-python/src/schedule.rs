@@ -1,7 +1,7 @@
 //! The `Schedule` class and its iterator.
 
 use kalends::column::{Question, ScheduleMethod};
-use kalends::{HourCycle, Limits, Time, Value, Zone};
+use kalends::{HourCycle, Limits, ScheduleBuilder, Time, Value, Zone};
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDict, PyList};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
@@ -27,6 +27,36 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    fn build(
+        py: Python<'_>,
+        source: Option<&Bound<'_, PyAny>>,
+        timezone: Option<&Bound<'_, PyAny>>,
+        limits: Option<&Bound<'_, PyAny>>,
+        keys: Option<&Bound<'_, PyDict>>,
+        finish: impl Send + FnOnce(ScheduleBuilder) -> kalends::Result<kalends::Schedule>,
+    ) -> Result<Self> {
+        let limits = read::limits(limits)?;
+        let mut reader = Reader::new(limits.unwrap_or_default());
+        let source =
+            source.map_or(Ok(Value::Map(Vec::new())), |source| reader.read(source, Place::Single))?;
+        let mut builder = kalends::Schedule::builder(source).local_zone(zone::local_zone);
+        if let Some(limits) = limits {
+            builder = builder.limits(limits);
+        }
+        if let Some(timezone) = timezone {
+            builder = builder.timezone(reader.entry("timezone", timezone, Place::Schedule)?);
+        }
+        for (key, object) in keys.into_iter().flatten().filter(|(_, object)| !object.is_none()) {
+            let key = match read::text(&key)? {
+                "except_" => "except",
+                key => key,
+            };
+            builder = builder.key(key, reader.entry(key, &object, Place::Schedule)?);
+        }
+        let inner = call_core(py, reader.is_small(), || finish(builder))?;
+        Ok(Self { inner, owners: reader.finish() })
+    }
+
     /// Runs a search for one occurrence.
     fn find<T: Send>(&self, py: Python<'_>, search: impl Send + FnOnce() -> kalends::Result<T>) -> Result<T> {
         call_core(py, self.inner.is_plain(), search)
@@ -83,26 +113,19 @@ impl Schedule {
         limits: Option<&Bound<'_, PyAny>>,
         keys: Option<&Bound<'_, PyDict>>,
     ) -> Result<Self> {
-        let limits = read::limits(limits)?;
-        let mut reader = Reader::new(limits.unwrap_or_default());
-        let source =
-            source.map_or(Ok(Value::Map(Vec::new())), |source| reader.read(source, Place::Single))?;
-        let mut builder = kalends::Schedule::builder(source).local_zone(zone::local_zone);
-        if let Some(limits) = limits {
-            builder = builder.limits(limits);
-        }
-        if let Some(timezone) = timezone {
-            builder = builder.timezone(reader.entry("timezone", timezone, Place::Schedule)?);
-        }
-        for (key, object) in keys.into_iter().flatten().filter(|(_, object)| !object.is_none()) {
-            let key = match read::text(&key)? {
-                "except_" => "except",
-                key => key,
-            };
-            builder = builder.key(key, reader.entry(key, &object, Place::Schedule)?);
-        }
-        let inner = call_core(py, reader.is_small(), || builder.build())?;
-        Ok(Self { inner, owners: reader.finish() })
+        Self::build(py, source, timezone, limits, keys, ScheduleBuilder::build)
+    }
+
+    /// Reads English, such as "every other Friday at 5pm". Keywords add keys to its document.
+    #[staticmethod]
+    #[pyo3(signature = (text, *, limits=None, **keys))]
+    fn from_text(
+        text: &Bound<'_, PyAny>,
+        limits: Option<&Bound<'_, PyAny>>,
+        keys: Option<&Bound<'_, PyDict>>,
+    ) -> Result<Self> {
+        read::text(text)?;
+        Self::build(text.py(), Some(text), None, limits, keys, ScheduleBuilder::build_from_text)
     }
 
     /// The name of the schedule's zone.

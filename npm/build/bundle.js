@@ -10,7 +10,7 @@ const source = join(root, "npm/src");
 export const dist = join(root, "npm/dist");
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-const allEntries = readdirSync(join(source, "entries")).map((file) => basename(file, ".ts"));
+const allEntries = readdirSync(join(source, "entries")).map((file) => basename(file, ".ts")).filter((entry) => entry !== "text");
 
 const previewEntries = ["index", "slim"];
 const engineEntries = allEntries.filter((entry) => !previewEntries.includes(entry));
@@ -96,6 +96,30 @@ export async function bundle(wasms) {
           entryFileNames: `[name].${extension}`,
           chunkFileNames: `shared-[hash].${extension}`,
         },
+      });
+    }
+    if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));
+  }
+}
+
+/** `kalends/text`, in a folder below each copy of `Schedule`, so that it builds that very class. */
+export async function bundleText(built) {
+  for (const { name, loader: own, entries } of FOLDERS) {
+    const parent = ["index", "slim"].find((entry) => entries.includes(entry));
+    if (!parent) continue;
+    // It has no `init` of its own to fetch a wasm with.
+    const loader = own === "fetched" ? "inline" : own;
+    const dir = join(dist, name, "text");
+    const define = loader === "inline" ? { INLINE_WASM: JSON.stringify(inline(readFileSync(built.wasm))) } : {};
+    for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {
+      const extension = format === "cjs" ? "cjs" : "js";
+      const common = options(built, loader, { define, inject: format === "cjs" ? NODE_CODECS : {} });
+      await build({
+        ...common,
+        resolve: { alias: { ...common.resolve.alias, "#text-glue": built.glue } },
+        input: join(source, "entries/text.ts"),
+        plugins: [externalIndex(`../${parent}.${extension}`)],
+        output: { dir, format, comments: { jsdoc: false }, entryFileNames: `[name].${extension}` },
       });
     }
     if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));

@@ -1,11 +1,12 @@
 // Builds the npm package in npm/dist.
 // With KALENDS_BUILD=dev it is quick: one unoptimised full wasm, with panic messages, serves every entry.
 // With KALENDS_WASM naming a folder such as build/wasm/wasm-dev, that wasm does, and Rust is not needed.
-// The command line has a wasm of its own in either case: with KALENDS_WASM, in wasm-cli beside that folder.
+// The command line and kalends/text have wasms of their own in either case: with KALENDS_WASM, in wasm-cli and
+// wasm-text beside that folder.
 
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bundle, bundleCommand, dist } from "./bundle.js";
+import { bundle, bundleCommand, bundleText, dist } from "./bundle.js";
 import { root, runInstalled } from "./tools.js";
 import { buildWasm, wasmFiles } from "./wasm.js";
 
@@ -14,15 +15,18 @@ const quick = KALENDS_BUILD === "dev";
 const full = wasmFiles(KALENDS_WASM || buildWasm(quick ? "wasm-dev" : "wasm-full"));
 const withoutEngine = (profile) => (quick || KALENDS_WASM ? full : wasmFiles(buildWasm(profile)));
 const wasms = { full, fast: withoutEngine("wasm-fast"), preview: withoutEngine("wasm-preview") };
-const cli = wasmFiles(KALENDS_WASM ? join(KALENDS_WASM, "../wasm-cli") : buildWasm("wasm-cli"));
+const apart = (name) => wasmFiles(KALENDS_WASM ? join(KALENDS_WASM, "..", name) : buildWasm(name));
+const [cli, text] = ["wasm-cli", "wasm-text"].map(apart);
 
 rmSync(dist, { recursive: true, force: true });
 await bundle(wasms);
+await bundleText(text);
 await bundleCommand(cli);
 
 cpSync(join(root, "core/schema.json"), join(dist, "schema.json"));
 cpSync(full.types, join(root, "build/wasm/glue.d.ts"));
 cpSync(cli.types, join(root, "build/wasm/cli-glue.d.ts"));
+cpSync(text.types, join(root, "build/wasm/text-glue.d.ts"));
 runInstalled("tsc", ["--project", "npm"]);
 rmSync(join(dist, "types/cli"), { recursive: true });
 // TypeScript takes a declaration's module format from the nearest package.json.

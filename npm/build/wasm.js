@@ -11,7 +11,7 @@ const TARGET = "wasm32-unknown-unknown";
 
 const SHRINK_ROUND = ["--flatten", "--rereloop", "-Oz", "-Oz"];
 
-/** By Cargo profile. `optimise` holds wasm-opt's flags; its slow passes pay only in the preview. */
+/** By folder, which is named after the Cargo profile unless `profile` is given. `optimise` holds wasm-opt's flags; its slow passes pay only in the preview. */
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
@@ -35,6 +35,13 @@ const PROFILES = {
     optimise: ["--strip-debug"],
   },
   "wasm-dev": { compile: compileWithEngine },
+  // It links the core as the preview has compiled it, and so takes only seconds.
+  "wasm-text": {
+    crate: "kalends-wasm-text",
+    profile: "wasm-preview",
+    compile: compileSmall,
+    optimise: ["-Oz", "--strip-target-features"],
+  },
 };
 
 const SMALL_RUSTFLAGS = [
@@ -115,13 +122,13 @@ function compileSmall(args) {
 }
 
 /** Builds one wasm, and returns its folder. */
-export function buildWasm(profile) {
-  const { crate = "kalends-wasm", compile, optimise } = PROFILES[profile];
+export function buildWasm(name) {
+  const { crate = "kalends-wasm", profile = name, compile, optimise } = PROFILES[name];
   compile(["rustc", "-p", crate, "--target", TARGET, "--profile", profile]);
 
   const { target_directory } = JSON.parse(outputOf("cargo", "metadata", "--format-version=1", "--no-deps"));
   const compiled = join(target_directory, TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
-  const folder = join(root, "build/wasm", profile);
+  const folder = join(root, "build/wasm", name);
   const { wasm } = wasmFiles(folder);
   const finished = join(folder, "finished");
 

@@ -112,6 +112,28 @@ class Schedule:
         overrides: Mapping[Any, TimeLike | None] | None = ...,
         lasting: DurationLike | None = ...,
     ) -> Schedule: ...
+    @staticmethod
+    def from_text(
+        text: str,
+        *,
+        limits: Limits | None = None,
+        timezone: str | tzinfo | None = ...,
+        anchor: TimeLike | None = ...,
+        calendars: Mapping[str, CalendarLike] | None = ...,
+        calendar: CalendarLike | None = ...,
+        reschedule: Mapping[str, CalendarLike | int] | None = ...,
+        dst: Mapping[str, str] | None = ...,
+        offset: DurationLike | None = ...,
+        during: HoursLike | None = ...,
+        except_: Iterable[ScheduleLike] | None = ...,
+        start: TimeLike | None = ...,
+        end: TimeLike | None = ...,
+        limit: int | None = ...,
+        overrides: Mapping[Any, TimeLike | None] | None = ...,
+        lasting: DurationLike | None = ...,
+    ) -> Schedule:
+        """Reads English, such as "every other Friday at 5pm". Keywords add keys to its document."""
+
     @property
     def timezone(self) -> str:
         """The name of the schedule's zone."""

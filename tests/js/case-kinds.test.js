@@ -25,6 +25,8 @@ const KINDS = [
   ["schedule target gives", "changes_dst"],
   ["schedule target loses", ""],
   ["text form fields", "dialect fault"],
+  ["phrase means", ""],
+  ["phrase error code at", ""],
   ["steps", ""],
 ].map((lists) => lists.map((keys) => keys.split(" ")));
 

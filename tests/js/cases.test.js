@@ -104,7 +104,7 @@ const CHECKS = {
   before: checkBackward,
 };
 
-const ELSEWHERE = ["steps", "warns", "description", "reason", "target", "form"];
+const ELSEWHERE = ["steps", "warns", "description", "reason", "target", "form", "phrase"];
 
 for (const row of readCases().filter((row) => !ELSEWHERE.some((key) => key in row))) {
   test(row.name, () => {

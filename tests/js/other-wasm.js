@@ -12,4 +12,5 @@ export async function runTablesOn(folder, condition) {
   assert.ok(import.meta.resolve("kalends").endsWith(`/npm/dist/${folder}/index.js`));
   await import("./cases.test.js");
   await import("./explain.test.js");
+  await import("./text.test.js");
 }

@@ -23,6 +23,8 @@ KINDS = [
     ("schedule target gives", "changes_dst"),
     ("schedule target loses", ""),
     ("text form fields", "dialect fault"),
+    ("phrase means", ""),
+    ("phrase error code at", ""),
     ("steps", ""),
 ]
 

@@ -76,7 +76,7 @@ def check_fails(case, code, attempt):
     assert case.get("mentions", "").lower() in f"{caught.value.message}\n{caught.value.hint or ''}".lower()
 
 
-@pytest.mark.parametrize("case", cases("error"))
+@pytest.mark.parametrize("case", [row for kind in CLASSES for row in cases(kind, "error")])
 def test_error(case):
     check_fails(case, case.get("code"), lambda: build(case))
 

@@ -18,7 +18,7 @@ pub const COMMANDS: [(&str, &str); 4] = [
 const ABOUT_STORES: &str =
     "The commands for a scheduler's store, such as jobs and runs, come with the Python package.";
 const ABOUT_SCHEDULE: &str =
-    "SCHEDULE is cron, an RRULE, a duration or a JSON document, in quotes; - reads standard input.";
+    "SCHEDULE is cron, an RRULE, a duration, English or a JSON document, in quotes; - reads standard input.";
 const ABOUT_PATH: &str =
     "It reads GitHub workflows, Kubernetes CronJobs, wrangler and Vercel files, crontabs and job documents.";
 

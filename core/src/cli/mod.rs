@@ -4,6 +4,7 @@
 
 mod arguments;
 mod check;
+mod english;
 mod files;
 mod problem;
 mod queries;

@@ -2,6 +2,7 @@
 
 use super::Host;
 use super::arguments::Arguments;
+use super::english;
 use super::files::{read_text, unreadable};
 use super::problem::Problem;
 use super::report::{Report, or_null};
@@ -97,15 +98,21 @@ fn schedule(arguments: &Arguments, host: Host) -> Result<Schedule> {
         text => text.to_owned(),
     };
     Limits::DEFAULT.check_document_size(text.len())?;
-    let source = if text.trim_start().starts_with('{') { document(&text)? } else { text.into() };
+    let is_json = text.trim_start().starts_with('{');
+    let may_be_english = !is_json && arguments.text("dialect").is_none() && english::is_english(&text);
+    let source = if is_json { document(&text)? } else { text.into() };
     let keys = ["dialect", "seed", "start"].map(|key| (key, arguments.text(key)));
     let keys = [("timezone", arguments.zone())]
         .into_iter()
         .chain(keys)
         .filter_map(|(key, value)| Some((key, value?)));
-    keys.fold(Schedule::builder(source), |builder, (key, value)| builder.key(key, value))
-        .local_zone(host.local_zone)
-        .build()
+    let builder = keys
+        .fold(Schedule::builder(source), |builder, (key, value)| builder.key(key, value))
+        .local_zone(host.local_zone);
+    if may_be_english {
+        return english::build(builder, arguments.text("start").is_some(), host.now);
+    }
+    builder.build()
 }
 
 fn document(text: &str) -> Result<Value> {

@@ -19,6 +19,11 @@ pub(super) fn beat(group: &Group) -> Read<Beat> {
     let step = group.step.or(hourly.map(|(_, span)| (Cadence::new(1, Unit::Hour), *span)));
     let incomplete = |span: Option<Span>, example| span.map_or(Ok(()), |span| span.refuse(Why::Incomplete(example)));
     let is_every_day = group.days.is_none() && group.cadence.is_none() && group.except.is_empty() && group.only.is_none();
+    // "Every 2 hours starting at 9am" may or may not run in the night. Starting at 1am, it is all one.
+    let phase = group.phase.map(|(time, span)| Ok((settle(&[time], None)?[0], span))).transpose()?;
+    let fits = |first| step.is_some_and(|(step, _)| step.is_on_the_clock() && Some(first) < step.seconds());
+    let is_alone = group.windows.is_none() && group.minutes.is_none();
+    incomplete(phase.filter(|(first, _)| !is_alone || !fits(*first)).map(|(_, span)| span), "every 2 hours from 9am to 5pm")?;
     let mut seconds = match (step, &group.times) {
         (Some((_, span)), Some(_)) => return span.refuse(Why::Contradicts),
         (Some((step, span)), None) => {
@@ -28,7 +33,7 @@ pub(super) fn beat(group: &Group) -> Read<Beat> {
                 span.refuse_if(is_restricted, Why::Incomplete("every 45 minutes from 9am to 5pm"))?;
                 return Ok(Beat::Elapsed(step.seconds().unwrap_or(1)));
             }
-            steps(group, step, is_every_day)?
+            steps(group, step, phase.map_or(0, |(first, _)| first), is_every_day)?
         }
         (None, times) => {
             incomplete(group.minutes.as_ref().map(|(_, span)| *span), "every hour at :15")?;
@@ -52,7 +57,7 @@ pub(super) fn beat(group: &Group) -> Read<Beat> {
     Ok(Beat::Clock { seconds, is_step: step.is_some() })
 }
 
-fn steps(group: &Group, step: Cadence, is_every_day: bool) -> Read<Vec<u32>> {
+fn steps(group: &Group, step: Cadence, phase: u32, is_every_day: bool) -> Read<Vec<u32>> {
     let length = step.seconds().unwrap_or(1);
     let offsets: Vec<u32> = match &group.minutes {
         None => vec![0],
@@ -67,13 +72,16 @@ fn steps(group: &Group, step: Cadence, is_every_day: bool) -> Read<Vec<u32>> {
             if is_phase { vec![offsets[0]] } else { offsets }
         }
     };
-    let whole_day = (vec![(0, DAY - 1)], Span::default());
+    let whole_day = (vec![(phase, DAY - 1)], Span::default());
     let (windows, span) = group.windows.as_ref().unwrap_or(&whole_day);
     let mut seconds = Vec::new();
     for &(first, last) in windows {
         // Of "Fridays from 11pm to 2am", the end is on Saturday.
         span.refuse_if(last >= DAY && !is_every_day, Why::Ambiguous("from 9pm to 11:59pm", "every day from 9pm to 2am"))?;
-        span.refuse_if(length > last - first, Why::Contradicts)?;
+        span.refuse_if(group.windows.is_some() && length > last - first, Why::Contradicts)?;
+        // "Every 25 minutes between 09:00 and 11:59" may keep those of an unbroken rhythm.
+        let is_filter = !step.is_on_the_clock() && last / 60 % 60 == 59;
+        span.refuse_if(group.windows.is_some() && is_filter, Why::Ambiguous("every 25 minutes from 9am to noon", "every 25 minutes"))?;
         let origin = if group.minutes.is_some() { first - first % HOUR } else { first };
         let all = (origin..=last).step_by(length as usize).flat_map(|base| offsets.iter().map(move |offset| base + offset));
         seconds.extend(all.filter(|second| (first..=last).contains(second)).map(|second| second % DAY));

@@ -5,11 +5,11 @@ use super::cadence::{Cadence, Count, cadence, count};
 use super::clock::{DayPart, Written};
 use super::cursor::{Cursor, Found, need};
 use super::dates::months;
-use super::days::{Listing, days};
+use super::days::{Listing, days, weekday};
 use super::moves::{Move, condition, exception, relocation};
 use super::picks::Pick;
 use super::refusal::{Read, Span, Why};
-use super::times::{Minutes, day_part, minutes, times, windows};
+use super::times::{Minutes, day_part, minutes, phase, time_list, times, windows};
 use super::words::Kind::{Clock, Date, Number, Ordinal};
 use super::words::Word;
 use super::zones::zone;
@@ -29,6 +29,8 @@ pub(super) enum Clause {
     Times(Vec<Written>),
     DayPart(DayPart),
     Minutes(Minutes),
+    /// "starting at 2am"
+    Phase(Written),
     /// The first and last second of each stretch of the day.
     Windows(Vec<(u32, u32)>),
     Bound(Bound),
@@ -52,8 +54,11 @@ pub(super) struct Said {
 }
 
 /// Words of a request, which say nothing of when.
-const PREAMBLE: &str = "please|can you|could you|i|need|want|would like|it|this|the job|the task|job|task|to run|to be|\
+const PREAMBLE: &str = "please|can you|could you|i|need|want|would like|it|the job|the task|job|task|to run|to be|\
                         to fire|to execute|run|should|must|will|be|execute|trigger|fire|schedule|scheduled|remind me|do";
+/// Elsewhere "this" makes a date, as in "this Friday".
+const THIS_JOB: &str = "this to|this should|this must|this run|this job|this task|this once|this twice|this every|this at|\
+                        this on|this daily|this hourly|this weekly|this monthly";
 const ASIDES: &str = "please|thanks|thank you|run|forever|indefinitely|inclusive|sharp";
 
 pub(super) fn read(words: &[Word]) -> Read<Vec<Said>> {
@@ -61,7 +66,7 @@ pub(super) fn read(words: &[Word]) -> Read<Vec<Said>> {
     if words.is_empty() {
         return cursor.span().refuse(Why::Empty);
     }
-    while cursor.eat(PREAMBLE) {}
+    while cursor.eat(PREAMBLE) || (cursor.sees(THIS_JOB) && cursor.eat("this")) {}
     let mut all = Vec::new();
     loop {
         let joint = joint(&mut cursor);
@@ -69,8 +74,9 @@ pub(super) fn read(words: &[Word]) -> Read<Vec<Said>> {
             return Ok(all);
         }
         let first = cursor.span();
-        refuse_vagueness(&cursor)?;
-        let Some(clause) = clause(&mut cursor)? else { return cursor.stuck() };
+        let Some(clause) = clause(&mut cursor)? else {
+            return refuse_vagueness(&cursor).and_then(|()| cursor.stuck());
+        };
         all.push(Said { clause, joint, span: cursor.since(first) });
     }
 }
@@ -97,7 +103,7 @@ fn dash(cursor: &mut Cursor) -> Option<()> {
 }
 
 fn clause(cursor: &mut Cursor) -> Found<Clause> {
-    const RULES: [fn(&mut Cursor) -> Found<Clause>; 13] = [
+    const RULES: [fn(&mut Cursor) -> Found<Clause>; 14] = [
         zone,
         relocation,
         exception,
@@ -108,8 +114,7 @@ fn clause(cursor: &mut Cursor) -> Found<Clause> {
         cadence,
         days,
         month_list,
-        windows,
-        times,
+        windows, phase, times,
         |cursor| Ok(day_part(cursor).map(Clause::DayPart)),
     ];
     for rule in RULES {
@@ -140,13 +145,17 @@ fn refuse_vagueness(cursor: &Cursor) -> Read<()> {
             "biannually|bi yearly|biannual|semiannually|semi yearly|half yearly",
             Why::Ambiguous("every 6 months on the 1st", "every 2 years on 1 March"),
         ),
-        ("today|tomorrow|tonight|yesterday|now|next", Why::NeedsClock),
+        ("today|tomorrow|tonight|yesterday|now|next|this", Why::NeedsClock),
         (
             "during business hour|during working hour|during office hour|business hour|working hour|office hour",
             Why::Incomplete("every hour from 9am to 5pm on weekdays"),
         ),
         ("every few|every couple|every so", Why::Incomplete("every 3 days")),
     ];
+    let is_before_time = |words| cursor.would(|cursor| cursor.want(words).and_then(|()| time_list(cursor).ok()?));
+    let is_choice = is_before_time("or") || cursor.would(|cursor| cursor.want("or").and_then(|()| weekday(cursor)));
+    cursor.span().refuse_if(is_choice, Why::Incomplete("Mondays and Tuesdays at 9am and 5pm"))?;
+    cursor.span().refuse_if(is_before_time("before|after|until"), Why::Incomplete("every hour from 9am to 5pm"))?;
     let found = VAGUE.iter().find(|(words, _)| cursor.sees(words));
     found.map_or(Ok(()), |(words, why)| cursor.span_of(words).refuse(*why))
 }

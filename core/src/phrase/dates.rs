@@ -11,6 +11,15 @@ use crate::time::civil::{Day, Month, weekday};
 const NO_SUCH_DATE: Why = Why::Impossible("30 April 2027");
 pub(super) const NEEDS_YEAR: Why = Why::Incomplete("4 January 2027");
 
+/// Each with its month, from January at 0, and its day.
+const FEASTS: [(&str, (u32, u32)); 5] = [
+    ("new year eve", (11, 31)),
+    ("new year day", (0, 1)),
+    ("leap day", (1, 29)),
+    ("christmas eve", (11, 24)),
+    ("christmas day", (11, 25)),
+];
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Date {
     pub year: Option<i32>,
@@ -80,7 +89,8 @@ pub(super) fn date(cursor: &mut Cursor) -> Found<Date> {
             (Some(month.year), month.number - 1, (day - month.first + 1) as u32)
         }
         _ => {
-            let month_first = cursor.maybe(|cursor| Some((month(cursor)?, day_number(cursor)?)));
+            let feast = FEASTS.into_iter().find(|(name, _)| cursor.eat(name)).map(|(_, date)| date);
+            let month_first = feast.or_else(|| cursor.maybe(|cursor| Some((month(cursor)?, day_number(cursor)?))));
             let (month, day) = need!(month_first.or_else(|| {
                 let day = day_number(cursor)?;
                 cursor.eat("of");

@@ -3,7 +3,7 @@
 use super::cadence::{Cadence, Unit, length, nth_unit, unit};
 use super::clauses::Clause;
 use super::cursor::{Cursor, Found, need};
-use super::dates::{NEEDS_YEAR, date_picks, months};
+use super::dates::{NEEDS_YEAR, date_picks, months, whole_year};
 use super::picks::{ALL_MONTHS, ANY_DAY, Class, Days, Direction, Pick, WEEKDAYS, WEEKEND, wrapping_mask};
 use super::places::{MOST_DAYS, edge, numbered_days, ordinals, place};
 use super::refusal::{Read, Span, Why};
@@ -42,15 +42,16 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
     let mut listing = Listing { repeats: says_every, ..Listing::default() };
     // Where the picks begin that have no "of the month" yet.
     let mut open = 0;
+    // "Except holidays, Monday to Friday" is one exception, but "except holidays, Mondays and Fridays" is three.
+    let mut is_dangling = false;
     loop {
         let is_first = listing.picks.is_empty();
         let mut is_joined_by_and = false;
         let item = cursor.attempt(|cursor| {
             if !is_first {
-                is_joined_by_and = cursor.sees("and|, and|as well as|+");
-                need!(cursor.separator().or_else(|| is_exception.then(|| cursor.want("or|nor"))?).or_else(|| {
-                    (cursor.would(weekday) && follows_weekday(cursor)).then_some(())
-                }));
+                is_joined_by_and = cursor.sees("and|, and|as well as|+|or|nor|, or|/");
+                let is_spaced = cursor.would(weekday) && follows_weekday(cursor);
+                need!((is_spaced || (is_exception && cursor.eat("or|nor|, or")) || cursor.separator().is_some()).then_some(()));
                 need!((!cursor.sees("every|on every") || says_every).then_some(()));
             }
             cursor.eat("on|at");
@@ -61,6 +62,8 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
         // "Every Friday, the 13th" is hardly both.
         let is_mixed = listing.picks.last().is_some_and(|last| last.is_plain() != picks[0].is_plain());
         cursor.since(first).refuse_if(is_mixed && !is_joined_by_and && !is_exception, Why::Scope)?;
+        let is_other_sort = listing.picks.last().is_some_and(|last| sort_of(last) != sort_of(&picks[0]));
+        is_dangling = is_exception && !is_joined_by_and && (is_dangling || is_other_sort) && picks[0] != Pick::all(Class::Holiday);
         listing.picks.extend(picks);
         if cursor.attempt(|cursor| period(cursor, &mut listing, open, is_exception))?.is_some() {
             open = listing.picks.len();
@@ -68,9 +71,14 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
     }
     let is_mixed_with_cadence = listing.cadence.is_some() && open < listing.picks.len();
     let is_mixed_with_filter = listing.weekdays.is_some() && listing.picks.len() > 1;
-    cursor.since(first).refuse_if(is_mixed_with_cadence || is_mixed_with_filter, Why::Scope)?;
+    cursor.since(first).refuse_if(is_mixed_with_cadence || is_mixed_with_filter || is_dangling, Why::Scope)?;
     check_years(&listing.picks, cursor.since(first))?;
     Ok((!listing.picks.is_empty()).then_some(listing))
+}
+
+/// Tells weekdays, holidays, months and other days apart.
+fn sort_of(pick: &Pick) -> Option<(bool, bool)> {
+    pick.is_plain().then_some((pick.days == Days::All(Class::Holiday), pick.months == ALL_MONTHS))
 }
 
 pub(super) fn follows_weekday(cursor: &Cursor) -> bool {
@@ -118,7 +126,7 @@ fn period(cursor: &mut Cursor, listing: &mut Listing, open: usize, is_exception:
     });
     need!((cadence.unit > Unit::Day && (1..=MOST_DAYS).contains(&cadence.every)).then_some(()));
     if cadence.every > 1 || listing.cadence.is_some() {
-        cursor.since(first).refuse_if(open > 0, Why::Scope)?;
+        cursor.since(first).refuse_if(open > 0 || (has_plain && !picks.iter().all(Pick::is_plain)), Why::Scope)?;
         listing.cadence = Some(cadence);
     }
     for pick in picks {
@@ -149,10 +157,16 @@ fn item(cursor: &mut Cursor, listing: &mut Listing, is_exception: bool) -> Found
     }
     let named = cursor.maybe(|cursor| {
         cursor.eat("in the month of|the month of|in|during|all of");
-        months(cursor).filter(|(_, year)| is_exception && year.is_none())
+        months(cursor).filter(|_| is_exception)
     });
-    if let Some((months, _)) = named {
-        return Ok(Some(vec![Pick { months, ..Pick::all(ANY_DAY) }]));
+    match named {
+        Some((months, None)) => return Ok(Some(vec![Pick { months, ..Pick::all(ANY_DAY) }])),
+        Some((months, Some(year))) => {
+            let (first, last) = whole_year(year);
+            return Ok(Some(vec![Pick { months, ..Pick::new(Days::Dates(first, last)) }]));
+        }
+        None if cursor.eat("seven day a week|7 day a week") => return Ok(Some(vec![Pick::all(ANY_DAY)])),
+        None => {}
     }
     let class = need!(cursor.maybe(weekday_range).map(Class::Week).or_else(|| {
         cursor.eat("the|a|during the|over the|during|any");

@@ -7,6 +7,7 @@ use super::filters::Filters;
 use super::groups::{Group, Phrase};
 use super::beat::{Beat, beat};
 use super::meaning::{Dates, check_count, dates};
+use super::moves::Subject;
 use super::picks::{ALL_MONTHS, ANY_DAY, Days, Pick};
 use super::refusal::{Read, Why};
 use super::shared::shared_keys;
@@ -132,6 +133,12 @@ fn variants(group: &Group, filters: Filters, picks: &[Pick], given: &Given) -> R
     let Some((relocation, span)) = group.relocation else { return Ok(vec![(filters, None)]) };
     let (from, past, has_holidays) = (relocation.from, relocation.past, given.has_holidays());
     span.refuse_if(past.names_holidays && !has_holidays, Why::NeedsHolidays)?;
+    let is_subject = |pick: &Pick| match relocation.subject {
+        Some(Subject::Weekday(day)) => pick.weekdays() == 1 << day,
+        Some(Subject::MonthDay(day)) => pick.days == Days::Nth(vec![day as i32], ANY_DAY),
+        None => true,
+    };
+    span.refuse_if(!picks.iter().all(is_subject), Why::Scope)?;
     let skip = off_calendar(past.weekdays, past.holidays && has_holidays);
     let moved = Some(("reschedule", reschedule(skip, relocation.direction)));
     let weekdays = picks.iter().map(Pick::weekdays).reduce(|all, more| all | more).unwrap_or(u8::MAX);

@@ -122,7 +122,7 @@ pub(super) fn cron_days(pick: &Pick) -> Option<[String; 3]> {
         Days::Rolled(source, Direction::Nearest, Class::Week(WEEKDAYS)) if pick.months == ALL_MONTHS => {
             let source = by_month(source)?;
             let Days::Nth(places, ANY_DAY) = &source.days else { return None };
-            let [day @ 1..] = places[..] else { return None };
+            let [day @ 1..=31] = places[..] else { return None };
             (format!("{day}W"), any(), source.months)
         }
         _ => return None,

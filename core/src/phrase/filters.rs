@@ -32,11 +32,12 @@ impl Filters {
                 _ => filters.keep(&merged(only)),
             }
         }
-        if let [Pick { days: Days::All(class @ Class::Working), .. }] = &mut picks[..] {
-            *class = Class::Week(WEEKDAYS);
-            filters.dropped.push(class_calendar(Class::Holiday));
-        }
         let mut others = Vec::new();
+ if let [Pick { days: Days::All(class @ Class::Working), .. }] = &mut picks[..] {
+            *class = Class::Week(WEEKDAYS);
+            others.push(Pick { period: Some(Unit::Month), ..Pick::all(Class::Holiday) });
+        }
+        
         for (exception, span) in &group.except {
             let mut exception = exception.clone();
             settle_class(&mut exception, given, *span)?;
@@ -47,11 +48,7 @@ impl Filters {
                 others.push(exception);
             }
         }
-        for dropped in merged(others).iter().map(calendar) {
-            if !filters.dropped.contains(&dropped) {
-                filters.dropped.push(dropped);
-            }
-        }
+        filters.dropped = merged(others).iter().map(calendar).collect();
         if let Some((year, _)) = group.year {
             let (first, last) = whole_year(year);
             filters.keep(&[Pick::new(Days::Dates(first, last))]);
@@ -61,8 +58,9 @@ impl Filters {
 
     /// Keeps only the days of these picks.
     pub fn keep(&mut self, picks: &[Pick]) {
-        let calendars = combined("union", picks.iter().map(calendar).collect());
-        self.kept.extend(calendars.filter(|calendar| *calendar != class_calendar(ANY_DAY)));
+        if !picks.iter().any(|pick| pick.days == Days::All(ANY_DAY) && pick.months == ALL_MONTHS) {
+            self.kept.extend(combined("union", picks.iter().map(calendar).collect()));
+        }
     }
 
     pub fn calendar(&self) -> Option<Value> {

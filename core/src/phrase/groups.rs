@@ -29,6 +29,7 @@ pub(super) struct Group {
     pub times: Slot<Vec<Written>>,
     pub part: Slot<DayPart>,
     pub minutes: Slot<Minutes>,
+    pub phase: Slot<Written>,
     pub windows: Slot<Vec<(u32, u32)>>,
     pub only: Slot<Vec<Pick>>,
     pub except: Vec<(Pick, Span)>,
@@ -90,7 +91,8 @@ impl Group {
             }
             Clause::DayPart(part) => fill(&mut self.part, part, span),
             Clause::Minutes(minutes) => fill(&mut self.minutes, minutes, span),
-            Clause::Windows(list) => fill(&mut self.windows, list, span),
+            Clause::Phase(time) => fill(&mut self.phase, time, span),
+ Clause::Windows(list) => fill(&mut self.windows, list, span),
             Clause::Only(picks) => fill(&mut self.only, picks, span),
             Clause::Except(picks) => {
                 self.except.extend(picks.into_iter().map(|pick| (pick, span)));
@@ -190,7 +192,7 @@ fn check_neighbours(first: &Said, second: &Said) -> Read<()> {
         _ => return Ok(()),
     };
     let is_unclear = match &second.clause {
-        Clause::Days(_) | Clause::Months(..) | Clause::Windows(_) | Clause::DayPart(_) | Clause::Minutes(_) => true,
+        Clause::Days(_) | Clause::Months(..) | Clause::Windows(_) | Clause::DayPart(_) | Clause::Minutes(_) | Clause::Phase(_) => true,
         Clause::Bound(Bound::Between(..) | Bound::Within(_) | Bound::For(_)) | Clause::Only(_) => true,
         Clause::Bound(Bound::End(_)) => ends_with_date,
         Clause::Cadence(cadence) => cadence.unit > Unit::Day,

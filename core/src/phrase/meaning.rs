@@ -3,7 +3,7 @@
 use super::beat::Beat;
 use super::cadence::{Cadence, Count, Unit};
 use super::groups::{Group, Phrase};
-use super::picks::{ALL_MONTHS, ANY_DAY, Class, Days, Pick, WEEKEND};
+use super::picks::{ALL_MONTHS, ANY_DAY, Class, Days, Pick, WEEKDAYS, WEEKEND};
 use super::places::NO_SUCH_DAY;
 use super::refusal::{Read, Span, Why};
 use crate::time::civil::Month;
@@ -61,7 +61,7 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
                 // "Every second Tuesday" may be every other, and "last Friday" is in the past.
                 let is_monthly = match (*class, &places[..]) {
                     (ANY_DAY, _) => repeats || is_several || is_counted || is_moved || group.relocation.is_some(),
-                    (_, [2..]) => is_several,
+                    (_, [2..=i32::MAX]) => is_several,
                     _ => repeats || is_several,
                 };
                 let implied = if has_months { Some(Unit::Month) } else { unit.or(is_monthly.then_some(Unit::Month)) };
@@ -69,14 +69,14 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
                     return span.refuse(Why::Ambiguous("the 2nd Tuesday of every month", "every other Tuesday"));
                 };
                 let fits = match (unit, period) {
-                    (Some(Unit::Year), Unit::Month) => has_months || stride.is_none(),
+                    (Some(Unit::Year), Unit::Month) => has_months,
                     (Some(Unit::Quarter), Unit::Month) => pick.months.count_ones() == 4 && stride.is_none(),
                     (Some(Unit::Year), Unit::Year) if pick.period.is_none() => *class != ANY_DAY || places.iter().all(|nth| !(2..=31).contains(nth)),
                     (Some(unit), _) => unit == period && unit != Unit::Day,
                     (None, _) => true,
                 };
                 // A week begins on Sunday for some.
-                let is_unclear = period == Unit::Week && pick.weekdays() & WEEKEND != 0;
+                let is_unclear = period == Unit::Week && pick.weekdays() != WEEKDAYS;
                 span.refuse_if(!fits || is_unclear, Why::Contradicts)?;
                 if let (Unit::Quarter, None, Some((start, span))) = (period, pick.period, phrase.start) {
                     let is_off_quarter = QUARTER_STARTS >> (Month::of(start.day).number - 1) & 1 == 0;
@@ -84,7 +84,10 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
                 }
                 pick.period = Some(period);
             }
-            _ => span.refuse_if(cadence.is_some() || listing.repeats, Why::Contradicts)?,
+            _ => {
+                let is_bounded = phrase.start.is_some() || phrase.end.is_some() || phrase.lasting.is_some() || phrase.limit.is_some();
+                span.refuse_if(cadence.is_some() || listing.repeats || is_bounded, Why::Contradicts)?;
+            }
         }
         check_exists(pick, *span)?;
     }
@@ -118,7 +121,7 @@ fn dates_without_list(group: &Group, phrase: &Phrase) -> Read<Dates> {
     };
     if cadence.unit == Unit::Day || group.daily.is_some() {
         span.refuse_if(cadence.unit == Unit::Day && group.daily.is_some(), Why::Contradicts)?;
-        let is_plain = cadence.every == 1 && (cadence.unit == Unit::Week || months != ALL_MONTHS);
+        let is_plain = cadence.every == 1 && cadence.unit == Unit::Year && months != ALL_MONTHS;
         span.refuse_if(cadence.every == 1 && !is_plain, Why::Contradicts)?;
         span.refuse_if(cadence.unit == Unit::Quarter, Why::Scope)?;
         return Ok(Dates { picks: every_day, stride: (!is_plain).then_some((cadence, span)) });
@@ -127,6 +130,11 @@ fn dates_without_list(group: &Group, phrase: &Phrase) -> Read<Dates> {
     let is_open = (cadence.every == 1 && phrase.start.is_none()) || has_step || group.only.is_some();
     let example = if cadence.unit == Unit::Week { "every week on Monday" } else { "every month on the 1st" };
     span.refuse_if(is_open || (cadence.unit == Unit::Year && months != ALL_MONTHS), Why::Incomplete(example))?;
+    // From the 31st, a shorter month may have no run, or have it on its last day.
+    let is_late = phrase.start.map(|(start, _)| (Month::of(start.day), start.day)).is_some_and(|(month, day)| {
+        day - month.first >= 28 && (cadence.unit != Unit::Year || month.number == 2)
+    });
+    span.refuse_if(is_late && cadence.unit > Unit::Week, Why::Ambiguous("every month on the 31st", "the last day of every month"))?;
     Ok(Dates { picks: Vec::new(), stride: Some(in_months((cadence, span))) })
 }
 
@@ -176,7 +184,7 @@ pub(super) fn check_count(group: &Group, beat: &Beat, picks: &[Pick]) -> Read<()
         }
     };
     let listed = match unit {
-        Some(..Unit::Day) => group.minutes.as_ref().map_or(1, |(minutes, _)| minutes.list.len() as u32),
+        Some(Unit::Second | Unit::Minute | Unit::Hour) => group.minutes.as_ref().map_or(1, |(minutes, _)| minutes.list.len() as u32),
         Some(Unit::Day) => a_day,
         Some(_) if picks.is_empty() => a_day,
         _ => picks.iter().map(days_of).sum::<u32>().saturating_mul(a_day),

@@ -42,15 +42,25 @@ pub(super) struct Move {
     /// The days on which it may not land, which include those.
     pub past: Off,
     pub direction: Direction,
+    /// The day that it names, as in "if Friday is a holiday", which must be the schedule's only one.
+    pub subject: Option<Subject>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Subject {
+    Weekday(u32),
+    MonthDay(u32),
 }
 
 pub(super) fn exception(cursor: &mut Cursor) -> Found<Clause> {
     let first = cursor.span();
+    // "Daily, but on Sundays at 10am" changes the time.
+    need!((!cursor.sees("but on|but at|but in")).then_some(()));
     need!(cursor.want(
         "but except|except for|except|but not|and not|not including|not|but|apart from|other than|\
          with the exception of|save for|without"
     ));
-    // "Weekdays at 9am but Fridays at 10am" is left to fail for want of a second day.
+    
     if let Some(listing) = cursor.attempt(|cursor| listing(cursor, true))? {
         cursor.since(first).refuse_if(listing.cadence.is_some() || listing.year.is_some(), Why::Scope)?;
         return Ok(Some(Clause::Except(listing.picks)));
@@ -67,16 +77,25 @@ pub(super) fn condition(cursor: &mut Cursor) -> Found<Clause> {
     }
     let is_unless = cursor.eat("unless|except if|but not if|not if");
     need!((is_unless || cursor.eat("if|provided|as long as")).then_some(()));
-    let (is_negative, classes) = need!(test(cursor));
+    need!(subject(cursor).is_none().then_some(()));
+ let (is_negative, classes) = need!(test(cursor));
     let picks = classes.into_iter().map(Pick::all).collect();
     Ok(Some(if is_unless == is_negative { Clause::Only(picks) } else { Clause::Except(picks) }))
 }
 
-/// What follows "if": whether it says "not", and the kinds of day.
-fn test(cursor: &mut Cursor) -> Option<(bool, Vec<Class>)> {
-    if !cursor.eat("it|that day|that date|that|this|the day|the date|they") && cursor.maybe(weekday).is_none() {
-        cursor.maybe(|cursor| cursor.want("the").and_then(|()| cursor.ordinal()));
+/// What follows "if". Only a day that is named is kept.
+fn subject(cursor: &mut Cursor) -> Option<Subject> {
+    if cursor.eat("it|that day|that date|that|this|the day|the date|they|either") {
+        return None;
     }
+    cursor.maybe(|cursor| {
+        cursor.eat("the");
+        weekday(cursor).map(Subject::Weekday).or_else(|| cursor.ordinal().map(Subject::MonthDay)).filter(|_| cursor.sees("is"))
+    })
+}
+
+/// What is said of the subject: whether it says "not", and the kinds of day.
+fn test(cursor: &mut Cursor) -> Option<(bool, Vec<Class>)> {
     cursor.eat("is|are|would is|does");
     let mut is_negative = cursor.eat("not is|not");
     let mut classes = Vec::new();
@@ -96,17 +115,29 @@ fn test(cursor: &mut Cursor) -> Option<(bool, Vec<Class>)> {
 }
 
 /// The days that a move is for: "if it falls on a weekend", "on holidays".
-fn occasion(cursor: &mut Cursor) -> Option<Off> {
+fn occasion(cursor: &mut Cursor) -> Option<(Off, Option<Subject>)> {
     cursor.want("but if|if|unless|on|for|in case of|to avoid")?;
-    let (is_negative, classes) = test(cursor)?;
-    if is_negative {
-        return <[Class; 1]>::try_from(classes).ok().and_then(|[class]| Off::outside(class));
-    }
-    classes.into_iter().try_fold(Off::default(), |off, class| match class {
-        Class::Week(weekdays) => Some(off.and(Off { weekdays, ..Off::default() })),
-        Class::Holiday => Some(off.and(Off { weekdays: 0, holidays: true, names_holidays: true })),
-        Class::Working => None,
-    })
+    let subject = subject(cursor);
+    let off = match test(cursor)? {
+        (true, classes) => <[Class; 1]>::try_from(classes).ok().and_then(|[class]| Off::outside(class)),
+        (false, classes) => classes.into_iter().try_fold(Off::default(), |off, class| match class {
+            Class::Week(weekdays) => Some(off.and(Off { weekdays, ..Off::default() })),
+            Class::Holiday => Some(off.and(Off { weekdays: 0, holidays: true, names_holidays: true })),
+            Class::Working => None,
+        }),
+    };
+    Some((off?, subject))
+}
+
+/// "Tuesday", before "if Monday is a holiday".
+fn neighbour(cursor: &mut Cursor) -> Option<(Direction, Class)> {
+    cursor.eat("on");
+    let day = weekday(cursor)?;
+    let is_from = |step: u32| {
+        cursor.would(|cursor| cursor.want("if").and_then(|()| weekday(cursor)).filter(|from| (from + step) % 7 == day))
+    };
+    let (direction, _) = [(Direction::Following, 1), (Direction::Preceding, 6)].into_iter().find(|(_, step)| is_from(*step))?;
+    Some((direction, ANY_DAY))
 }
 
 /// "the next working day", "the Friday before"
@@ -136,7 +167,7 @@ pub(super) fn relocation(cursor: &mut Cursor) -> Found<Clause> {
         }
         None => {
             need!((cursor.eat("or else|or|otherwise|but") || cursor.sees("move")).then_some(()));
-            let target = need!(target(cursor));
+            let target = need!(cursor.maybe(target).or_else(|| neighbour(cursor)));
             let from = cursor.maybe(|cursor| {
                 cursor.eat(",");
                 (!cursor.sees("unless")).then(|| occasion(cursor))?
@@ -148,7 +179,7 @@ pub(super) fn relocation(cursor: &mut Cursor) -> Found<Clause> {
     let unclear = Why::Incomplete("or the working day before if it is not a working day");
     let Some(outside) = Off::outside(class) else { return span.refuse(unclear) };
     let is_open_day = matches!(class, Class::Working | Class::Week(WEEKDAYS));
-    let Some(from) = from.or(is_open_day.then_some(outside)) else { return span.refuse(unclear) };
+    let Some((from, subject)) = from.or(is_open_day.then_some((outside, None))) else { return span.refuse(unclear) };
     // The day before a Sunday is a Saturday, but the speaker may be thinking of Friday.
     span.refuse_if(class == ANY_DAY && from.weekdays.count_ones() > 1, unclear)?;
     // "The Friday before, if it is a holiday" does not say what happens if that is one too.
@@ -158,5 +189,5 @@ pub(super) fn relocation(cursor: &mut Cursor) -> Found<Clause> {
     // From a weekend, the Friday before is simply the first day that is not in it.
     let is_adjacent = from.weekdays == WEEKEND
         && matches!((class, direction), (Class::Week(0b1_0000), Direction::Preceding) | (Class::Week(1), Direction::Following));
-    Ok(Some(Clause::Move(Move { from, past: if is_adjacent { from } else { past }, direction })))
+    Ok(Some(Clause::Move(Move { from, past: if is_adjacent { from } else { past }, direction, subject })))
 }

@@ -7,7 +7,7 @@ use super::cadence::{Cadence, Unit};
 use super::clock::settle;
 use super::document::Keys;
 use super::groups::{Group, Phrase};
-use super::picks::Days;
+use super::picks::{Days, Pick};
 use super::refusal::{Read, Span, Why};
 use crate::Time;
 use crate::time::civil::{Day, END_DAY, FIRST_DAY, add_months, start_of};
@@ -25,6 +25,10 @@ pub(super) fn shared_keys(phrase: &Phrase, given: &Given) -> Read<Keys> {
     let settled = |edge: Option<(Edge, Span)>| edge.map(|(edge, span)| Ok((moment(edge, span)?, span))).transpose();
     let (start, mut end) = (settled(phrase.start)?, settled(phrase.end)?);
     let first_day = start.map(|((day, _), _)| day).or_else(|| local_day(given.start.as_deref()?));
+    for (listing, span) in phrase.groups.iter().filter_map(|group| group.days.as_ref()) {
+        let is_past = |pick: &Pick| matches!(pick.days, Days::Dates(_, last) if Some(last) < first_day);
+        span.refuse_if(listing.picks.iter().all(is_past), Why::DiffersFromKey("start"))?;
+    }
     if let Some((length, span)) = phrase.lasting {
         span.refuse_if(end.is_some(), Why::Contradicts)?;
         span.refuse_if(phrase.groups.iter().any(|group| may_be_length_of_run(length, group)), Why::Scope)?;

@@ -124,6 +124,11 @@ pub(super) fn times(cursor: &mut Cursor) -> Found<Clause> {
     Ok(time_list(cursor)?.map(Clause::Times))
 }
 
+pub(super) fn phase(cursor: &mut Cursor) -> Found<Clause> {
+    need!(cursor.want("starting at|starting from|from"));
+    Ok(time(cursor)?.map(Clause::Phase))
+}
+
 pub(super) fn windows(cursor: &mut Cursor) -> Found<Clause> {
     let mut list = vec![need!(window(cursor)?)];
     while let Some(next) = cursor.attempt(|cursor| cursor.separator().map_or(Ok(None), |()| window(cursor)))? {
@@ -146,7 +151,7 @@ fn window(cursor: &mut Cursor) -> Found<(u32, u32)> {
 /// "at :15 and :45", "at 10 past", "on the hour", "at minutes 0 and 20 of every hour"
 pub(super) fn minutes(cursor: &mut Cursor) -> Found<Clause> {
     let first = cursor.span();
-    let is_phase = cursor.eat("starting");
+    let is_phase = cursor.eat("starting from|starting");
     cursor.eat("at|on");
     let mut is_marked = cursor.eat("minute");
     let (mut list, mut is_hourly) = (Vec::new(), false);

@@ -141,5 +141,5 @@ pub(super) fn suggestion(written: &str) -> Option<&'static str> {
     let known = [OFTEN_MISSPELT, NOUNS].into_iter().flat_map(|list| list.split(' '));
     let (word, _) = standard(&written.to_ascii_lowercase());
     nearest(written, known.chain(WEEKDAY_NAMES).chain(MONTH_NAMES))
-        .filter(|known| written.len() > 3 && !known.eq_ignore_ascii_case(&word))
+        .filter(|known| written.len() > 3 && word.eq_ignore_ascii_case(written) && !known.eq_ignore_ascii_case(&word))
 }

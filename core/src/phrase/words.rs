@@ -148,8 +148,7 @@ impl<'a> Splitter<'a> {
             return Ok(());
         }
         let is_numeric_date = |mark| digits_after(rest, mark).and_then(|(_, rest)| digits_after(rest, mark));
-        if let Some((_, rest)) =
-            is_numeric_date(&['/']).or(is_numeric_date(&['.'])).or(digits_after(rest, &['/']))
+        if let Some((_, rest)) = is_numeric_date(&['/']).or(is_numeric_date(&['.'])).or(digits_after(rest, &['/']))
         {
             return self.advance(rest).refuse(Why::Ambiguous("3 April", "March 4"));
         }
@@ -178,7 +177,7 @@ impl<'a> Splitter<'a> {
         if is_one_of(&suffix.to_ascii_lowercase(), "st nd rd th") {
             self.take(Kind::Ordinal(value), "", after);
         } else {
-            self.take(Kind::Number { value, width }, "", rest);
+            self.take(Kind::Number { value, width }, first, rest);
         }
         Ok(())
     }

@@ -27,6 +27,8 @@ const KINDS: &[(&str, &str)] = &[
     ("schedule target gives", "changes_dst"),
     ("schedule target loses", ""),
     ("text form fields", "dialect fault"),
+    ("phrase means", ""),
+    ("phrase error code at", ""),
     ("steps", ""),
 ];
 

@@ -18,6 +18,7 @@ mod hours_model;
 mod laws;
 mod limits;
 mod offsets;
+mod phrases;
 mod random;
 mod seeking;
 mod series_model;
