@@ -17,18 +17,24 @@ pub(super) fn beat(group: &Group) -> Read<Beat> {
     let part = group.part.map(|(part, _)| part);
     let hourly = group.minutes.as_ref().filter(|(minutes, _)| minutes.is_hourly);
     let step = group.step.or(hourly.map(|(_, span)| (Cadence::new(1, Unit::Hour), *span)));
-    let incomplete = |span: Option<Span>, example| span.map_or(Ok(()), |span| span.refuse(Why::Incomplete(example)));
-    let is_every_day = group.days.is_none() && group.cadence.is_none() && group.except.is_empty() && group.only.is_none();
+    let incomplete =
+        |span: Option<Span>, example| span.map_or(Ok(()), |span| span.refuse(Why::Incomplete(example)));
+    let is_every_day =
+        group.days.is_none() && group.cadence.is_none() && group.except.is_empty() && group.only.is_none();
     // "Every 2 hours starting at 9am" may or may not run in the night. Starting at 1am, it is all one.
     let phase = group.phase.map(|(time, span)| Ok((settle(&[time], None)?[0], span))).transpose()?;
     let fits = |first| step.is_some_and(|(step, _)| step.is_on_the_clock() && Some(first) < step.seconds());
     let is_alone = group.windows.is_none() && group.minutes.is_none();
-    incomplete(phase.filter(|(first, _)| !is_alone || !fits(*first)).map(|(_, span)| span), "every 2 hours from 9am to 5pm")?;
+    incomplete(
+        phase.filter(|(first, _)| !is_alone || !fits(*first)).map(|(_, span)| span),
+        "every 2 hours from 9am to 5pm",
+    )?;
     let mut seconds = match (step, &group.times) {
         (Some((_, span)), Some(_)) => return span.refuse(Why::Contradicts),
         (Some((step, span)), None) => {
             incomplete(group.part.map(|(_, span)| span), "every hour from 9am to noon")?;
-            let is_restricted = group.minutes.is_some() || group.except_times.is_some() || group.cadence.is_some();
+            let is_restricted =
+                group.minutes.is_some() || group.except_times.is_some() || group.cadence.is_some();
             if !step.is_on_the_clock() && group.windows.is_none() {
                 span.refuse_if(is_restricted, Why::Incomplete("every 45 minutes from 9am to 5pm"))?;
                 return Ok(Beat::Elapsed(step.seconds().unwrap_or(1)));
@@ -66,7 +72,8 @@ fn steps(group: &Group, step: Cadence, phase: u32, is_every_day: bool) -> Read<V
             // Steps within the hour have one phase, which a list must keep to.
             let is_phase = step.unit == Unit::Minute && length < HOUR;
             let keeps_step = offsets[0] < length
-                && (minutes.is_phase && offsets.len() == 1 || offsets.iter().copied().eq((offsets[0]..HOUR).step_by(length as usize)));
+                && (minutes.is_phase && offsets.len() == 1
+                    || offsets.iter().copied().eq((offsets[0]..HOUR).step_by(length as usize)));
             let fits = if is_phase { keeps_step && step.is_on_the_clock() } else { length % HOUR == 0 };
             span.refuse_if(!fits, Why::Contradicts)?;
             if is_phase { vec![offsets[0]] } else { offsets }
@@ -77,13 +84,21 @@ fn steps(group: &Group, step: Cadence, phase: u32, is_every_day: bool) -> Read<V
     let mut seconds = Vec::new();
     for &(first, last) in windows {
         // Of "Fridays from 11pm to 2am", the end is on Saturday.
-        span.refuse_if(last >= DAY && !is_every_day, Why::Ambiguous("from 9pm to 11:59pm", "every day from 9pm to 2am"))?;
+        span.refuse_if(
+            last >= DAY && !is_every_day,
+            Why::Ambiguous("from 9pm to 11:59pm", "every day from 9pm to 2am"),
+        )?;
         span.refuse_if(group.windows.is_some() && length > last - first, Why::Contradicts)?;
         // "Every 25 minutes between 09:00 and 11:59" may keep those of an unbroken rhythm.
         let is_filter = !step.is_on_the_clock() && last / 60 % 60 == 59;
-        span.refuse_if(group.windows.is_some() && is_filter, Why::Ambiguous("every 25 minutes from 9am to noon", "every 25 minutes"))?;
+        span.refuse_if(
+            group.windows.is_some() && is_filter,
+            Why::Ambiguous("every 25 minutes from 9am to noon", "every 25 minutes"),
+        )?;
         let origin = if group.minutes.is_some() { first - first % HOUR } else { first };
-        let all = (origin..=last).step_by(length as usize).flat_map(|base| offsets.iter().map(move |offset| base + offset));
+        let all = (origin..=last)
+            .step_by(length as usize)
+            .flat_map(|base| offsets.iter().map(move |offset| base + offset));
         seconds.extend(all.filter(|second| (first..=last).contains(second)).map(|second| second % DAY));
         seconds.sort_unstable();
         seconds.dedup();
@@ -91,4 +106,3 @@ fn steps(group: &Group, step: Cadence, phase: u32, is_every_day: bool) -> Read<V
     span.refuse_if(seconds.is_empty(), Why::NeverRuns)?;
     Ok(seconds)
 }
-

@@ -52,7 +52,9 @@ fn between(cursor: &mut Cursor) -> Found<Bound> {
     });
     let (first, last) = match months {
         Some(days) => days,
-        None => days_of(need!(date_range(cursor, is_between)?.filter(|(from, to)| from.year.or(to.year).is_some())))?,
+        None => days_of(need!(
+            date_range(cursor, is_between)?.filter(|(from, to)| from.year.or(to.year).is_some())
+        ))?,
     };
     Ok(Some(Bound::Between(first, last)))
 }
@@ -91,7 +93,9 @@ fn start(cursor: &mut Cursor) -> Found<Bound> {
     let edge = match cursor.attempt(|cursor| edge(cursor, days))? {
         Some(edge) => edge,
         // "From March to June" is every year.
-        None if days == 1 || (is_from && cursor.would(|cursor| month(cursor).filter(|_| year_after(cursor).is_none()))) => {
+        None if days == 1
+            || (is_from && cursor.would(|cursor| month(cursor).filter(|_| year_after(cursor).is_none()))) =>
+        {
             return Ok(None);
         }
         None if cursor.would(|cursor| date(cursor).ok()?) => return Ok(None),
@@ -140,17 +144,21 @@ fn lasting(cursor: &mut Cursor) -> Found<Bound> {
 fn limit(cursor: &mut Cursor) -> Found<Bound> {
     let first = cursor.span();
     let follows_period = cursor.previous().is_none_or(|word| {
-        weekday(&word.text).is_some() || is_one_of(&word.text, "day daily weekday workday hour hourly week weekly month monthly")
+        weekday(&word.text).is_some()
+            || is_one_of(&word.text, "day daily weekday workday hour hourly week weekly month monthly")
     });
-    let is_announced =
-        cursor.eat("for a total of|for|a total of|ending after|end after|up to|at most|limited to|no more than");
+    let is_announced = cursor
+        .eat("for a total of|for|a total of|ending after|end after|up to|at most|limited to|no more than");
     let runs = need!(cursor.number());
     need!(cursor.want("times|time|occurrence|run|x"));
     let is_total = cursor.eat("in total|in all|total|only") || is_announced;
     let span = cursor.since(first);
     // "Every day 3 times" may be three a day.
     let is_unclear = !is_total && (follows_period || cursor.sees("at|on|every"));
-    span.refuse_if(is_unclear || cursor.sees("a|per"), Why::Ambiguous("for 3 occurrences", "at 9am, noon and 5pm"))?;
+    span.refuse_if(
+        is_unclear || cursor.sees("a|per"),
+        Why::Ambiguous("for 3 occurrences", "at 9am, noon and 5pm"),
+    )?;
     span.refuse_if(!(1..1_000_000_000).contains(&runs), Why::Impossible("10 times"))?;
     Ok(Some(Bound::Limit(runs)))
 }

@@ -151,11 +151,9 @@ pub(super) fn nth_unit(cursor: &mut Cursor) -> Option<Cadence> {
 
 /// A length of time, in the smallest unit that it names.
 pub(super) fn length(cursor: &mut Cursor) -> Option<Cadence> {
-    for (words, minutes) in [
-        ("half a hour|half hour", 30),
-        ("quarter of a hour|quarter hour", 15),
-        ("hour and a half", 90),
-    ] {
+    for (words, minutes) in
+        [("half a hour|half hour", 30), ("quarter of a hour|quarter hour", 15), ("hour and a half", 90)]
+    {
         if cursor.eat(words) {
             return Some(Cadence::new(minutes, Unit::Minute));
         }

@@ -84,7 +84,8 @@ pub(super) fn read(words: &[Word]) -> Read<Vec<Said>> {
 fn joint(cursor: &mut Cursor) -> Joint {
     let mut joint = Joint::Space;
     loop {
-        let is_dash = cursor.sees("-") && cursor.previous().is_some_and(|last| last.span.end < cursor.span().start);
+        let is_dash =
+            cursor.sees("-") && cursor.previous().is_some_and(|last| last.span.end < cursor.span().start);
         joint = joint.max(match () {
             () if cursor.eat(";") => Joint::Semicolon,
             () if cursor.eat("and|also|as well as|+") => Joint::And,
@@ -114,7 +115,9 @@ fn clause(cursor: &mut Cursor) -> Found<Clause> {
         cadence,
         days,
         month_list,
-        windows, phase, times,
+        windows,
+        phase,
+        times,
         |cursor| Ok(day_part(cursor).map(Clause::DayPart)),
     ];
     for rule in RULES {
@@ -136,7 +139,10 @@ fn month_list(cursor: &mut Cursor) -> Found<Clause> {
 /// Gives words that people do use, but that no convention settles, a better hint than any other misfit.
 fn refuse_vagueness(cursor: &Cursor) -> Read<()> {
     const VAGUE: [(&str, Why); 6] = [
-        ("biweekly|bi weekly|semiweekly|semi weekly", Why::Ambiguous("every other Friday", "Mondays and Thursdays")),
+        (
+            "biweekly|bi weekly|semiweekly|semi weekly",
+            Why::Ambiguous("every other Friday", "Mondays and Thursdays"),
+        ),
         (
             "bimonthly|bi monthly|semimonthly|semi monthly",
             Why::Ambiguous("every other month on the 1st", "on the 1st and 15th"),
@@ -152,10 +158,14 @@ fn refuse_vagueness(cursor: &Cursor) -> Read<()> {
         ),
         ("every few|every couple|every so", Why::Incomplete("every 3 days")),
     ];
-    let is_before_time = |words| cursor.would(|cursor| cursor.want(words).and_then(|()| time_list(cursor).ok()?));
-    let is_choice = is_before_time("or") || cursor.would(|cursor| cursor.want("or").and_then(|()| weekday(cursor)));
+    let is_before_time =
+        |words| cursor.would(|cursor| cursor.want(words).and_then(|()| time_list(cursor).ok()?));
+    let is_choice =
+        is_before_time("or") || cursor.would(|cursor| cursor.want("or").and_then(|()| weekday(cursor)));
     cursor.span().refuse_if(is_choice, Why::Incomplete("Mondays and Tuesdays at 9am and 5pm"))?;
-    cursor.span().refuse_if(is_before_time("before|after|until"), Why::Incomplete("every hour from 9am to 5pm"))?;
+    cursor
+        .span()
+        .refuse_if(is_before_time("before|after|until"), Why::Incomplete("every hour from 9am to 5pm"))?;
     let found = VAGUE.iter().find(|(words, _)| cursor.sees(words));
     found.map_or(Ok(()), |(words, why)| cursor.span_of(words).refuse(*why))
 }

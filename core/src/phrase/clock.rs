@@ -66,7 +66,8 @@ impl Written {
     fn in_part(self, part: Option<DayPart>) -> Read<Self> {
         let Some(part) = self.part.or(part) else { return Ok(self) };
         // "12 in the morning" is said of both noon and midnight.
-        self.span.refuse_if(part == DayPart::Morning && !self.is_certain() && self.second >= NOON, AM_OR_PM)?;
+        self.span
+            .refuse_if(part == DayPart::Morning && !self.is_certain() && self.second >= NOON, AM_OR_PM)?;
         match self.readings().into_iter().find(|second| part.has(*second)) {
             Some(second) => Ok(Self { second, notation: Notation::Marked, part: Some(part), ..self }),
             None => self.span.refuse(Why::Contradicts),
@@ -79,7 +80,8 @@ impl Written {
 
     /// Whether it is in the small hours of a night, which began on the day before.
     pub fn is_after_midnight(self, part: Option<DayPart>) -> bool {
-        self.in_part(part).is_ok_and(|time| time.part == Some(DayPart::Night) && time.shifted(time.second) < NOON)
+        self.in_part(part)
+            .is_ok_and(|time| time.part == Some(DayPart::Night) && time.shifted(time.second) < NOON)
     }
 }
 
@@ -99,8 +101,9 @@ pub(super) fn settle(list: &[Written], part: Option<DayPart>) -> Read<Vec<u32>> 
             Some(next) if has_marks => time.readings().into_iter().rfind(|second| *second < next),
             _ if has_marks => None,
             _ if is_24_hour => Some(time.second).filter(|_| follows_earlier || time.second >= 10 * HOUR),
-            _ => Some(time.second)
-                .filter(|second| time.notation == Notation::Colon && *second >= EARLIEST_UNMARKED && follows_earlier),
+            _ => Some(time.second).filter(|second| {
+                time.notation == Notation::Colon && *second >= EARLIEST_UNMARKED && follows_earlier
+            }),
         };
         let Some(second) = second else { return time.span.refuse(AM_OR_PM) };
         next = Some(second);

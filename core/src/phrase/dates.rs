@@ -72,7 +72,9 @@ pub(super) fn day_number(cursor: &mut Cursor) -> Option<u32> {
             || cursor.peek().is_some_and(|word| vocabulary::weekday(&word.text).is_some())
     };
     let ordinal = cursor.maybe(|cursor| cursor.ordinal().filter(|_| !is_next_noun(cursor)));
-    ordinal.or_else(|| cursor.number().filter(|_| is_short && (!is_hour_or_count(cursor) || cursor.sees("noon|midnight"))))
+    ordinal.or_else(|| {
+        cursor.number().filter(|_| is_short && (!is_hour_or_count(cursor) || cursor.sees("noon|midnight")))
+    })
 }
 
 /// One date, perhaps after its weekday.
@@ -90,7 +92,8 @@ pub(super) fn date(cursor: &mut Cursor) -> Found<Date> {
         }
         _ => {
             let feast = FEASTS.into_iter().find(|(name, _)| cursor.eat(name)).map(|(_, date)| date);
-            let month_first = feast.or_else(|| cursor.maybe(|cursor| Some((month(cursor)?, day_number(cursor)?))));
+            let month_first =
+                feast.or_else(|| cursor.maybe(|cursor| Some((month(cursor)?, day_number(cursor)?))));
             let (month, day) = need!(month_first.or_else(|| {
                 let day = day_number(cursor)?;
                 cursor.eat("of");
@@ -146,9 +149,10 @@ pub(super) fn date_picks(cursor: &mut Cursor, is_between: bool) -> Found<Vec<Pic
         return Ok(Some(vec![Pick::new(Days::Dates(first, last))]));
     }
     let first = cursor.span();
-    let mut days: Vec<u32> =
-        std::iter::from_fn(|| cursor.maybe(|cursor| day_number(cursor).filter(|_| cursor.separator().is_some())))
-            .collect();
+    let mut days: Vec<u32> = std::iter::from_fn(|| {
+        cursor.maybe(|cursor| day_number(cursor).filter(|_| cursor.separator().is_some()))
+    })
+    .collect();
     let is_month_first = cursor.would(month);
     let mut date = need!(date(cursor)?.filter(|_| !is_between && (days.is_empty() || !is_month_first)));
     if is_month_first && date.year.is_none() {
@@ -195,7 +199,8 @@ fn every_year(from: Date, to: Date) -> Vec<Pick> {
 /// A month that does not begin a date.
 fn bare_month(cursor: &mut Cursor) -> Option<u32> {
     let is_range_of_hours = |cursor: &Cursor| cursor.sees("-|to");
-    month(cursor).filter(|_| !cursor.would(|cursor| day_number(cursor).filter(|_| !is_range_of_hours(cursor))))
+    month(cursor)
+        .filter(|_| !cursor.would(|cursor| day_number(cursor).filter(|_| !is_range_of_hours(cursor))))
 }
 
 fn month_range(cursor: &mut Cursor) -> Option<u16> {

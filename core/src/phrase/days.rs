@@ -51,7 +51,12 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
             if !is_first {
                 is_joined_by_and = cursor.sees("and|, and|as well as|+|or|nor|, or|/");
                 let is_spaced = cursor.would(weekday) && follows_weekday(cursor);
-                need!((is_spaced || (is_exception && cursor.eat("or|nor|, or")) || cursor.separator().is_some()).then_some(()));
+                need!(
+                    (is_spaced
+                        || (is_exception && cursor.eat("or|nor|, or"))
+                        || cursor.separator().is_some())
+                    .then_some(())
+                );
                 need!((!cursor.sees("every|on every") || says_every).then_some(()));
             }
             cursor.eat("on|at");
@@ -63,7 +68,10 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
         let is_mixed = listing.picks.last().is_some_and(|last| last.is_plain() != picks[0].is_plain());
         cursor.since(first).refuse_if(is_mixed && !is_joined_by_and && !is_exception, Why::Scope)?;
         let is_other_sort = listing.picks.last().is_some_and(|last| sort_of(last) != sort_of(&picks[0]));
-        is_dangling = is_exception && !is_joined_by_and && (is_dangling || is_other_sort) && picks[0] != Pick::all(Class::Holiday);
+        is_dangling = is_exception
+            && !is_joined_by_and
+            && (is_dangling || is_other_sort)
+            && picks[0] != Pick::all(Class::Holiday);
         listing.picks.extend(picks);
         if cursor.attempt(|cursor| period(cursor, &mut listing, open, is_exception))?.is_some() {
             open = listing.picks.len();
@@ -71,7 +79,9 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
     }
     let is_mixed_with_cadence = listing.cadence.is_some() && open < listing.picks.len();
     let is_mixed_with_filter = listing.weekdays.is_some() && listing.picks.len() > 1;
-    cursor.since(first).refuse_if(is_mixed_with_cadence || is_mixed_with_filter || is_dangling, Why::Scope)?;
+    cursor
+        .since(first)
+        .refuse_if(is_mixed_with_cadence || is_mixed_with_filter || is_dangling, Why::Scope)?;
     check_years(&listing.picks, cursor.since(first))?;
     Ok((!listing.picks.is_empty()).then_some(listing))
 }
@@ -114,7 +124,8 @@ fn period(cursor: &mut Cursor, listing: &mut Listing, open: usize, is_exception:
         return Ok(Some(()));
     }
     let cadence = need!(match () {
-        () if cursor.eat("every other|alternate") => unit(cursor).map(|one| Cadence::new(one.every * 2, one.unit)),
+        () if cursor.eat("every other|alternate") =>
+            unit(cursor).map(|one| Cadence::new(one.every * 2, one.unit)),
         () if cursor.eat("every") => {
             listing.repeats |= !has_plain;
             cursor.maybe(nth_unit).or_else(|| cursor.maybe(length)).or_else(|| unit(cursor))
@@ -126,7 +137,9 @@ fn period(cursor: &mut Cursor, listing: &mut Listing, open: usize, is_exception:
     });
     need!((cadence.unit > Unit::Day && (1..=MOST_DAYS).contains(&cadence.every)).then_some(()));
     if cadence.every > 1 || listing.cadence.is_some() {
-        cursor.since(first).refuse_if(open > 0 || (has_plain && !picks.iter().all(Pick::is_plain)), Why::Scope)?;
+        cursor
+            .since(first)
+            .refuse_if(open > 0 || (has_plain && !picks.iter().all(Pick::is_plain)), Why::Scope)?;
         listing.cadence = Some(cadence);
     }
     for pick in picks {
@@ -144,7 +157,8 @@ fn item(cursor: &mut Cursor, listing: &mut Listing, is_exception: bool) -> Found
         let is_from = cursor.eat("from");
         let picks = need!(date_picks(cursor, is_between)?);
         let is_range = picks.len() > 1 || !matches!(&picks[0].days, Days::Nth(days, _) if days.len() == 1);
-        Ok((!is_from || (is_range && !matches!(picks[0].days, Days::Dates(first, last) if first == last))).then_some(picks))
+        Ok((!is_from || (is_range && !matches!(picks[0].days, Days::Dates(first, last) if first == last)))
+            .then_some(picks))
     })?;
     if dates.is_some() {
         return Ok(dates);
@@ -194,8 +208,11 @@ fn weekday_range(cursor: &mut Cursor) -> Option<u8> {
     cursor.eat("from");
     let first = weekday(cursor)?;
     // "Mon-Wed-Fri" is a list.
-    if cursor.would(|cursor| (0..2).try_for_each(|_| cursor.want("-").and_then(|()| weekday(cursor).map(drop)))) {
-        let more = std::iter::from_fn(|| cursor.maybe(|cursor| cursor.want("-").and_then(|()| weekday(cursor))));
+    if cursor
+        .would(|cursor| (0..2).try_for_each(|_| cursor.want("-").and_then(|()| weekday(cursor).map(drop))))
+    {
+        let more =
+            std::iter::from_fn(|| cursor.maybe(|cursor| cursor.want("-").and_then(|()| weekday(cursor))));
         return Some(more.fold(1 << first, |mask, day| mask | 1 << day));
     }
     cursor.range_word(is_between)?;
@@ -224,12 +241,15 @@ fn relative(cursor: &mut Cursor, listing: &mut Listing) -> Found<Pick> {
     let is_weeks = place.is_none() && cursor.eat("week");
     let class = need!(if is_weeks { Some(ANY_DAY) } else { class(cursor) });
     let direction = match () {
-        () if says_nearest && cursor.eat("to") || cursor.eat("nearest to|nearest") => Some(Direction::Nearest),
+        () if says_nearest && cursor.eat("to") || cursor.eat("nearest to|nearest") => {
+            Some(Direction::Nearest)
+        }
         () if cursor.eat("on or after") => Some(Direction::Following),
         () if cursor.eat("on or before") => Some(Direction::Preceding),
         () => None,
     };
-    let is_after = direction == Some(Direction::Following) || (direction.is_none() && cursor.eat("after|next"));
+    let is_after =
+        direction == Some(Direction::Following) || (direction.is_none() && cursor.eat("after|next"));
     need!((direction.is_some() || is_after || cursor.eat("before|previous to|previous")).then_some(()));
     let fits = match (place, direction) {
         (None, _) => direction.is_none() || (count == 1 && !is_weeks),
@@ -238,13 +258,17 @@ fn relative(cursor: &mut Cursor, listing: &mut Listing) -> Found<Pick> {
     };
     need!((fits && says_nearest <= (direction == Some(Direction::Nearest))).then_some(()));
     need!((class != Class::Holiday && (direction.is_none() || class != ANY_DAY)).then_some(()));
-    cursor.since(first).refuse_if(!(1..=MOST_DAYS).contains(&count), Why::Impossible("3 days before the 15th"))?;
+    cursor
+        .since(first)
+        .refuse_if(!(1..=MOST_DAYS).contains(&count), Why::Impossible("3 days before the 15th"))?;
     let sources = need!(item(cursor, listing, false)?);
     let [source] = need!(<[Pick; 1]>::try_from(sources).ok());
     need!((matches!(source.days, Days::Nth(..)) && listing.weekdays.is_none()).then_some(()));
     // "Two days before the 1st and the last day" may move both.
     cursor.since(first).refuse_if(
-        cursor.would(|cursor| cursor.want("and").and_then(|()| item(cursor, &mut Listing::default(), false).ok()?)),
+        cursor.would(|cursor| {
+            cursor.want("and").and_then(|()| item(cursor, &mut Listing::default(), false).ok()?)
+        }),
         Why::Scope,
     )?;
     let steps = count as i32 * if is_weeks { 7 } else { 1 };

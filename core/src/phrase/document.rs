@@ -1,11 +1,11 @@
 //! Writing a phrase's document: cron where that says it exactly, and otherwise the plainest keys that do.
 
 use super::Given;
+use super::beat::{Beat, beat};
 use super::cadence::{Cadence, Unit};
 use super::fields::{Grid, cron_days, off_calendar, reschedule, rule_days, rule_months};
 use super::filters::Filters;
 use super::groups::{Group, Phrase};
-use super::beat::{Beat, beat};
 use super::meaning::{Dates, check_count, dates};
 use super::moves::Subject;
 use super::picks::{ALL_MONTHS, ANY_DAY, Days, Pick};
@@ -23,7 +23,8 @@ const MOST_TIMES: usize = 24;
 pub(super) fn write(phrase: &Phrase, given: &Given) -> Read<Vec<(String, Value)>> {
     let shared = shared_keys(phrase, given)?;
     let own_start = shared.iter().find(|(key, _)| *key == "start").map(|(_, start)| start.clone());
-    let origin = given.anchor.as_deref().map(Value::from).or(own_start).or(given.start.as_deref().map(Value::from));
+    let origin =
+        given.anchor.as_deref().map(Value::from).or(own_start).or(given.start.as_deref().map(Value::from));
     let mut members = Vec::new();
     for group in &phrase.groups {
         members.extend(group_members(group, phrase, given, origin.is_some())?);
@@ -57,7 +58,9 @@ fn group_members(group: &Group, phrase: &Phrase, given: &Given, has_origin: bool
             filters.keep(&picks);
             vec![("every", format!("{seconds}s").into())]
         }
-        (Beat::Clock { seconds, .. }, Some((stride, _))) => rules(stride, seconds, &picks, &mut filters, group),
+        (Beat::Clock { seconds, .. }, Some((stride, _))) => {
+            rules(stride, seconds, &picks, &mut filters, group)
+        }
         (Beat::Clock { seconds, is_step }, None) => on_the_clock(seconds, *is_step, &picks, &mut filters),
     };
     let mut members = Vec::new();
@@ -77,7 +80,8 @@ fn on_the_clock(seconds: &[u32], is_step: bool, picks: &[Pick], filters: &mut Fi
         _ => None,
     };
     if let Some(days) = picks.iter().map(single_day).collect::<Option<Vec<_>>>() {
-        let at = |day| seconds.iter().map(move |second| Time::of_wall(start_of(day) + wall(second)).to_string());
+        let at =
+            |day| seconds.iter().map(move |second| Time::of_wall(start_of(day) + wall(second)).to_string());
         return vec![("at", Value::list(days.into_iter().flat_map(at)))];
     }
     let grids = Grid::covering(seconds);
@@ -88,7 +92,8 @@ fn on_the_clock(seconds: &[u32], is_step: bool, picks: &[Pick], filters: &mut Fi
     let mut days: Vec<[String; 3]> = Vec::new();
     for fields in picks.iter().map(cron_days).collect::<Option<Vec<_>>>().unwrap_or_default() {
         // Lists of weekdays join, as "MON#1" and "5L" do.
-        let is_alike = |known: &&mut [String; 3]| known[..2] == fields[..2] && known[2] != "*" && fields[2] != "*";
+        let is_alike =
+            |known: &&mut [String; 3]| known[..2] == fields[..2] && known[2] != "*" && fields[2] != "*";
         match days.iter_mut().find(is_alike) {
             Some(known) => known[2] = format!("{},{}", known[2], fields[2]),
             None => days.push(fields),
@@ -98,7 +103,9 @@ fn on_the_clock(seconds: &[u32], is_step: bool, picks: &[Pick], filters: &mut Fi
         filters.keep(picks);
         days = vec![["*", "*", "*"].map(String::from)];
     }
-    let cron = |grid: &Grid, days: &[String; 3]| ("cron", format!("{} {}", grid.cron(is_step), days.join(" ")).into());
+    let cron = |grid: &Grid, days: &[String; 3]| {
+        ("cron", format!("{} {}", grid.cron(is_step), days.join(" ")).into())
+    };
     days.iter().flat_map(|days| grids.iter().map(move |grid| cron(grid, days))).collect()
 }
 
@@ -112,7 +119,9 @@ fn rules(stride: Cadence, seconds: &[u32], picks: &[Pick], filters: &mut Filters
     };
     let own_parts = match picks {
         [] => Some(rule_months(group.months.map_or(ALL_MONTHS, |(mask, _)| mask))),
-        [Pick { days: Days::All(ANY_DAY), months, .. }] if stride.unit == Unit::Day => Some(rule_months(*months)),
+        [Pick { days: Days::All(ANY_DAY), months, .. }] if stride.unit == Unit::Day => {
+            Some(rule_months(*months))
+        }
         // Under YEARLY, a rule with no months counts its weekdays through the year.
         [pick] => rule_days(pick).filter(|parts| stride.unit != Unit::Year || parts.contains("BYMONTH=")),
         _ => None,

@@ -37,10 +37,12 @@ impl Grid {
             let mask = seconds.iter().fold(0, |mask, second| mask | 1 << (second % 60));
             Self([1 << (seconds[0] / HOUR), 1 << (seconds[0] / 60 % 60), mask])
         };
-        let mut grids: Vec<Self> = seconds.chunk_by(|one, other| one / 60 == other / 60).map(of_minute).collect();
+        let mut grids: Vec<Self> =
+            seconds.chunk_by(|one, other| one / 60 == other / 60).map(of_minute).collect();
         for (joined, kept) in [(1, 0), (0, 1)] {
             for grid in std::mem::take(&mut grids) {
-                match grids.iter_mut().find(|known| (known.0[kept], known.0[2]) == (grid.0[kept], grid.0[2])) {
+                match grids.iter_mut().find(|known| (known.0[kept], known.0[2]) == (grid.0[kept], grid.0[2]))
+                {
                     Some(known) => known.0[joined] |= grid.0[joined],
                     None => grids.push(grid),
                 }
@@ -54,7 +56,8 @@ impl Grid {
         let field = |mask: u64, size: u32| {
             let (first, last) = (mask.trailing_zeros(), mask.ilog2());
             let step = (mask >> first >> 1).trailing_zeros() + 1;
-            let is_even = is_step && first < last && bits(mask).eq((first as i32..=last as i32).step_by(step as usize));
+            let is_even =
+                is_step && first < last && bits(mask).eq((first as i32..=last as i32).step_by(step as usize));
             match step {
                 1 if is_even && last - first + 1 == size => "*".to_owned(),
                 2.. if is_even && first == 0 && last + step == size => format!("*/{step}"),
@@ -100,7 +103,9 @@ pub(super) fn cron_days(pick: &Pick) -> Option<[String; 3]> {
     let any = || "*".to_owned();
     let (days, weekdays, months) = match &pick.days {
         Days::All(ANY_DAY) => (any(), any(), pick.months),
-        Days::All(Class::Week(mask)) => (any(), ranges((*mask).into(), &|day| weekday_name(day, 3)), pick.months),
+        Days::All(Class::Week(mask)) => {
+            (any(), ranges((*mask).into(), &|day| weekday_name(day, 3)), pick.months)
+        }
         Days::Nth(places, ANY_DAY) => {
             let mask = places.iter().filter(|nth| **nth > 0).fold(0, |mask, nth| mask | 1 << nth);
             let from_start = (mask != 0).then(|| ranges(mask, &|day| day.to_string()));
@@ -111,7 +116,9 @@ pub(super) fn cron_days(pick: &Pick) -> Option<[String; 3]> {
             (join(from_start.into_iter().chain(from_end)), any(), pick.months)
         }
         Days::Nth(places, Class::Week(WEEKDAYS)) if places == &[-1] => ("LW".to_owned(), any(), pick.months),
-        Days::Nth(places, Class::Week(mask)) if mask.count_ones() == 1 && places.iter().all(|nth| *nth >= -1) => {
+        Days::Nth(places, Class::Week(mask))
+            if mask.count_ones() == 1 && places.iter().all(|nth| *nth >= -1) =>
+        {
             let day = mask.trailing_zeros();
             let item = |nth: &i32| match nth {
                 -1 => format!("{}L", (day + 1) % 7),
@@ -127,7 +134,8 @@ pub(super) fn cron_days(pick: &Pick) -> Option<[String; 3]> {
         }
         _ => return None,
     };
-    let months = if months == ALL_MONTHS { any() } else { ranges(months.into(), &|month| (month + 1).to_string()) };
+    let months =
+        if months == ALL_MONTHS { any() } else { ranges(months.into(), &|month| (month + 1).to_string()) };
     Some([days, months, weekdays])
 }
 
@@ -197,14 +205,22 @@ pub(super) fn calendar(pick: &Pick) -> Value {
             let nth = if let [nth] = places[..] { nth.into() } else { Value::list(places.iter().copied()) };
             Value::map([("source", class_calendar(*class)), ("nth", nth), ("per", per.into())])
         }
-        (Days::Dates(first, last), None) => Value::map([("dates", Value::list([write_days((*first, *last))]))]),
-        (Days::Offset(source, steps, class), None) => {
-            Value::map([("source", calendar(source)), ("offset", (*steps).into()), ("along", class_calendar(*class))])
+        (Days::Dates(first, last), None) => {
+            Value::map([("dates", Value::list([write_days((*first, *last))]))])
         }
+        (Days::Offset(source, steps, class), None) => Value::map([
+            ("source", calendar(source)),
+            ("offset", (*steps).into()),
+            ("along", class_calendar(*class)),
+        ]),
         (Days::Rolled(source, direction, class), None) => {
             let skip = off_calendar(ALL_DAYS & !pick.weekdays(), *class == Class::Working);
             Value::map([("source", calendar(source)), ("reschedule", reschedule(skip, *direction))])
         }
     };
-    if pick.months == ALL_MONTHS { days } else { Value::map([("intersection", vec![days, in_months()].into())]) }
+    if pick.months == ALL_MONTHS {
+        days
+    } else {
+        Value::map([("intersection", vec![days, in_months()].into())])
+    }
 }

@@ -26,18 +26,21 @@ impl Filters {
             let mut only = only.clone();
             only.iter_mut().try_for_each(|pick| settle_class(pick, given, *span))?;
             let weekdays = only.iter().fold(0, |all, pick| all | pick.weekdays());
-            span.refuse_if(!picks.is_empty() && picks.iter().all(|pick| pick.weekdays() & weekdays == 0), Why::NeverRuns)?;
+            span.refuse_if(
+                !picks.is_empty() && picks.iter().all(|pick| pick.weekdays() & weekdays == 0),
+                Why::NeverRuns,
+            )?;
             match &picks[..] {
                 [pick] if *pick == Pick::all(ANY_DAY) && group.cadence.is_none() => *picks = merged(only),
                 _ => filters.keep(&merged(only)),
             }
         }
         let mut others = Vec::new();
- if let [Pick { days: Days::All(class @ Class::Working), .. }] = &mut picks[..] {
+        if let [Pick { days: Days::All(class @ Class::Working), .. }] = &mut picks[..] {
             *class = Class::Week(WEEKDAYS);
             others.push(Pick { period: Some(Unit::Month), ..Pick::all(Class::Holiday) });
         }
-        
+
         for (exception, span) in &group.except {
             let mut exception = exception.clone();
             settle_class(&mut exception, given, *span)?;
@@ -68,7 +71,8 @@ impl Filters {
         if self.dropped.is_empty() {
             return kept;
         }
-        let all = [kept.unwrap_or_else(|| class_calendar(ANY_DAY))].into_iter().chain(self.dropped.iter().cloned());
+        let all =
+            [kept.unwrap_or_else(|| class_calendar(ANY_DAY))].into_iter().chain(self.dropped.iter().cloned());
         combined("difference", all.collect())
     }
 }
@@ -77,7 +81,11 @@ impl Filters {
 fn subtract(picks: &mut Vec<Pick>, exception: &Pick, span: Span) -> Read<bool> {
     let leaves_none = |pick: &Pick| match exception.days {
         Days::All(Class::Week(mask)) => pick.weekdays() & !mask == 0 && pick.months & !exception.months == 0,
-        _ => pick.days == exception.days && pick.months & !exception.months == 0 && (pick.is_plain() || pick.period == exception.period),
+        _ => {
+            pick.days == exception.days
+                && pick.months & !exception.months == 0
+                && (pick.is_plain() || pick.period == exception.period)
+        }
     };
     span.refuse_if(!picks.is_empty() && picks.iter().all(leaves_none), Why::NeverRuns)?;
     let is_whole_months = exception.days == Days::All(ANY_DAY);
@@ -87,7 +95,10 @@ fn subtract(picks: &mut Vec<Pick>, exception: &Pick, span: Span) -> Read<bool> {
         _ => false,
     };
     let Days::All(Class::Week(weekdays)) = exception.days else { return Ok(false) };
-    if picks.is_empty() || !picks.iter().all(is_simple) || (weekdays != ALL_DAYS && exception.months != ALL_MONTHS) {
+    if picks.is_empty()
+        || !picks.iter().all(is_simple)
+        || (weekdays != ALL_DAYS && exception.months != ALL_MONTHS)
+    {
         return Ok(false);
     }
     picks.retain(|pick| !leaves_none(pick));
@@ -115,4 +126,3 @@ fn settle_class(pick: &mut Pick, given: &Given, span: Span) -> Read<()> {
     }
     Ok(())
 }
-

@@ -60,7 +60,11 @@ impl Group {
         for said in clauses {
             group.add(said)?;
         }
-        group.span = clauses.first().zip(clauses.last()).map(|(first, last)| first.span.to(last.span)).unwrap_or_default();
+        group.span = clauses
+            .first()
+            .zip(clauses.last())
+            .map(|(first, last)| first.span.to(last.span))
+            .unwrap_or_default();
         Ok(group)
     }
 
@@ -75,7 +79,9 @@ impl Group {
             Clause::Days(listing) => {
                 listing.cadence.map_or(Ok(()), |cadence| self.add_cadence(cadence, span))?;
                 listing.year.map_or(Ok(()), |year| fill(&mut self.year, year, span))?;
-                listing.weekdays.map_or(Ok(()), |mask| fill(&mut self.only, vec![Pick::all(Class::Week(mask))], span))?;
+                listing
+                    .weekdays
+                    .map_or(Ok(()), |mask| fill(&mut self.only, vec![Pick::all(Class::Week(mask))], span))?;
                 // "weekdays (Mon-Fri)"
                 let repeats = self.days.as_ref().is_some_and(|(known, _)| known.picks == listing.picks);
                 if repeats && !self.has_time() { Ok(()) } else { fill(&mut self.days, listing, span) }
@@ -92,7 +98,7 @@ impl Group {
             Clause::DayPart(part) => fill(&mut self.part, part, span),
             Clause::Minutes(minutes) => fill(&mut self.minutes, minutes, span),
             Clause::Phase(time) => fill(&mut self.phase, time, span),
- Clause::Windows(list) => fill(&mut self.windows, list, span),
+            Clause::Windows(list) => fill(&mut self.windows, list, span),
             Clause::Only(picks) => fill(&mut self.only, picks, span),
             Clause::Except(picks) => {
                 self.except.extend(picks.into_iter().map(|pick| (pick, span)));
@@ -128,7 +134,9 @@ impl Group {
     }
 
     fn says_every(&self) -> bool {
-        self.daily.is_some() || self.cadence.is_some() || self.days.as_ref().is_some_and(|(listing, _)| listing.repeats)
+        self.daily.is_some()
+            || self.cadence.is_some()
+            || self.days.as_ref().is_some_and(|(listing, _)| listing.repeats)
     }
 
     /// Where it names months, unless that is as part of a date.
@@ -146,7 +154,10 @@ pub(super) fn gather(clauses: Vec<Said>) -> Read<Phrase> {
         check_neighbours(&pair[0], &pair[1])?;
     }
     let is_shared = |said: &Said| {
-        matches!(said.clause, Clause::Zone(_) | Clause::Except(_) | Clause::Move(_) | Clause::Only(_) | Clause::Bound(_))
+        matches!(
+            said.clause,
+            Clause::Zone(_) | Clause::Except(_) | Clause::Move(_) | Clause::Only(_) | Clause::Bound(_)
+        )
     };
     let first_own = clauses.iter().position(|said| !is_shared(said)).unwrap_or(0);
     let last_own = clauses.iter().rposition(|said| !is_shared(said)).unwrap_or(0);
@@ -164,7 +175,10 @@ pub(super) fn gather(clauses: Vec<Said>) -> Read<Phrase> {
                 _ => false,
             };
         // A semicolon ends all that comes before it.
-        let is_cut_off = !is_single && is_shared(said) && index > last_own && !matches!(said.clause, Clause::Zone(_))
+        let is_cut_off = !is_single
+            && is_shared(said)
+            && index > last_own
+            && !matches!(said.clause, Clause::Zone(_))
             && clauses[..=last_own].iter().any(|said| said.joint == Joint::Semicolon);
         said.span.refuse_if(is_unclear || is_cut_off, Why::Scope)?;
         phrase.add(said)?;
@@ -176,7 +190,11 @@ pub(super) fn gather(clauses: Vec<Said>) -> Read<Phrase> {
         }
         phrase.groups.push(group);
     }
-    if is_single { phrase.lend_time()? } else { check_independent(&phrase.groups)? }
+    if is_single {
+        phrase.lend_time()?
+    } else {
+        check_independent(&phrase.groups)?
+    }
     Ok(phrase)
 }
 
@@ -187,12 +205,19 @@ fn names_weekdays(pick: &Pick) -> bool {
 /// What follows an exception with no comma between may be part of it: "except Fridays from 9am to noon".
 fn check_neighbours(first: &Said, second: &Said) -> Read<()> {
     let ends_with_date = match &first.clause {
-        Clause::Except(picks) => picks.last().is_some_and(|pick| !pick.is_plain() || pick.months != ALL_MONTHS),
+        Clause::Except(picks) => {
+            picks.last().is_some_and(|pick| !pick.is_plain() || pick.months != ALL_MONTHS)
+        }
         Clause::ExceptTimes(_) => false,
         _ => return Ok(()),
     };
     let is_unclear = match &second.clause {
-        Clause::Days(_) | Clause::Months(..) | Clause::Windows(_) | Clause::DayPart(_) | Clause::Minutes(_) | Clause::Phase(_) => true,
+        Clause::Days(_)
+        | Clause::Months(..)
+        | Clause::Windows(_)
+        | Clause::DayPart(_)
+        | Clause::Minutes(_)
+        | Clause::Phase(_) => true,
         Clause::Bound(Bound::Between(..) | Bound::Within(_) | Bound::For(_)) | Clause::Only(_) => true,
         Clause::Bound(Bound::End(_)) => ends_with_date,
         Clause::Cadence(cadence) => cadence.unit > Unit::Day,
@@ -206,14 +231,16 @@ fn split(clauses: &[Said]) -> Read<Vec<Vec<&Said>>> {
     let mut runs = Vec::new();
     let (mut run, mut group) = (Vec::new(), Group::default());
     for said in clauses {
-        let is_aside = matches!(said.clause, Clause::Except(_) | Clause::Bound(_) | Clause::Zone(_) | Clause::Move(_));
+        let is_aside =
+            matches!(said.clause, Clause::Except(_) | Clause::Bound(_) | Clause::Zone(_) | Clause::Move(_));
         let is_new = !run.is_empty() && said.joint >= Joint::And && !is_aside;
         run.push(said);
         let added = if is_new { said.span.refuse(Why::Scope) } else { group.add(said) };
         if let Err(refusal) = added {
             let last = run.len() - 1;
             let comma = run.iter().rposition(|said| said.joint >= Joint::Comma).filter(|comma| *comma > 0);
-            let is_whole = |clauses| Group::of(clauses).is_ok_and(|group| group.has_time() && group.has_days());
+            let is_whole =
+                |clauses| Group::of(clauses).is_ok_and(|group| group.has_time() && group.has_days());
             let next = run.split_off(comma.filter(|comma| is_whole(&run[..*comma])).unwrap_or(last));
             let done = Group::of(&run)?;
             if !is_new && !(done.has_time() && done.has_days()) {
@@ -236,10 +263,16 @@ fn check_independent(groups: &[Group]) -> Read<()> {
         let stride = group.cadence.filter(|(cadence, _)| cadence.every > 1 || cadence.unit > Unit::Month);
         let has_own_stride = |group: &Group| group.cadence.is_some() || group.daily.is_some();
         for (span, is_settled) in [
-            (stride.map(|(_, span)| span), all(has_own_stride) || (all(Group::says_every) && groups[0].cadence.is_none())),
+            (
+                stride.map(|(_, span)| span),
+                all(has_own_stride) || (all(Group::says_every) && groups[0].cadence.is_none()),
+            ),
             (group.month_filter(), all(|group| group.month_filter().is_some())),
             (group.year.map(|(_, span)| span), all(|group| group.year.is_some())),
-            (group.windows.as_ref().map(|(_, span)| *span), all(|group| group.windows.is_some() || group.step.is_none())),
+            (
+                group.windows.as_ref().map(|(_, span)| *span),
+                all(|group| group.windows.is_some() || group.step.is_none()),
+            ),
         ] {
             span.map_or(Ok(()), |span| span.refuse_if(!is_settled, Why::Scope))?;
         }

@@ -31,7 +31,8 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
     let months = group.months.map_or(ALL_MONTHS, |(mask, _)| mask);
     let repeats = listing.repeats || cadence.is_some() || group.daily.is_some();
     let is_several = picks.len() > 1 || matches!(&picks[0].days, Days::Nth(places, _) if places.len() > 1);
-    let is_counted = group.year.is_some() || phrase.limit.is_some() || phrase.start.is_some() || phrase.end.is_some();
+    let is_counted =
+        group.year.is_some() || phrase.limit.is_some() || phrase.start.is_some() || phrase.end.is_some();
     for pick in &mut picks {
         let is_moved = matches!(pick.days, Days::Offset(..) | Days::Rolled(..));
         span.refuse_if(is_moved && (stride.is_some() || group.months.is_some()), Why::Scope)?;
@@ -55,23 +56,33 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
                 if is_date && group.year.is_none() {
                     // One date may be meant once, and a range of them for this year alone.
                     let is_yearly = listing.repeats || cadence.is_some();
-                    let is_unclear = places.len() > 2 && group.daily.is_some() || (!is_several && pick.months.count_ones() == 1);
-                    span.refuse_if(!is_yearly && (is_unclear || group.daily.is_some()), Why::Ambiguous("every year on 4 May", "on 4 May 2027"))?;
+                    let is_unclear = places.len() > 2 && group.daily.is_some()
+                        || (!is_several && pick.months.count_ones() == 1);
+                    span.refuse_if(
+                        !is_yearly && (is_unclear || group.daily.is_some()),
+                        Why::Ambiguous("every year on 4 May", "on 4 May 2027"),
+                    )?;
                 }
                 // "Every second Tuesday" may be every other, and "last Friday" is in the past.
                 let is_monthly = match (*class, &places[..]) {
-                    (ANY_DAY, _) => repeats || is_several || is_counted || is_moved || group.relocation.is_some(),
+                    (ANY_DAY, _) => {
+                        repeats || is_several || is_counted || is_moved || group.relocation.is_some()
+                    }
                     (_, [2..=i32::MAX]) => is_several,
                     _ => repeats || is_several,
                 };
-                let implied = if has_months { Some(Unit::Month) } else { unit.or(is_monthly.then_some(Unit::Month)) };
+                let implied =
+                    if has_months { Some(Unit::Month) } else { unit.or(is_monthly.then_some(Unit::Month)) };
                 let Some(period) = pick.period.or(implied) else {
-                    return span.refuse(Why::Ambiguous("the 2nd Tuesday of every month", "every other Tuesday"));
+                    return span
+                        .refuse(Why::Ambiguous("the 2nd Tuesday of every month", "every other Tuesday"));
                 };
                 let fits = match (unit, period) {
                     (Some(Unit::Year), Unit::Month) => has_months,
                     (Some(Unit::Quarter), Unit::Month) => pick.months.count_ones() == 4 && stride.is_none(),
-                    (Some(Unit::Year), Unit::Year) if pick.period.is_none() => *class != ANY_DAY || places.iter().all(|nth| !(2..=31).contains(nth)),
+                    (Some(Unit::Year), Unit::Year) if pick.period.is_none() => {
+                        *class != ANY_DAY || places.iter().all(|nth| !(2..=31).contains(nth))
+                    }
                     (Some(unit), _) => unit == period && unit != Unit::Day,
                     (None, _) => true,
                 };
@@ -80,12 +91,18 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
                 span.refuse_if(!fits || is_unclear, Why::Contradicts)?;
                 if let (Unit::Quarter, None, Some((start, span))) = (period, pick.period, phrase.start) {
                     let is_off_quarter = QUARTER_STARTS >> (Month::of(start.day).number - 1) & 1 == 0;
-                    span.refuse_if(is_off_quarter, Why::Ambiguous("every 3 months", "the 1st of each quarter"))?;
+                    span.refuse_if(
+                        is_off_quarter,
+                        Why::Ambiguous("every 3 months", "the 1st of each quarter"),
+                    )?;
                 }
                 pick.period = Some(period);
             }
             _ => {
-                let is_bounded = phrase.start.is_some() || phrase.end.is_some() || phrase.lasting.is_some() || phrase.limit.is_some();
+                let is_bounded = phrase.start.is_some()
+                    || phrase.end.is_some()
+                    || phrase.lasting.is_some()
+                    || phrase.limit.is_some();
                 span.refuse_if(cadence.is_some() || listing.repeats || is_bounded, Why::Contradicts)?;
             }
         }
@@ -95,7 +112,11 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
     if let Some(((), daily)) = group.daily {
         // "Every day, Monday to Friday" narrows it, but "every day at 9am and 5pm on Friday" may add to it.
         let is_wide = |pick: &Pick| match &pick.days {
-            Days::All(_) => pick.weekdays().count_ones() > 3 || group.times.as_ref().is_none_or(|(list, _)| list.len() == 1) && pick.weekdays() == WEEKEND,
+            Days::All(_) => {
+                pick.weekdays().count_ones() > 3
+                    || group.times.as_ref().is_none_or(|(list, _)| list.len() == 1)
+                        && pick.weekdays() == WEEKEND
+            }
             Days::Nth(places, _) => places.len() > 2,
             Days::Dates(first, last) => first < last,
             _ => false,
@@ -129,12 +150,19 @@ fn dates_without_list(group: &Group, phrase: &Phrase) -> Read<Dates> {
     // "Weekly" takes its day from a start in the text, but hardly from one that the speaker cannot see.
     let is_open = (cadence.every == 1 && phrase.start.is_none()) || has_step || group.only.is_some();
     let example = if cadence.unit == Unit::Week { "every week on Monday" } else { "every month on the 1st" };
-    span.refuse_if(is_open || (cadence.unit == Unit::Year && months != ALL_MONTHS), Why::Incomplete(example))?;
+    span.refuse_if(
+        is_open || (cadence.unit == Unit::Year && months != ALL_MONTHS),
+        Why::Incomplete(example),
+    )?;
     // From the 31st, a shorter month may have no run, or have it on its last day.
-    let is_late = phrase.start.map(|(start, _)| (Month::of(start.day), start.day)).is_some_and(|(month, day)| {
-        day - month.first >= 28 && (cadence.unit != Unit::Year || month.number == 2)
-    });
-    span.refuse_if(is_late && cadence.unit > Unit::Week, Why::Ambiguous("every month on the 31st", "the last day of every month"))?;
+    let is_late =
+        phrase.start.map(|(start, _)| (Month::of(start.day), start.day)).is_some_and(|(month, day)| {
+            day - month.first >= 28 && (cadence.unit != Unit::Year || month.number == 2)
+        });
+    span.refuse_if(
+        is_late && cadence.unit > Unit::Week,
+        Why::Ambiguous("every month on the 31st", "the last day of every month"),
+    )?;
     Ok(Dates { picks: Vec::new(), stride: Some(in_months((cadence, span))) })
 }
 
@@ -153,7 +181,9 @@ pub(super) fn merged(picks: Vec<Pick>) -> Vec<Pick> {
             let (same_months, same_period) = (known.months == pick.months, known.period == pick.period);
             match (&mut known.days, &pick.days) {
                 (Days::All(Class::Week(mask)), Days::All(Class::Week(more))) if same_months => *mask |= more,
-                (Days::Nth(places, class), Days::Nth(more, other)) if same_months && same_period && class == other => {
+                (Days::Nth(places, class), Days::Nth(more, other))
+                    if same_months && same_period && class == other =>
+                {
                     let new: Vec<i32> = more.iter().copied().filter(|nth| !places.contains(nth)).collect();
                     places.extend(new);
                 }
@@ -180,11 +210,18 @@ pub(super) fn check_count(group: &Group, beat: &Beat, picks: &[Pick]) -> Read<()
         (Days::All(_) | Days::Dates(..), _) | (_, None) => 0,
         (days, _) => {
             let places = if let Days::Nth(places, _) = days { places.len() as u32 } else { 1 };
-            places * if unit == Some(Unit::Year) && pick.period == Some(Unit::Month) { pick.months.count_ones() } else { 1 }
+            places
+                * if unit == Some(Unit::Year) && pick.period == Some(Unit::Month) {
+                    pick.months.count_ones()
+                } else {
+                    1
+                }
         }
     };
     let listed = match unit {
-        Some(Unit::Second | Unit::Minute | Unit::Hour) => group.minutes.as_ref().map_or(1, |(minutes, _)| minutes.list.len() as u32),
+        Some(Unit::Second | Unit::Minute | Unit::Hour) => {
+            group.minutes.as_ref().map_or(1, |(minutes, _)| minutes.list.len() as u32)
+        }
         Some(Unit::Day) => a_day,
         Some(_) if picks.is_empty() => a_day,
         _ => picks.iter().map(days_of).sum::<u32>().saturating_mul(a_day),
@@ -192,4 +229,3 @@ pub(super) fn check_count(group: &Group, beat: &Beat, picks: &[Pick]) -> Read<()
     let why = if listed < runs { Why::Incomplete("twice a day, at 9am and 5pm") } else { Why::Contradicts };
     span.refuse_if(listed != runs, why)
 }
-

@@ -60,7 +60,7 @@ pub(super) fn exception(cursor: &mut Cursor) -> Found<Clause> {
         "but except|except for|except|but not|and not|not including|not|but|apart from|other than|\
          with the exception of|save for|without"
     ));
-    
+
     if let Some(listing) = cursor.attempt(|cursor| listing(cursor, true))? {
         cursor.since(first).refuse_if(listing.cadence.is_some() || listing.year.is_some(), Why::Scope)?;
         return Ok(Some(Clause::Except(listing.picks)));
@@ -72,13 +72,14 @@ pub(super) fn exception(cursor: &mut Cursor) -> Found<Clause> {
 pub(super) fn condition(cursor: &mut Cursor) -> Found<Clause> {
     if cursor.eat("but only|only") && !cursor.sees("if") {
         let listing = need!(listing(cursor, false)?);
-        let is_simple = listing.picks.iter().all(Pick::is_plain) && listing.year.is_none() && listing.cadence.is_none();
+        let is_simple =
+            listing.picks.iter().all(Pick::is_plain) && listing.year.is_none() && listing.cadence.is_none();
         return Ok(Some(if is_simple { Clause::Only(listing.picks) } else { Clause::Days(listing) }));
     }
     let is_unless = cursor.eat("unless|except if|but not if|not if");
     need!((is_unless || cursor.eat("if|provided|as long as")).then_some(()));
     need!(subject(cursor).is_none().then_some(()));
- let (is_negative, classes) = need!(test(cursor));
+    let (is_negative, classes) = need!(test(cursor));
     let picks = classes.into_iter().map(Pick::all).collect();
     Ok(Some(if is_unless == is_negative { Clause::Only(picks) } else { Clause::Except(picks) }))
 }
@@ -90,7 +91,10 @@ fn subject(cursor: &mut Cursor) -> Option<Subject> {
     }
     cursor.maybe(|cursor| {
         cursor.eat("the");
-        weekday(cursor).map(Subject::Weekday).or_else(|| cursor.ordinal().map(Subject::MonthDay)).filter(|_| cursor.sees("is"))
+        weekday(cursor)
+            .map(Subject::Weekday)
+            .or_else(|| cursor.ordinal().map(Subject::MonthDay))
+            .filter(|_| cursor.sees("is"))
     })
 }
 
@@ -134,9 +138,13 @@ fn neighbour(cursor: &mut Cursor) -> Option<(Direction, Class)> {
     cursor.eat("on");
     let day = weekday(cursor)?;
     let is_from = |step: u32| {
-        cursor.would(|cursor| cursor.want("if").and_then(|()| weekday(cursor)).filter(|from| (from + step) % 7 == day))
+        cursor.would(|cursor| {
+            cursor.want("if").and_then(|()| weekday(cursor)).filter(|from| (from + step) % 7 == day)
+        })
     };
-    let (direction, _) = [(Direction::Following, 1), (Direction::Preceding, 6)].into_iter().find(|(_, step)| is_from(*step))?;
+    let (direction, _) = [(Direction::Following, 1), (Direction::Preceding, 6)]
+        .into_iter()
+        .find(|(_, step)| is_from(*step))?;
     Some((direction, ANY_DAY))
 }
 
@@ -147,10 +155,14 @@ fn target(cursor: &mut Cursor) -> Option<(Direction, Class)> {
     cursor.eat("to|on");
     cursor.eat("the");
     let says_last = cursor.eat("last");
-    let before = [("next", Direction::Following), ("previous", Direction::Preceding), ("nearest", Direction::Nearest)];
+    let before =
+        [("next", Direction::Following), ("previous", Direction::Preceding), ("nearest", Direction::Nearest)];
     let direction = before.into_iter().find(|(word, _)| cursor.eat(word));
     let class = class(cursor)?;
-    let after = [("after that|after it|after", Direction::Following), ("before that|before it|before|previous", Direction::Preceding)];
+    let after = [
+        ("after that|after it|after", Direction::Following),
+        ("before that|before it|before|previous", Direction::Preceding),
+    ];
     let (_, direction) = direction.or_else(|| after.into_iter().find(|(word, _)| cursor.eat(word)))?;
     cursor.eat("instead");
     (!says_last || direction == Direction::Preceding).then_some((direction, class))
@@ -159,27 +171,30 @@ fn target(cursor: &mut Cursor) -> Option<(Direction, Class)> {
 /// "or the working day before if it is a holiday", "if that's a weekend, move it to the next Monday"
 pub(super) fn relocation(cursor: &mut Cursor) -> Found<Clause> {
     let first = cursor.span();
-    let (from, (direction, class)) = match cursor.maybe(|cursor| cursor.sees("if|but if|unless").then(|| occasion(cursor))?) {
-        Some(from) => {
-            cursor.eat(",");
-            cursor.eat("in which case|then");
-            (Some(from), need!(target(cursor)))
-        }
-        None => {
-            need!((cursor.eat("or else|or|otherwise|but") || cursor.sees("move")).then_some(()));
-            let target = need!(cursor.maybe(target).or_else(|| neighbour(cursor)));
-            let from = cursor.maybe(|cursor| {
+    let (from, (direction, class)) =
+        match cursor.maybe(|cursor| cursor.sees("if|but if|unless").then(|| occasion(cursor))?) {
+            Some(from) => {
                 cursor.eat(",");
-                (!cursor.sees("unless")).then(|| occasion(cursor))?
-            });
-            (from, target)
-        }
-    };
+                cursor.eat("in which case|then");
+                (Some(from), need!(target(cursor)))
+            }
+            None => {
+                need!((cursor.eat("or else|or|otherwise|but") || cursor.sees("move")).then_some(()));
+                let target = need!(cursor.maybe(target).or_else(|| neighbour(cursor)));
+                let from = cursor.maybe(|cursor| {
+                    cursor.eat(",");
+                    (!cursor.sees("unless")).then(|| occasion(cursor))?
+                });
+                (from, target)
+            }
+        };
     let span = cursor.since(first);
     let unclear = Why::Incomplete("or the working day before if it is not a working day");
     let Some(outside) = Off::outside(class) else { return span.refuse(unclear) };
     let is_open_day = matches!(class, Class::Working | Class::Week(WEEKDAYS));
-    let Some((from, subject)) = from.or(is_open_day.then_some((outside, None))) else { return span.refuse(unclear) };
+    let Some((from, subject)) = from.or(is_open_day.then_some((outside, None))) else {
+        return span.refuse(unclear);
+    };
     // The day before a Sunday is a Saturday, but the speaker may be thinking of Friday.
     span.refuse_if(class == ANY_DAY && from.weekdays.count_ones() > 1, unclear)?;
     // "The Friday before, if it is a holiday" does not say what happens if that is one too.
@@ -188,6 +203,9 @@ pub(super) fn relocation(cursor: &mut Cursor) -> Found<Clause> {
     span.refuse_if(past.weekdays == ALL_DAYS, Why::Contradicts)?;
     // From a weekend, the Friday before is simply the first day that is not in it.
     let is_adjacent = from.weekdays == WEEKEND
-        && matches!((class, direction), (Class::Week(0b1_0000), Direction::Preceding) | (Class::Week(1), Direction::Following));
+        && matches!(
+            (class, direction),
+            (Class::Week(0b1_0000), Direction::Preceding) | (Class::Week(1), Direction::Following)
+        );
     Ok(Some(Clause::Move(Move { from, past: if is_adjacent { from } else { past }, direction, subject })))
 }

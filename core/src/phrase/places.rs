@@ -51,7 +51,8 @@ pub(super) fn ordinals(cursor: &mut Cursor) -> Found<Vec<Pick>> {
                 cursor.ordinal().map(|to| to.min(MOST_DAYS + 1) as i32).filter(|to| from > 0 && *to > from)
             });
             let count = cursor.maybe(|cursor| {
-                let count = cursor.number().filter(|count| from.abs() == 1 && (1..=MOST_DAYS).contains(count))?;
+                let count =
+                    cursor.number().filter(|count| from.abs() == 1 && (1..=MOST_DAYS).contains(count))?;
                 cursor.would(class).then_some(count as i32)
             });
             has_article = article;
@@ -78,7 +79,8 @@ pub(super) fn ordinals(cursor: &mut Cursor) -> Found<Vec<Pick>> {
         Why::Ambiguous("the 15th day and the last Friday", "the first and last Friday"),
     )?;
     // "Every second day of the month" may mean every other day.
-    let is_stride = follows_every && noun.is_some() && matches!(places[..], [2..=5]) && !follows_weekday(cursor);
+    let is_stride =
+        follows_every && noun.is_some() && matches!(places[..], [2..=5]) && !follows_weekday(cursor);
     span.refuse_if(is_stride, Why::Ambiguous("every 2 days", "on the 2nd"))?;
     let mut picks = vec![Pick::new(Days::Nth(places.clone(), noun.unwrap_or(ANY_DAY)))];
     // "the first Monday and Thursday"
@@ -124,5 +126,6 @@ pub(super) fn numbered_days(cursor: &mut Cursor) -> Option<Pick> {
         places.extend(more);
     }
     // "Every working day 9-17" is about hours.
-    (!places.is_empty() && (class == ANY_DAY || cursor.sees("of"))).then(|| Pick::new(Days::Nth(places, class)))
+    (!places.is_empty() && (class == ANY_DAY || cursor.sees("of")))
+        .then(|| Pick::new(Days::Nth(places, class)))
 }

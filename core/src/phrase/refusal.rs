@@ -75,11 +75,14 @@ impl Refusal {
             Why::Incomplete(example) => {
                 error!(Invalid, "{words} does not say enough").with_hint(like(example))
             }
-            Why::Impossible(example) => error!(OutOfRange, "{words} is out of range").with_hint(like(example)),
+            Why::Impossible(example) => {
+                error!(OutOfRange, "{words} is out of range").with_hint(like(example))
+            }
             Why::Contradicts => error!(Invalid, "{words} does not agree with the rest of the text")
                 .with_hint("leave one of them out"),
-            Why::Scope => error!(Invalid, "it is not clear what {words} applies to")
-                .with_hint("give each part its own days and times, and put what they share last, after a comma"),
+            Why::Scope => error!(Invalid, "it is not clear what {words} applies to").with_hint(
+                "give each part its own days and times, and put what they share last, after a comma",
+            ),
             Why::NeverRuns => {
                 error!(Invalid, "{words} leaves no time to run").with_hint("check the days and the dates")
             }

@@ -22,7 +22,8 @@ pub(super) fn shared_keys(phrase: &Phrase, given: &Given) -> Read<Keys> {
     // A zone that came with the key `start` outlives it.
     keys.extend(zone.or(given.timezone.clone()).map(|zone| ("timezone", zone.into())));
 
-    let settled = |edge: Option<(Edge, Span)>| edge.map(|(edge, span)| Ok((moment(edge, span)?, span))).transpose();
+    let settled =
+        |edge: Option<(Edge, Span)>| edge.map(|(edge, span)| Ok((moment(edge, span)?, span))).transpose();
     let (start, mut end) = (settled(phrase.start)?, settled(phrase.end)?);
     let first_day = start.map(|((day, _), _)| day).or_else(|| local_day(given.start.as_deref()?));
     for (listing, span) in phrase.groups.iter().filter_map(|group| group.days.as_ref()) {
@@ -38,12 +39,15 @@ pub(super) fn shared_keys(phrase: &Phrase, given: &Given) -> Read<Keys> {
     if let Some(((day, second), span)) = start {
         let last_day = given.end.as_deref().and_then(local_day);
         span.refuse_if(last_day.is_some_and(|last| last < day), Why::DiffersFromKey("end"))?;
-        second.map_or(Ok(()), |second| phrase.groups.iter().try_for_each(|group| check_phase(group, second, span)))?;
+        second.map_or(Ok(()), |second| {
+            phrase.groups.iter().try_for_each(|group| check_phase(group, second, span))
+        })?;
         keys.push(("start", written((day, second)).into()));
     }
     if let Some(((day, second), span)) = end {
         let first_second = start.and_then(|((_, second), _)| second).unwrap_or(0);
-        let is_reversed = first_day.is_some_and(|first| (first, first_second) > (day, second.unwrap_or(u32::MAX)));
+        let is_reversed =
+            first_day.is_some_and(|first| (first, first_second) > (day, second.unwrap_or(u32::MAX)));
         span.refuse_if(is_reversed, Why::NeverRuns)?;
     }
     let end = agreed("end", end.map(|(end, span)| (written(end), span)), given.end.as_ref())?;
@@ -107,5 +111,8 @@ fn may_be_length_of_run(length: Cadence, group: &Group) -> bool {
 fn check_phase(group: &Group, start: u32, span: Span) -> Read<()> {
     let is_off = matches!(beat(group)?, Beat::Clock { seconds, is_step: true } if !seconds.contains(&start));
     let is_free = group.windows.is_none() && group.minutes.is_none();
-    span.refuse_if(is_off && is_free, Why::Ambiguous("every 2 hours from 1am to 11pm", "starting 4 January 2027"))
+    span.refuse_if(
+        is_off && is_free,
+        Why::Ambiguous("every 2 hours from 1am to 11pm", "starting 4 January 2027"),
+    )
 }

@@ -52,7 +52,11 @@ fn time(cursor: &mut Cursor) -> Found<Written> {
         // "10 to 5" is a range.
         let may_be_to = cursor.eat("minute") || cursor.previous()?.text == "quarter";
         let is_past = cursor.eat("past|after");
-        (is_past || (may_be_to && cursor.eat("to|before|until"))).then_some(if is_past { minutes } else { -minutes })
+        (is_past || (may_be_to && cursor.eat("to|before|until"))).then_some(if is_past {
+            minutes
+        } else {
+            -minutes
+        })
     });
     let time = need!(hour(cursor)?);
     let span = cursor.since(first);
@@ -63,7 +67,8 @@ fn time(cursor: &mut Cursor) -> Found<Written> {
 
 fn hour(cursor: &mut Cursor) -> Found<Written> {
     let word = need!(cursor.peek());
-    let written = |second, notation| Some(Written { second, notation, shift: 0, part: None, span: word.span });
+    let written =
+        |second, notation| Some(Written { second, notation, shift: 0, part: None, span: word.span });
     let (hour, mut rest, mut notation, is_padded) = match word.kind {
         _ if cursor.eat("noon") => return Ok(written(NOON, Notation::Marked)),
         _ if cursor.eat("midnight") => return Ok(written(0, Notation::Marked)),
@@ -78,13 +83,17 @@ fn hour(cursor: &mut Cursor) -> Found<Written> {
     };
     cursor.skip(1);
     if let Kind::Number { width: 0, .. } = word.kind {
-        let spelt = |kind| if let Kind::Number { value: value @ 15..60, width: 0 } = kind { Some(value) } else { None };
+        let spelt = |kind| {
+            if let Kind::Number { value: value @ 15..60, width: 0 } = kind { Some(value) } else { None }
+        };
         rest = cursor.take(|word| spelt(word.kind)).unwrap_or(0) * 60;
     }
     cursor.eat("oclock");
     let is_long = notation == Notation::Colon || matches!(word.kind, Kind::Number { width: 4, .. });
     let is_24_hour = cursor.eat("h") || (is_long && cursor.eat("hour"));
-    let half = ["am", "pm", "midnight", "noon"].iter().position(|half| (hour == 12 || half.len() == 2) && cursor.eat(half));
+    let half = ["am", "pm", "midnight", "noon"]
+        .iter()
+        .position(|half| (hour == 12 || half.len() == 2) && cursor.eat(half));
     let mut second = hour.min(25) * HOUR + rest;
     let is_sound = match half.map(|half| half % 2 == 1) {
         Some(true) => (1..=12).contains(&hour) || (hour > 12 && hour < 24 && notation == Notation::Colon),
@@ -105,14 +114,17 @@ pub(super) fn time_list(cursor: &mut Cursor) -> Found<Vec<Written>> {
     let is_announced = cursor.eat("at exactly|at");
     let is_plain_number = |cursor: &Cursor| {
         let is_padded = |written: &str| written.len() == 4 && written.starts_with('0');
-        cursor.previous().is_some_and(|last| matches!(last.kind, Kind::Number { .. }) && !is_padded(&last.written))
+        cursor
+            .previous()
+            .is_some_and(|last| matches!(last.kind, Kind::Number { .. }) && !is_padded(&last.written))
     };
     let mut list = vec![need!(time(cursor)?)];
     while let Some(next) = cursor.attempt(|cursor| {
         need!(cursor.separator());
         cursor.eat("again at|then at|at");
         // The start of a range, or of a date.
-        Ok(time(cursor)?.filter(|_| !cursor.would(|cursor| cursor.want("-|to").and_then(|()| hour(cursor).ok()?))))
+        Ok(time(cursor)?
+            .filter(|_| !cursor.would(|cursor| cursor.want("-|to").and_then(|()| hour(cursor).ok()?))))
     })? {
         list.push(next);
     }
@@ -131,7 +143,9 @@ pub(super) fn phase(cursor: &mut Cursor) -> Found<Clause> {
 
 pub(super) fn windows(cursor: &mut Cursor) -> Found<Clause> {
     let mut list = vec![need!(window(cursor)?)];
-    while let Some(next) = cursor.attempt(|cursor| cursor.separator().map_or(Ok(None), |()| window(cursor)))? {
+    while let Some(next) =
+        cursor.attempt(|cursor| cursor.separator().map_or(Ok(None), |()| window(cursor)))?
+    {
         list.push(next);
     }
     Ok(Some(Clause::Windows(list)))
@@ -170,7 +184,8 @@ pub(super) fn minutes(cursor: &mut Cursor) -> Found<Clause> {
             _ if cursor.eat("the half hour|half hour") => 30,
             Kind::Minute(minute) => cursor.take(|_| Some(minute))?,
             _ => {
-                let fraction = [("half", 30), ("a quarter|quarter", 15)].into_iter().find(|(word, _)| cursor.eat(word));
+                let fraction =
+                    [("half", 30), ("a quarter|quarter", 15)].into_iter().find(|(word, _)| cursor.eat(word));
                 let minute = fraction.map(|(_, minute)| minute).or_else(|| cursor.number())?;
                 cursor.eat("minute");
                 let is_past = cursor.eat("past|after");
@@ -181,7 +196,8 @@ pub(super) fn minutes(cursor: &mut Cursor) -> Found<Clause> {
                     return Some(minute);
                 }
                 // "10 past 6" is a time of day.
-                (!cursor.would(|cursor| hour(cursor).ok()?) && (is_past || (waiting == 0 && minute > 0))).then_some(())?;
+                (!cursor.would(|cursor| hour(cursor).ok()?) && (is_past || (waiting == 0 && minute > 0)))
+                    .then_some(())?;
                 is_hourly |= cursor.eat("the hour");
                 waiting = 0;
                 if is_past { minute } else { 60u32.wrapping_sub(minute) }

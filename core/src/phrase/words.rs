@@ -12,12 +12,20 @@ pub(super) enum Kind {
     Plain,
     Plural,
     /// `width` is its count of digits, which is 0 if it is spelt out.
-    Number { value: u32, width: usize },
+    Number {
+        value: u32,
+        width: usize,
+    },
     /// In hundredths.
     Decimal(u32),
     Ordinal(u32),
     /// `width` is the hour's count of digits.
-    Clock { hour: u32, minute: u32, second: u32, width: usize },
+    Clock {
+        hour: u32,
+        minute: u32,
+        second: u32,
+        width: usize,
+    },
     /// As in `:15`.
     Minute(u32),
     Date(Day),
@@ -35,8 +43,7 @@ pub(super) struct Word {
     pub span: Span,
 }
 
-const ZONE_AREAS: &str =
-    "africa america antarctica arctic asia atlantic australia brazil canada chile etc europe indian mexico pacific us";
+const ZONE_AREAS: &str = "africa america antarctica arctic asia atlantic australia brazil canada chile etc europe indian mexico pacific us";
 
 pub(super) fn split(text: &str) -> Read<Vec<Word>> {
     let mut splitter = Splitter { text, at: 0, words: Vec::new() };
@@ -148,7 +155,8 @@ impl<'a> Splitter<'a> {
             return Ok(());
         }
         let is_numeric_date = |mark| digits_after(rest, mark).and_then(|(_, rest)| digits_after(rest, mark));
-        if let Some((_, rest)) = is_numeric_date(&['/']).or(is_numeric_date(&['.'])).or(digits_after(rest, &['/']))
+        if let Some((_, rest)) =
+            is_numeric_date(&['/']).or(is_numeric_date(&['.'])).or(digits_after(rest, &['/']))
         {
             return self.advance(rest).refuse(Why::Ambiguous("3 April", "March 4"));
         }
@@ -167,10 +175,15 @@ impl<'a> Splitter<'a> {
             let (seconds, rest) = digits_after(rest, &[':']).unwrap_or(("00", rest));
             let span = self.advance(rest);
             let (minute, second) = (amount(minutes), amount(seconds));
-            let is_sound = width <= 2 && minutes.len() == 2 && seconds.len() == 2 && minute < 60 && second < 60;
+            let is_sound =
+                width <= 2 && minutes.len() == 2 && seconds.len() == 2 && minute < 60 && second < 60;
             span.refuse_if(!is_sound, Why::Impossible("09:30"))?;
             // Only the 24-hour clock is written as 9h30.
-            self.push(Kind::Clock { hour: value, minute, second, width }, in_hours.map_or("", |_| "24h"), span);
+            self.push(
+                Kind::Clock { hour: value, minute, second, width },
+                in_hours.map_or("", |_| "24h"),
+                span,
+            );
             return Ok(());
         }
         let (suffix, after) = split_while(rest, u8::is_ascii_alphabetic);
@@ -223,12 +236,14 @@ impl<'a> Splitter<'a> {
     /// Whether a dash joins the parts of one word, as in "second-to-last", and is not a range.
     fn is_hyphen(&self, before: &str, rest: &str) -> bool {
         let (next, _) = split_while(rest, u8::is_ascii_alphabetic);
-        let Some(last) = self.words.last().filter(|last| last.span.end == before.len() && !next.is_empty()) else {
+        let Some(last) = self.words.last().filter(|last| last.span.end == before.len() && !next.is_empty())
+        else {
             return false;
         };
         let (next, _) = standard(&next.to_ascii_lowercase());
         let is_range_end = |word: &str| {
-            vocabulary::weekday(word).or(vocabulary::month(word)).is_some() || is_one_of(word, "am pm noon midnight")
+            vocabulary::weekday(word).or(vocabulary::month(word)).is_some()
+                || is_one_of(word, "am pm noon midnight")
         };
         !is_range_end(&last.text) && !is_range_end(&next)
     }

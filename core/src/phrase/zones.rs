@@ -31,8 +31,7 @@ const NAMES: &[(&str, &str)] = &[
 ];
 
 /// Each is used for several zones, or all year for a zone that it names in only one season.
-const ABBREVIATIONS: &str =
-    "est edt cst cdt mst mdt pst pdt ist bst cet cest eet eest wet west aest aedt acst awst ast adt nzst nzdt sst gst";
+const ABBREVIATIONS: &str = "est edt cst cdt mst mdt pst pdt ist bst cet cest eet eest wet west aest aedt acst awst ast adt nzst nzdt sst gst";
 
 /// Last parts of IANA names that are ordinary words, or better known as some other place.
 const NOT_CITIES: &str = "act center central christmas cordoba east easter eastern general jersey knox marion midway \
@@ -50,8 +49,10 @@ pub(super) fn zone(cursor: &mut Cursor) -> Found<Clause> {
         };
         name.to_owned()
     } else {
-        word.span.refuse_if(is_one_of(&word.written, ABBREVIATIONS), Why::Ambiguous("New York time", "UTC-5"))?;
-        let (length, name) = need!((1..=3).rev().find_map(|length| Some((length, named(cursor.ahead().get(..length)?)?))));
+        word.span
+            .refuse_if(is_one_of(&word.written, ABBREVIATIONS), Why::Ambiguous("New York time", "UTC-5"))?;
+        let (length, name) =
+            need!((1..=3).rev().find_map(|length| Some((length, named(cursor.ahead().get(..length)?)?))));
         cursor.skip(length);
         let offset = if name == "UTC" { cursor.attempt(offset)? } else { None };
         offset.unwrap_or_else(|| name.to_owned())
@@ -66,7 +67,8 @@ fn named(words: &[Word]) -> Option<&'static str> {
     everyday.or_else(|| {
         let is_city = |zone: &&str| {
             let (area, city) = (zone.split('/').next(), zone.rsplit('/').next());
-            city.is_some_and(|city| city.eq_ignore_ascii_case(&name)) && area.is_some_and(|area| is_one_of(area, AREAS))
+            city.is_some_and(|city| city.eq_ignore_ascii_case(&name))
+                && area.is_some_and(|area| is_one_of(area, AREAS))
         };
         // Where two names have one city, they are one zone.
         zones().filter(is_city).last().filter(|_| !is_one_of(&name, NOT_CITIES))

@@ -10,7 +10,8 @@ use crate::support::{DAY, HOUR, at, millis, runs, schedule, value};
 
 fn read(phrase: &str, keys: Json) -> Result<Schedule> {
     let keys = keys.as_object().unwrap().iter();
-    keys.fold(Schedule::builder(phrase), |builder, (key, item)| builder.key(key, value(item))).build_from_text()
+    keys.fold(Schedule::builder(phrase), |builder, (key, item)| builder.key(key, value(item)))
+        .build_from_text()
 }
 
 fn read_case(case: &Json) -> Result<Schedule> {
@@ -22,8 +23,9 @@ fn read_case(case: &Json) -> Result<Schedule> {
 fn phrases_have_their_meanings() {
     run(&["phrase", "means"], |case| {
         let read = read_case(case).unwrap_or_else(|error| panic!("{}: {error}", case["id"]));
-        let [found, meant] = [read, schedule(case["means"].clone())]
-            .map(|schedule| (runs(&schedule, 200, "2026-01-01"), schedule.count(at(0), at(millis("2030-01-01"))).unwrap()));
+        let [found, meant] = [read, schedule(case["means"].clone())].map(|schedule| {
+            (runs(&schedule, 200, "2026-01-01"), schedule.count(at(0), at(millis("2030-01-01"))).unwrap())
+        });
         assert_eq!(found, meant, "{}", case["id"]);
     });
 }
@@ -46,8 +48,14 @@ fn documents_are_plain() {
         ("every working day at 9am", json!({"cron": "0 9 * * MON-FRI"})),
         ("every 15 minutes except in August", json!({"cron": "*/15 * * 1-7,9-12 *"})),
         ("first and last Friday of the month", json!({"cron": "0 0 * * FRI#1,5L"})),
-        ("last day of each quarter, Paris time", json!({"cron": "0 0 L 3,6,9,12 *", "timezone": "Europe/Paris"})),
-        ("Saturdays at 8am and 12:30pm", json!({"times": ["08:00", "12:30"], "calendar": {"weekdays": ["sat"]}})),
+        (
+            "last day of each quarter, Paris time",
+            json!({"cron": "0 0 L 3,6,9,12 *", "timezone": "Europe/Paris"}),
+        ),
+        (
+            "Saturdays at 8am and 12:30pm",
+            json!({"times": ["08:00", "12:30"], "calendar": {"weekdays": ["sat"]}}),
+        ),
         ("every 45 minutes", json!({"every": "45m"})),
         ("17 June 2027 at 9am", json!({"at": "2027-06-17T09:00"})),
     ] {
@@ -67,12 +75,18 @@ fn keys_join_the_phrase() {
         ["2027-01-06T00:00:00+00:00", "2027-01-08T00:00:00+00:00"]
     );
     assert_eq!(
-        first_two("daily at 9am in Tokyo until 2027-05-01", json!({"timezone": "asia/tokyo", "end": "2027-05-01"})),
+        first_two(
+            "daily at 9am in Tokyo until 2027-05-01",
+            json!({"timezone": "asia/tokyo", "end": "2027-05-01"})
+        ),
         ["2027-01-01T09:00:00+09:00", "2027-01-02T09:00:00+09:00"]
     );
     // The phrase has a calendar of its own, and both apply.
     assert_eq!(
-        first_two("every other day except 8 January 2027", json!({"start": "2027-01-06", "calendar": "weekdays"})),
+        first_two(
+            "every other day except 8 January 2027",
+            json!({"start": "2027-01-06", "calendar": "weekdays"})
+        ),
         ["2027-01-06T00:00:00+00:00", "2027-01-12T00:00:00+00:00"]
     );
 }
@@ -106,14 +120,36 @@ fn text_has_a_limit() {
 
 /// The sort of schedule that people keep, where `random::schedule` makes the hardest.
 fn everyday(random: &mut Rng) -> Schedule {
-    let times = pick(random, &["0 9", "30 17", "0 0", "15 6,18", "*/15 *", "0 */2", "*/10 9-17", "5 *", "0 8-18/2"]);
-    let days = pick(random, &["* * *", "* * 1-5", "* * 0,6", "1 * *", "1,15 * *", "L * *", "LW * *", "* * 2#2", "* 6-8 5L", "4 7 *", "15W * *", "13 * 5"]);
-    let rule = pick(random, &["DAILY", "WEEKLY", "WEEKLY;BYDAY=MO,SU", "MONTHLY", "MONTHLY;BYDAY=-2TH", "MONTHLY;BYMONTHDAY=31", "YEARLY"]);
+    let times =
+        pick(random, &["0 9", "30 17", "0 0", "15 6,18", "*/15 *", "0 */2", "*/10 9-17", "5 *", "0 8-18/2"]);
+    let days = pick(
+        random,
+        &[
+            "* * *", "* * 1-5", "* * 0,6", "1 * *", "1,15 * *", "L * *", "LW * *", "* * 2#2", "* 6-8 5L",
+            "4 7 *", "15W * *", "13 * 5",
+        ],
+    );
+    let rule = pick(
+        random,
+        &[
+            "DAILY",
+            "WEEKLY",
+            "WEEKLY;BYDAY=MO,SU",
+            "MONTHLY",
+            "MONTHLY;BYDAY=-2TH",
+            "MONTHLY;BYMONTHDAY=31",
+            "YEARLY",
+        ],
+    );
     let start = format!("2027-{:02}-{:02}", random.u8(1..=12), random.u8(1..=28));
     let mut document = match random.u8(..8) {
         0..4 => json!({"cron": format!("{times} {days}")}),
-        4 | 5 => json!({"rrule": format!("FREQ={rule};INTERVAL={};BYHOUR=9", random.u8(1..4)), "start": start}),
-        6 => json!({"every": pick(random, &["45m", "5h", "2d", "1w", "1mo"]), "start": format!("{start}T09:00")}),
+        4 | 5 => {
+            json!({"rrule": format!("FREQ={rule};INTERVAL={};BYHOUR=9", random.u8(1..4)), "start": start})
+        }
+        6 => {
+            json!({"every": pick(random, &["45m", "5h", "2d", "1w", "1mo"]), "start": format!("{start}T09:00")})
+        }
         _ => json!({"union": [format!("{times} {days}"), "0 11 * * 6"]}),
     };
     let working = json!({"difference": ["weekdays", "holidays"]});
@@ -122,8 +158,14 @@ fn everyday(random: &mut Rng) -> Schedule {
         ("calendar", json!(pick(random, &["weekdays", "weekends", "holidays"]))),
         ("calendar", json!({"source": working, "nth": pick(random, &[1, -1]), "per": "month"})),
         ("calendar", working),
-        ("reschedule", json!({"skip": pick(random, &["weekends", "holidays"]), "by": pick(random, &["following", "preceding"])})),
-        ("except", json!([pick(random, &["2027-12-27", "2027-12-20/2027-12-31", "0 9 1 * *", "2027-12-06T09:00"])])),
+        (
+            "reschedule",
+            json!({"skip": pick(random, &["weekends", "holidays"]), "by": pick(random, &["following", "preceding"])}),
+        ),
+        (
+            "except",
+            json!([pick(random, &["2027-12-27", "2027-12-20/2027-12-31", "0 9 1 * *", "2027-12-06T09:00"])]),
+        ),
         ("start", json!(start)),
         ("end", json!("2028-03-01")),
     ];
@@ -143,12 +185,24 @@ fn reads_back(schedule: &Schedule, from: i64, random: &mut Rng) -> bool {
     let description = schedule.describe(pick(random, &[HourCycle::H12, HourCycle::H24]));
     let Ok(read) = read(&description, json!({"calendars": calendars()})) else { return false };
     // A description leaves out the DST policy that its source has by default.
-    let is_clear = |run: &i64| schedule.zone().next_transition(run - DAY - HOUR).is_none_or(|change| change > run + 3 * HOUR);
+    let is_clear = |run: &i64| {
+        schedule.zone().next_transition(run - DAY - HOUR).is_none_or(|change| change > run + 3 * HOUR)
+    };
     for after in [from - 400 * DAY, from, from + 100 * DAY] {
         let [meant, found] = [schedule, &read].map(|schedule| schedule.take_epochs(120, at(after)).unwrap());
-        let horizon = [&meant, &found].iter().filter_map(|runs| runs.get(119).copied()).min().unwrap_or(i64::MAX);
-        let [meant, found] = [meant, found].map(|runs| runs.into_iter().filter(|run| *run <= horizon && is_clear(run)).collect::<Vec<_>>());
-        if meant != found { println!("BAD {description}\n      {}", serde_json::to_string(&schedule.to_document().unwrap()).unwrap().replace(&calendars().to_string(), "")); break; }
+        let horizon =
+            [&meant, &found].iter().filter_map(|runs| runs.get(119).copied()).min().unwrap_or(i64::MAX);
+        let [meant, found] = [meant, found]
+            .map(|runs| runs.into_iter().filter(|run| *run <= horizon && is_clear(run)).collect::<Vec<_>>());
+        if meant != found {
+            println!(
+                "BAD {description}\n      {}",
+                serde_json::to_string(&schedule.to_document().unwrap())
+                    .unwrap()
+                    .replace(&calendars().to_string(), "")
+            );
+            break;
+        }
     }
     true
 }

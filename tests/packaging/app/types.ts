@@ -19,6 +19,7 @@ import {
   Scheduler,
   type Synced,
 } from "kalends/scheduler";
+import { fromText } from "kalends/text";
 import { init } from "kalends/slim";
 import { ManualClock } from "kalends/testing";
 
@@ -86,3 +87,7 @@ scheduler.runs({ outcome: "success" });
 schedule.next().getTime();
 // @ts-expect-error A calendar's dates are text.
 working.contains(new Date());
+
+fromText("every other Friday", { start: new Date() }) satisfies Schedule;
+// @ts-expect-error The phrase is the source.
+fromText("daily", { cron: "@daily" });
