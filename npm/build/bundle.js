@@ -10,7 +10,9 @@ const source = join(root, "npm/src");
 export const dist = join(root, "npm/dist");
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-const allEntries = readdirSync(join(source, "entries")).map((file) => basename(file, ".ts")).filter((entry) => entry !== "text");
+const allEntries = readdirSync(join(source, "entries"))
+  .map((file) => basename(file, ".ts"))
+  .filter((entry) => entry !== "text");
 
 const previewEntries = ["index", "slim"];
 const engineEntries = allEntries.filter((entry) => !previewEntries.includes(entry));
@@ -112,7 +114,8 @@ export async function bundleText(built) {
     // It has no `init` of its own to fetch a wasm with.
     const loader = own === "fetched" ? "inline" : own;
     const dir = join(dist, name, "text");
-    const define = loader === "inline" ? { INLINE_WASM: JSON.stringify(inline(readFileSync(built.wasm))) } : {};
+    const define =
+      loader === "inline" ? { INLINE_WASM: JSON.stringify(inline(readFileSync(built.wasm))) } : {};
     for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {
       const extension = format === "cjs" ? "cjs" : "js";
       const common = options(built, loader, { define, inject: format === "cjs" ? NODE_CODECS : {} });

@@ -38,7 +38,10 @@ test("keys may be dates, code calendars and limits", () => {
 
 test("a zone or bound that the keys give differently is refused", () => {
   assert.equal(fromText("daily, Tokyo time", { timezone: "asia/tokyo" }).timezone, "Asia/Tokyo");
-  assert.deepEqual(refusal(() => fromText("daily, Tokyo time", { timezone: "UTC" }), "invalid").span, [7, 17]);
+  assert.deepEqual(
+    refusal(() => fromText("daily, Tokyo time", { timezone: "UTC" }), "invalid").span,
+    [7, 17],
+  );
   refusal(() => fromText("daily until 1 May 2027", { end: "2027-06-01" }), "invalid");
   refusal(() => fromText("daily, 5 times", { ...KEYS, limit: 6 }), "invalid");
   assert.equal(fromText("daily from 1 May 2027", KEYS).toJSON().start, "2027-05-01");

@@ -62,7 +62,9 @@ def test_the_command_line_starts_today_only_where_a_start_is_needed(capsys):
     zone = ZoneInfo("Pacific/Kiritimati")
     before = datetime.now(zone).date()
     assert main(["next", "every other day at noon Pacific/Kiritimati", "-n1", "--after=2000-01-01"]) == 0
-    assert before <= datetime.fromisoformat(capsys.readouterr().out.strip()).date() <= datetime.now(zone).date()
+    assert (
+        before <= datetime.fromisoformat(capsys.readouterr().out.strip()).date() <= datetime.now(zone).date()
+    )
     assert main(["convert", "weekdays at 9am", "--to", "quartz"]) == 0
     assert capsys.readouterr().out == "0 0 9 ? * MON-FRI\n"
 
@@ -70,7 +72,7 @@ def test_the_command_line_starts_today_only_where_a_start_is_needed(capsys):
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        ("0 9 1 1 MONN", '"MON"'),
+        ("0 9 1 1 MONN", "did you mean MON"),
         ("0 9 MON", "fields"),
         ("0 9 * * weekdays", "week"),
         ("@dayly", "@daily"),

@@ -74,7 +74,8 @@ fn steps(group: &Group, step: Cadence, phase: u32, is_every_day: bool) -> Read<V
             let keeps_step = offsets[0] < length
                 && (minutes.is_phase && offsets.len() == 1
                     || offsets.iter().copied().eq((offsets[0]..HOUR).step_by(length as usize)));
-            let fits = if is_phase { keeps_step && step.is_on_the_clock() } else { length % HOUR == 0 };
+            let fits =
+                if is_phase { keeps_step && step.is_on_the_clock() } else { length.is_multiple_of(HOUR) };
             span.refuse_if(!fits, Why::Contradicts)?;
             if is_phase { vec![offsets[0]] } else { offsets }
         }

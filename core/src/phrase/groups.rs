@@ -133,6 +133,10 @@ impl Group {
         self.days.is_some() || self.daily.is_some() || self.cadence.is_some()
     }
 
+    fn is_whole(&self) -> bool {
+        self.has_time() && self.has_days()
+    }
+
     fn says_every(&self) -> bool {
         self.daily.is_some()
             || self.cadence.is_some()
@@ -239,11 +243,10 @@ fn split(clauses: &[Said]) -> Read<Vec<Vec<&Said>>> {
         if let Err(refusal) = added {
             let last = run.len() - 1;
             let comma = run.iter().rposition(|said| said.joint >= Joint::Comma).filter(|comma| *comma > 0);
-            let is_whole =
-                |clauses| Group::of(clauses).is_ok_and(|group| group.has_time() && group.has_days());
+            let is_whole = |clauses| Group::of(clauses).is_ok_and(|group| group.is_whole());
             let next = run.split_off(comma.filter(|comma| is_whole(&run[..*comma])).unwrap_or(last));
             let done = Group::of(&run)?;
-            if !is_new && !(done.has_time() && done.has_days()) {
+            if !is_new && !done.is_whole() {
                 return Err(refusal);
             }
             group = Group::of(&next)?;

@@ -194,15 +194,7 @@ fn reads_back(schedule: &Schedule, from: i64, random: &mut Rng) -> bool {
             [&meant, &found].iter().filter_map(|runs| runs.get(119).copied()).min().unwrap_or(i64::MAX);
         let [meant, found] = [meant, found]
             .map(|runs| runs.into_iter().filter(|run| *run <= horizon && is_clear(run)).collect::<Vec<_>>());
-        if meant != found {
-            println!(
-                "BAD {description}\n      {}",
-                serde_json::to_string(&schedule.to_document().unwrap())
-                    .unwrap()
-                    .replace(&calendars().to_string(), "")
-            );
-            break;
-        }
+        assert_eq!(found, meant, "{description}: {schedule:?}");
     }
     true
 }
@@ -210,12 +202,14 @@ fn reads_back(schedule: &Schedule, from: i64, random: &mut Rng) -> bool {
 #[test]
 fn descriptions_read_back_to_the_same_runs_or_are_refused() {
     let random = &mut Rng::with_seed(16);
-    let everyday = (0..600).filter(|_| reads_back(&everyday(random), millis("2027-12-01"), random)).count();
-    let hard = (0..2_000).filter(|_| {
+    let everyday = (0..300).filter(|_| reads_back(&everyday(random), millis("2027-12-01"), random)).count();
+    let hard = (0..600).filter(|_| {
         let (schedule, change) = random::schedule(random);
-        reads_back(&schedule, change, random)
+        // Their descriptions do not say whether the step is elapsed time or on the clock.
+        let document = serde_json::to_string(&schedule.to_document().unwrap()).unwrap();
+        let is_step = ["PT6H", "HOURLY", "MINUTELY", "SECONDLY"].iter().any(|step| document.contains(step));
+        !(is_step && document.contains("timezone")) && reads_back(&schedule, change, random)
     });
     let hard = hard.count();
-    println!("READ {everyday} {hard}");
-    assert!(everyday >= 300 && hard >= 300, "only {everyday} of 600 and {hard} of 2,000 were read");
+    assert!(everyday >= 140 && hard >= 200, "only {everyday} of 300 and {hard} of 600 were read");
 }

@@ -30,7 +30,9 @@ export function fromText(text: string, keys?: TextOptions): Schedule {
   const given = keys ?? {};
   if (typeof text !== "string") throw new KalendsError("invalid", "the phrase must be text");
   if (typeof given !== "object" || Array.isArray(given)) {
-    throw new KalendsError("invalid", "the keys must be an object", { hint: 'for example { start: "2027-01-04" }' });
+    throw new KalendsError("invalid", "the keys must be an object", {
+      hint: 'for example { start: "2027-01-04" }',
+    });
   }
   const { timezone, start, anchor, end, limit, calendars } = given;
   // The library spells the zone and the times as the grammar will. It also explains a policy that blocks wasm.

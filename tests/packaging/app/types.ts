@@ -19,9 +19,9 @@ import {
   Scheduler,
   type Synced,
 } from "kalends/scheduler";
-import { fromText } from "kalends/text";
 import { init } from "kalends/slim";
 import { ManualClock } from "kalends/testing";
+import { fromText } from "kalends/text";
 
 const working: Calendar = new Calendar("weekdays").difference((year) => [`${year}-12-25`]);
 const stored = { cron: "0 17 L * *", reschedule: { skip: "weekends", by: "preceding" } };
