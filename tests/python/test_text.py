@@ -1,4 +1,4 @@
-"""`Schedule.from_text`: the phrase rows of the case tables, and the keys that Python can give beside a phrase."""
+"""`Schedule.from_text`: the phrase rows of the case tables, and the keys beside a phrase."""
 
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
