@@ -16,6 +16,7 @@ TARGETS = {
     "schedule": ["schedule", "cron", "rrule", "duration"],
     "calendar": ["calendar"],
     "ics": ["ics"],
+    "phrase": ["phrase"],
     "skip": ["calendar"],
     "add": ["jobs"],
     "load": ["jobs"],

@@ -17,7 +17,10 @@ const SHRINK = ["-Oz", "--strip-target-features", ...FOR_GZIP];
 /** Saves 1.1 KB more, at twice the time. */
 const SHRINK_MORE = ["--flatten", "--rereloop", "-Oz", ...SHRINK];
 
-/** By Cargo profile. `optimise` holds wasm-opt's flags; its slow passes pay only in the preview. */
+/**
+ * By folder, which is named after its Cargo profile unless `profile` is given. `optimise` holds wasm-opt's flags;
+ * its slow passes pay only in the preview.
+ */
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
@@ -34,6 +37,13 @@ const PROFILES = {
     optimise: ["--strip-debug"],
   },
   "wasm-dev": { compile: compileWithEngine },
+  // It links the core as the preview has compiled it, and so takes only seconds.
+  "wasm-text": {
+    crate: "kalends-wasm-text",
+    profile: "wasm-preview",
+    compile: compileSmall,
+    optimise: ["-Oz", "--strip-target-features"],
+  },
 };
 
 const SMALL_RUSTFLAGS = [
@@ -106,13 +116,13 @@ function compileSmall(args) {
 }
 
 /** Builds one wasm, and returns its folder. */
-export function buildWasm(profile) {
-  const { crate = "kalends-wasm", compile, optimise } = PROFILES[profile];
+export function buildWasm(name) {
+  const { crate = "kalends-wasm", profile = name, compile, optimise } = PROFILES[name];
   compile(["rustc", "-p", crate, "--target", TARGET, "--profile", profile]);
 
   const { target_directory } = JSON.parse(outputOf("cargo", "metadata", "--format-version=1", "--no-deps"));
   const compiled = join(target_directory, TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
-  const folder = join(root, "build/wasm", profile);
+  const folder = join(root, "build/wasm", name);
   const { wasm } = wasmFiles(folder);
   const finished = join(folder, "finished");
 

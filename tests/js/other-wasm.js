@@ -12,4 +12,5 @@ export async function runTablesOn(file) {
   substitute(file);
   await import("./cases.test.js");
   await import("./explain.test.js");
+  await import("./text.test.js");
 }
