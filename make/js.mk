@@ -1,4 +1,4 @@
-.PHONY: js js-dev lint-js test-js test-packaging dist-js bench-js chromium
+.PHONY: js js-dev lint-js test-js test-packaging test-runtimes dist-js bench-js chromium
 
 lint: lint-js
 test: test-js test-packaging
@@ -38,8 +38,14 @@ test-js: js postgres
 test-packaging: dist-js chromium
 	node --test --test-concurrency=1 "tests/packaging/**/*.test.js"
 
-bench-js: js
+# Deno, Bun, webpack and Next.js are a large download, so `make test` leaves them out.
+test-runtimes: dist-js chromium
+	cd tests/runtimes && npm ci
+	node --test tests/runtimes/runtimes.test.js
+
+bench-js: js chromium
 	node benches/js/speed.js
+	node benches/js/browser.js
 	node benches/js/series.js
 	node benches/js/descriptions.js
 	node benches/js/footprint.js

@@ -9,10 +9,8 @@ include!("../src/language/marks.rs");
 
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 /// The forms that the renderer knows, in the order of `render.rs`.
-const BUILT_IN: [&str; 13] = [
-    "one", "two", "few", "many", "other", "nth-one", "nth-two", "nth-few", "several", "none", "last", "pad",
-    "less",
-];
+const BUILT_IN: [&str; 12] =
+    ["one", "two", "few", "many", "other", "nth-one", "nth-two", "nth-few", "several", "none", "last", "pad"];
 
 type Result<T> = std::result::Result<T, String>;
 

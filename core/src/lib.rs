@@ -40,6 +40,8 @@ mod interop;
 mod interval;
 mod language;
 mod limits;
+#[doc(hidden)]
+pub mod phrase;
 mod points;
 mod rrule;
 mod schedule;

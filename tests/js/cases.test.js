@@ -111,6 +111,7 @@ const ELSEWHERE = [
   "reason",
   "target",
   "form",
+  "phrase",
   "described",
   "warned",
   "refused",

@@ -12,7 +12,6 @@ const SEVERAL: Forms = 1 << 8;
 const NONE: Forms = 1 << 9;
 const LAST: Forms = 1 << 10;
 const PAD: Forms = 1 << 11;
-const LESS: Forms = 1 << 12;
 
 impl Locale {
     #[inline(never)]
@@ -69,7 +68,7 @@ impl Renderer {
                 if forms & PAD != 0 && *number < 10 {
                     self.out += "0";
                 }
-                self.out += &(number - i64::from(forms & LESS != 0)).to_string();
+                self.out += &number.to_string();
             }
             Some(Node::Message { number, english, parts }) => {
                 let mut cursor = self.template(*number, english);

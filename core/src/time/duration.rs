@@ -301,7 +301,7 @@ impl TryFrom<chrono::TimeDelta> for Duration {
 
     fn try_from(delta: chrono::TimeDelta) -> Result<Self> {
         if delta.subsec_nanos() % 1_000_000 != 0 {
-            return Err(error!(Invalid, "the duration is finer than a millisecond"));
+            return Err(error!(Invalid, key::DURATION_FINE));
         }
         Self::elapsed(delta.num_milliseconds())
     }

@@ -20,6 +20,7 @@ mod languages;
 mod laws;
 mod limits;
 mod offsets;
+mod phrases;
 mod random;
 mod seeking;
 mod series_model;
