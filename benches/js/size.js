@@ -37,6 +37,7 @@ printTable([
   row("the full wasm alone", wasm("node-full")),
   row("kalends", await bundled("kalends")),
   row("kalends/slim", await bundled("kalends/slim")),
+  row("kalends + kalends/text", await bundled("kalends", "kalends/text")),
   row("kalends/scheduler", await bundled("kalends/scheduler")),
   row(
     "croner + cronstrue + rrule-temporal (no zones)",

@@ -1,7 +1,7 @@
 //! The `Schedule` class and its iterator.
 
 use kalends::column::{Question, ScheduleMethod};
-use kalends::{HourCycle, Limits, Time, Value, Zone};
+use kalends::{Limits, ScheduleBuilder, Time, Value, Zone};
 use pyo3::prelude::*;
 use pyo3::types::{PyDateTime, PyDict, PyList};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
@@ -27,6 +27,36 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    fn build(
+        py: Python<'_>,
+        source: Option<&Bound<'_, PyAny>>,
+        timezone: Option<&Bound<'_, PyAny>>,
+        limits: Option<&Bound<'_, PyAny>>,
+        keys: Option<&Bound<'_, PyDict>>,
+        finish: impl Send + FnOnce(ScheduleBuilder) -> kalends::Result<kalends::Schedule>,
+    ) -> Result<Self> {
+        let limits = read::limits(limits)?;
+        let mut reader = Reader::new(limits.unwrap_or_default());
+        let source =
+            source.map_or(Ok(Value::Map(Vec::new())), |source| reader.read(source, Place::Single))?;
+        let mut builder = kalends::Schedule::builder(source).local_zone(zone::local_zone);
+        if let Some(limits) = limits {
+            builder = builder.limits(limits);
+        }
+        if let Some(timezone) = timezone {
+            builder = builder.timezone(reader.entry("timezone", timezone, Place::Schedule)?);
+        }
+        for (key, object) in keys.into_iter().flatten().filter(|(_, object)| !object.is_none()) {
+            let key = match read::text(&key)? {
+                "except_" => "except",
+                key => key,
+            };
+            builder = builder.key(key, reader.entry(key, &object, Place::Schedule)?);
+        }
+        let inner = call_core(py, reader.is_small(), || finish(builder))?;
+        Ok(Self { inner, owners: reader.finish() })
+    }
+
     /// Runs a search for one occurrence.
     fn find<T: Send>(&self, py: Python<'_>, search: impl Send + FnOnce() -> kalends::Result<T>) -> Result<T> {
         call_core(py, self.inner.is_plain(), search)
@@ -83,26 +113,19 @@ impl Schedule {
         limits: Option<&Bound<'_, PyAny>>,
         keys: Option<&Bound<'_, PyDict>>,
     ) -> Result<Self> {
-        let limits = read::limits(limits)?;
-        let mut reader = Reader::new(limits.unwrap_or_default());
-        let source =
-            source.map_or(Ok(Value::Map(Vec::new())), |source| reader.read(source, Place::Single))?;
-        let mut builder = kalends::Schedule::builder(source).local_zone(zone::local_zone);
-        if let Some(limits) = limits {
-            builder = builder.limits(limits);
-        }
-        if let Some(timezone) = timezone {
-            builder = builder.timezone(reader.entry("timezone", timezone, Place::Schedule)?);
-        }
-        for (key, object) in keys.into_iter().flatten().filter(|(_, object)| !object.is_none()) {
-            let key = match read::text(&key)? {
-                "except_" => "except",
-                key => key,
-            };
-            builder = builder.key(key, reader.entry(key, &object, Place::Schedule)?);
-        }
-        let inner = call_core(py, reader.is_small(), || builder.build())?;
-        Ok(Self { inner, owners: reader.finish() })
+        Self::build(py, source, timezone, limits, keys, ScheduleBuilder::build)
+    }
+
+    /// Reads English, such as "every other Friday at 5pm". Keywords add keys to its document.
+    #[staticmethod]
+    #[pyo3(signature = (text, *, limits=None, **keys))]
+    fn from_text(
+        text: &Bound<'_, PyAny>,
+        limits: Option<&Bound<'_, PyAny>>,
+        keys: Option<&Bound<'_, PyDict>>,
+    ) -> Result<Self> {
+        read::text(text)?;
+        Self::build(text.py(), Some(text), None, limits, keys, ScheduleBuilder::build_from_text)
     }
 
     /// The name of the schedule's zone.
@@ -298,18 +321,30 @@ impl Schedule {
         write::value(py, &self.inner.parts()?, &self.owners)
     }
 
-    /// The schedule in English, on the 24-hour clock unless `clock` is 12.
-    #[pyo3(signature = (*, clock=None))]
-    fn describe(&self, py: Python<'_>, clock: Option<&Bound<'_, PyAny>>) -> Result<String> {
-        let hours = HourCycle::from_hours(clock.map_or(Ok(24), read::integer)?)?;
-        self.find(py, || Ok(self.inner.describe(hours)))
+    /// The schedule in words, on the 24-hour clock unless `clock` is 12.
+    #[pyo3(signature = (*, clock=None, locale=None, brief=None))]
+    fn describe(
+        &self,
+        py: Python<'_>,
+        clock: Option<&Bound<'_, PyAny>>,
+        locale: Option<&Bound<'_, PyAny>>,
+        brief: Option<&Bound<'_, PyAny>>,
+    ) -> Result<String> {
+        let options = explain::options(clock, locale, brief)?;
+        self.find(py, || Ok(self.inner.describe(options)))
     }
 
     /// Warnings about common slips, and about what will surprise after `now`.
-    #[pyo3(signature = (now=None))]
-    fn lint<'py>(&self, py: Python<'py>, now: Option<&Bound<'py, PyAny>>) -> Result<Vec<Bound<'py, PyAny>>> {
+    #[pyo3(signature = (now=None, *, locale=None))]
+    fn lint<'py>(
+        &self,
+        py: Python<'py>,
+        now: Option<&Bound<'py, PyAny>>,
+        locale: Option<&Bound<'_, PyAny>>,
+    ) -> Result<Vec<Bound<'py, PyAny>>> {
         let now = time_or_now(py, now)?;
-        explain::warnings(py, call_core(py, false, || self.inner.lint(now))?)
+        let locale = explain::locale(locale)?;
+        explain::warnings(py, call_core(py, false, || self.inner.lint_in(now, locale))?)
     }
 
     /// Why `time` is an occurrence, or why not. A date alone asks about that whole day.

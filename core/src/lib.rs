@@ -38,7 +38,10 @@ mod hours;
 pub mod import;
 mod interop;
 mod interval;
+mod language;
 mod limits;
+#[doc(hidden)]
+pub mod phrase;
 mod points;
 mod rrule;
 mod schedule;
@@ -52,9 +55,11 @@ pub use cron::Dialect;
 pub use document::{Builder, Value};
 pub use error::{Error, ErrorCode, Result};
 pub use explain::{
-    Conversion, DIALECTS, Explanation, HourCycle, InspectedField, Inspection, Warning, inspect,
+    Conversion, DIALECTS, DescribeOptions, Explanation, HourCycle, InspectedField, Inspection, Warning,
+    inspect, inspect_in,
 };
 pub use hours::Hours;
+pub use language::{Locale, translate_error};
 pub use limits::Limits;
 pub use schedule::{Fold, Gap, Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};

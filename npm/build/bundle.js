@@ -4,13 +4,16 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "rolldown";
 import { inline } from "./inline.js";
+import { TAGS, writeLocales } from "./locales.js";
 import { root } from "./tools.js";
 
 const source = join(root, "npm/src");
 export const dist = join(root, "npm/dist");
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-const allEntries = readdirSync(join(source, "entries")).map((file) => basename(file, ".ts"));
+const allEntries = readdirSync(join(source, "entries"))
+  .map((file) => basename(file, ".ts"))
+  .filter((entry) => entry !== "text");
 
 const previewEntries = ["index", "slim"];
 const engineEntries = allEntries.filter((entry) => !previewEntries.includes(entry));
@@ -24,6 +27,8 @@ const FOLDERS = [
   { name: "node-full", wasm: "full", loader: "file", entries: engineEntries, indexFrom: "node" },
   { name: "workerd", wasm: "preview", loader: "workerd", entries: previewEntries },
   { name: "workerd-full", wasm: "full", loader: "workerd", entries: engineEntries },
+  // Next.js compiles a wasm for its edge runtime only if the import asks for that.
+  { name: "edge", wasm: "preview", loader: "workerd", entries: previewEntries, query: "?module" },
   { name: "inline", wasm: "fast", loader: "inline", entries: previewEntries },
   { name: "inline-full", wasm: "full", loader: "inline", entries: engineEntries },
   { name: "browser", wasm: "preview", loader: "inline", entries: ["index"] },
@@ -65,22 +70,23 @@ function externalIndex(id) {
   };
 }
 
-/** Asks the wasm itself, through its glue alone. */
-async function readTzdbVersion(built) {
-  const { output } = await build({ ...options(built, "file", {}), input: built.glue, write: false });
+/** The wasm's functions, through its glue alone. */
+async function start(built, common = options(built, "file", {})) {
+  const { output } = await build({ ...common, input: built.glue, write: false });
   const glue = await import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
   glue.initSync({ module: readFileSync(built.wasm) });
-  return glue.tzdbVersion();
+  return glue;
 }
 
 /** @param wasms the files of the `preview`, `fast` and `full` wasm. */
 export async function bundle(wasms) {
-  const tzdbVersion = await readTzdbVersion(wasms.preview);
-  for (const { name, wasm, loader, entries, indexFrom } of FOLDERS) {
+  const tzdbVersion = (await start(wasms.preview)).tzdbVersion();
+  for (const { name, wasm, loader, entries, indexFrom, query = "" } of FOLDERS) {
     const built = wasms[wasm];
     const dir = join(dist, name);
     const define = {
       BUILT_TZDB_VERSION: JSON.stringify(tzdbVersion),
+      BUILT_LOCALES: JSON.stringify(TAGS.join(", ")),
       BUILT_VERSION: JSON.stringify(version),
     };
     if (loader === "inline") define.INLINE_WASM = JSON.stringify(inline(readFileSync(built.wasm)));
@@ -96,6 +102,7 @@ export async function bundle(wasms) {
           format,
           comments: { jsdoc: false },
           entryFileNames: `[name].${extension}`,
+          paths: { "./kalends.wasm": `./kalends.wasm${query}` },
           chunkFileNames: `shared-[hash].${extension}`,
         },
       });
@@ -104,7 +111,32 @@ export async function bundle(wasms) {
   }
 }
 
-/** `npx kalends`, which shares no file with the library. */
+/** `kalends/text`, in a folder below each copy of `Schedule`, so that it builds that very class. */
+export async function bundleText(built) {
+  for (const { name, loader: own, entries } of FOLDERS) {
+    const parent = ["index", "slim"].find((entry) => entries.includes(entry));
+    if (!parent) continue;
+    // It has no `init` of its own to fetch a wasm with.
+    const loader = own === "fetched" ? "inline" : own;
+    const dir = join(dist, name, "text");
+    const define =
+      loader === "inline" ? { INLINE_WASM: JSON.stringify(inline(readFileSync(built.wasm))) } : {};
+    for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {
+      const extension = format === "cjs" ? "cjs" : "js";
+      const common = options(built, loader, { define, inject: format === "cjs" ? NODE_CODECS : {} });
+      await build({
+        ...common,
+        resolve: { alias: { ...common.resolve.alias, "#text-glue": built.glue } },
+        input: join(source, "entries/text.ts"),
+        plugins: [externalIndex(`../${parent}.${extension}`)],
+        output: { dir, format, comments: { jsdoc: false }, entryFileNames: `[name].${extension}` },
+      });
+    }
+    if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));
+  }
+}
+
+/** `npx kalends`, which shares no file with the library, and the packs that its wasm holds. */
 export async function bundleCommand(built) {
   const dir = join(dist, "cli");
   const common = options(built, "file", {});
@@ -116,5 +148,6 @@ export async function bundleCommand(built) {
     output: { dir, comments: { jsdoc: false } },
   });
   chmodSync(join(dir, "main.js"), 0o755);
+  writeLocales((await start(built, { ...common, resolve: { alias } })).localePacks(), join(dist, "locales"));
   copyFileSync(built.wasm, join(dir, "kalends.wasm"));
 }

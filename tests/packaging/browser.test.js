@@ -36,6 +36,12 @@ for (const name of ["plain", "slim", "slimByUrl"]) {
   });
 }
 
+test("kalends/text and kalends/slim/text build their own entry's Schedule", async () => {
+  for (const name of ["text", "slimText"]) {
+    assert.deepEqual(await shownByBuild(name, ALLOWS_WASM), [true, "0 9 * * MON-FRI"]);
+  }
+});
+
 test("kalends/slim says when init was forgotten", async () => {
   assert.match((await shownByBuild("slimWithoutInit", ALLOWS_WASM)).message, /await init\(\)/);
 });

@@ -2,11 +2,14 @@
 
 use super::Host;
 use super::arguments::Arguments;
+use super::english;
 use super::files::{read_text, unreadable};
 use super::problem::Problem;
 use super::report::{Report, or_null};
 use crate::error::error;
-use crate::{HourCycle, Limits, Preview, Result, Schedule, Time, Value, Warning, Zone};
+use crate::{
+    DescribeOptions, HourCycle, Limits, Locale, Preview, Result, Schedule, Time, Value, Warning, Zone,
+};
 
 /// The whole answer is held in memory before it is printed.
 const MOST_RUNS: i128 = 1_000_000;
@@ -44,9 +47,12 @@ fn run_value(run: &Preview) -> Value {
 pub(super) fn explain(arguments: &Arguments, host: Host) -> Result<Report> {
     let schedule = schedule(arguments, host)?;
     let hours = arguments.text("clock").and_then(|hours| hours.parse().ok()).unwrap_or(24);
-    let description = schedule.describe(HourCycle::from_hours(hours)?);
+    let locale = Locale::named(arguments.text("locale").as_deref().unwrap_or("en"))?;
+    let description =
+        schedule.describe(DescribeOptions { locale, clock: HourCycle::from_hours(hours)?, brief: false });
     let answer = arguments.time("at")?.map(|time| schedule.explain(time)).transpose()?;
-    let (warnings, warning_lines) = shown(schedule.lint(arguments.time("now")?.unwrap_or(host.now))?);
+    let (warnings, warning_lines) =
+        shown(schedule.lint_in(arguments.time("now")?.unwrap_or(host.now), locale)?);
     let explanation = answer.as_ref().map(|answer| {
         let reason = answer.reason.as_str().into();
         Value::map([("matches", answer.matches.into()), ("reason", reason), ("code", answer.code.into())])
@@ -97,15 +103,21 @@ fn schedule(arguments: &Arguments, host: Host) -> Result<Schedule> {
         text => text.to_owned(),
     };
     Limits::DEFAULT.check_document_size(text.len())?;
-    let source = if text.trim_start().starts_with('{') { document(&text)? } else { text.into() };
+    let is_json = text.trim_start().starts_with('{');
+    let may_be_english = !is_json && arguments.text("dialect").is_none() && english::is_english(&text);
+    let source = if is_json { document(&text)? } else { text.into() };
     let keys = ["dialect", "seed", "start"].map(|key| (key, arguments.text(key)));
     let keys = [("timezone", arguments.zone())]
         .into_iter()
         .chain(keys)
         .filter_map(|(key, value)| Some((key, value?)));
-    keys.fold(Schedule::builder(source), |builder, (key, value)| builder.key(key, value))
-        .local_zone(host.local_zone)
-        .build()
+    let builder = keys
+        .fold(Schedule::builder(source), |builder, (key, value)| builder.key(key, value))
+        .local_zone(host.local_zone);
+    if may_be_english {
+        return english::build(builder, arguments.text("start").is_some(), host.now);
+    }
+    builder.build()
 }
 
 fn document(text: &str) -> Result<Value> {

@@ -21,6 +21,7 @@ import {
 } from "kalends/scheduler";
 import { init } from "kalends/slim";
 import { ManualClock } from "kalends/testing";
+import { fromText } from "kalends/text";
 
 const working: Calendar = new Calendar("weekdays").difference((year) => [`${year}-12-25`]);
 const stored = { cron: "0 17 L * *", reschedule: { skip: "weekends", by: "preceding" } };
@@ -86,3 +87,7 @@ scheduler.runs({ outcome: "success" });
 schedule.next().getTime();
 // @ts-expect-error A calendar's dates are text.
 working.contains(new Date());
+
+fromText("every other Friday", { start: new Date() }) satisfies Schedule;
+// @ts-expect-error The phrase is the source.
+fromText("daily", { cron: "@daily" });
