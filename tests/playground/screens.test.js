@@ -45,7 +45,7 @@ const SCREENS = {
     await press(page, "Options");
     await choosePreset(page, "Weekday mornings");
     await field(page, "Pick").check();
-    //TEMP await page.locator("kalends-schedule [type=checkbox]:checked").first().waitFor();
+    await page.locator("kalends-schedule [type=checkbox]:checked").first().waitFor();
   },
   async year(page) {
     await choosePreset(page, "Payday");

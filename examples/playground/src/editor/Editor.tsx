@@ -91,7 +91,7 @@ function TextEntry(): JSX.Element {
             aria-pressed={field === active}
             onClick={() => select(field)}
           >
-            {field.name}
+            {field.label}
           </button>
         ))}
         <p id="field-help">

@@ -43,7 +43,8 @@ const NOTATION = /[*=]|\s\?|^(@|\w+\(|(begin|dtstart)[:;]|[\d,/H-]+\s+[\d,/H-]+\
 const TIME_OF_DAY = /^\d\d?(:\d\d|(:\d\d)?[ap]m)$/i;
 
 /** It decides whose error is shown for text that is in no notation: the English reader's, or the notation's. */
-const looksEnglish = (text: string): boolean => TIME_OF_DAY.test(text) || (/\p{L}/u.test(text) && !NOTATION.test(text));
+const looksEnglish = (text: string): boolean =>
+  TIME_OF_DAY.test(text) || (/\p{L}/u.test(text) && !NOTATION.test(text));
 
 function readText(text: string, dialect: Dialect): Input {
   const { form, error } = inspect(text);
@@ -132,7 +133,7 @@ function fieldsOf(
   const [key, value] = (property.type === "property" && property.children) || [];
   const help = KEY_HELP.get(key?.value);
   if (!key || !value || !help) return [];
-  const keyField = { name: key.value, span: spanOf(key), help };
+  const keyField = { name: key.value, label: key.value, span: spanOf(key), help, values: null };
   if (value.type !== "string" || !["cron", "rrule"].includes(key.value)) return [keyField];
   const dialect = findNodeAtLocation(property.parent as Node, ["dialect"])?.value ?? pickedDialect;
   const { fields } = inspect(value.value, key.value === "cron" ? { dialect, locale } : { locale });

@@ -85,7 +85,9 @@ function JobForm(): JSX.Element {
 
 function Outcome({ story }: { story: Story }): JSX.Element {
   const succeeded = story.fates.filter(({ entries }) => entries.at(-1)?.outcome === "succeeded");
-  const isUnfinished = story.fates.some(({ entries }) => (entries.at(-1)?.outcome ?? "running") === "running");
+  const isUnfinished = story.fates.some(
+    ({ entries }) => (entries.at(-1)?.outcome ?? "running") === "running",
+  );
   return (
     <>
       <section class="card" aria-label="Simulation">
