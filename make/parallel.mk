@@ -7,14 +7,14 @@ MAKEFLAGS += --jobs --output-sync=target
 # Cargo would look in these for a job server that it has not been given.
 unexport MAKEFLAGS MFLAGS
 
-WASMS := wasm-full wasm-fast wasm-preview wasm-cli wasm-text
+WASMS := wasm-full wasm-fast wasm-preview wasm-cli wasm-cron wasm-text
 .PHONY: $(WASMS) prepared
 
 # Cargo locks each profile apart. `js` then finds them all up to date.
 $(WASMS): $(NODE_MODULES)
 	node npm/build/one-wasm.js $@
 
-wasm-text: | wasm-preview
+wasm-cron wasm-text: | wasm-preview
 
 ifeq ($(KALENDS_WASM)$(KALENDS_BUILD),)
 js: $(WASMS)

@@ -67,5 +67,5 @@ pub fn release(id: usize) {
 
 #[wasm_bindgen]
 pub fn equal(left: &Handle, right: &Handle) -> bool {
-    left.value() == right.value()
+    crate::reach::equal(&left.value(), &right.value())
 }

@@ -6,10 +6,9 @@ use kalends::{Builder, Hours, Limits, Time, Value, column};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
-use crate::code_calendar;
 use crate::handle::Handle;
-use crate::host;
 use crate::output::Answer;
+use crate::{host, reach};
 
 /// `Number.MAX_SAFE_INTEGER`. Beyond it a number is a float, and only a bigint is an integer.
 pub const MAX_SAFE: u64 = (1 << 53) - 1;
@@ -79,7 +78,7 @@ fn from_tagged(tagged: &Tagged) -> Answer<Value> {
         }
         kind::INSTANT => Value::Time(to_time(&value)?),
         kind::HELD => value.unchecked_ref::<Handle>().value(),
-        kind::CODE => Value::Calendar(code_calendar::from_function(value)),
+        kind::CODE => reach::to_calendar(value)?,
         #[cfg(feature = "engine")]
         kind::BIGINT => Value::Integer(i64::try_from(value).expect("capture.ts checks the range")),
         _ => unreachable!("capture.ts makes no other kind"),

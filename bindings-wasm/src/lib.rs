@@ -15,8 +15,10 @@ mod locale;
 #[cfg(target_family = "wasm")]
 mod memory;
 mod output;
+mod reach;
 mod schedule;
 mod series;
+mod words;
 mod zone;
 
 /// Without this a panic shows only as "unreachable".

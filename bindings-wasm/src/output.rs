@@ -1,6 +1,5 @@
 //! Core values and errors to JavaScript values.
 
-use std::error::Error as _;
 use std::ops::Range;
 
 use kalends::chrono::NaiveDate;
@@ -8,9 +7,8 @@ use kalends::{Error, Time, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::{Array, Date, from_entries};
-use crate::code_calendar::{self, Thrown};
 use crate::handle::Handle;
-use crate::host;
+use crate::{host, reach};
 
 /// The result of an exported function: an `Err` is thrown as a `KalendsError`.
 pub type Answer<T> = Result<T, Failure>;
@@ -42,8 +40,6 @@ pub fn or_failed(result: kalends::Result<f64>) -> f64 {
 /// Makes a `KalendsError`.
 #[cold]
 pub fn from_error(error: &Error) -> JsValue {
-    let thrown = std::iter::successors(error.source(), |&source| source.source())
-        .find_map(|source| source.downcast_ref::<Thrown>());
     host::create_error(object([
         ("code", error.code().as_str().into()),
         ("message", error.message().into()),
@@ -53,7 +49,7 @@ pub fn from_error(error: &Error) -> JsValue {
         ("span", error.span_utf16().map(from_span).into()),
         ("params", from_value(&Value::Map(error.params()))),
         ("wording", error.wording().into()),
-        ("cause", thrown.map(|thrown| thrown.value.clone()).into()),
+        ("cause", reach::cause(error).into()),
     ]))
 }
 
@@ -71,7 +67,6 @@ pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsVa
 }
 
 /// Apart from [`object`], which is compiled once for each number of entries.
-#[inline(never)]
 fn push_entry(list: &Array, key: &str, value: JsValue) {
     list.push(&Array::of2(&key.into(), &value));
 }
@@ -99,12 +94,7 @@ pub fn from_value(value: &Value) -> JsValue {
         Value::List(items) => items.iter().map(from_value).collect::<Array>().into(),
         Value::Map(entries) => object(entries.iter().map(|(key, value)| (key.as_str(), from_value(value)))),
         Value::Time(time) => time.to_string().into(),
-        Value::Schedule(schedule) => from_value(&schedule.to_live_document()),
-        Value::Hours(hours) => from_value(&hours.to_live_document()),
-        Value::Calendar(calendar) => {
-            code_calendar::to_function(calendar).unwrap_or_else(|| from_value(&calendar.to_live_document()))
-        }
-        _ => JsValue::NULL,
+        other => reach::from_compiled(other),
     }
 }
 

@@ -5,13 +5,13 @@ use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
 use crate::handle::{Handle, held_schedule, hold};
-use crate::host;
 use crate::input::{to_time, to_value, with_options};
 use crate::output::{Answer, date, from_date, from_value, nullable, object, or_failed};
+use crate::{host, reach};
 
 #[wasm_bindgen(js_name = scheduleNew)]
 pub fn new(source: &JsValue, keys: &JsValue, limits: &JsValue) -> Answer<usize> {
-    Ok(hold(with_options(Schedule::builder(to_value(source)?), keys, limits)?.build()?))
+    Ok(hold(reach::build(with_options(Schedule::builder(to_value(source)?), keys, limits)?)?))
 }
 
 /// [`new`] for the commonest call, which needs no document to be read across the boundary.
@@ -21,7 +21,7 @@ pub fn from_text(text: String, zone: Option<String>) -> f64 {
     if let Some(zone) = zone {
         builder = builder.timezone(zone);
     }
-    or_failed(builder.build().map(|schedule| hold(schedule) as f64))
+    or_failed(reach::build(builder).map(|schedule| hold(schedule) as f64))
 }
 
 /// The nearest occurrence in one direction, or NaN.
@@ -96,5 +96,5 @@ pub fn zone(schedule: &Handle) -> String {
 
 #[wasm_bindgen(js_name = scheduleDocument)]
 pub fn document(schedule: &Handle) -> Answer<JsValue> {
-    Ok(from_value(&schedule.schedule().to_document()?))
+    Ok(from_value(&reach::document(&schedule.schedule())?))
 }

@@ -118,13 +118,11 @@ impl Error {
     }
 
     #[cold]
-    #[inline(never)]
     pub(crate) fn formatted(code: ErrorCode, message: fmt::Arguments) -> Self {
         Self::new(code, fmt::format(message))
     }
 
     #[cold]
-    #[inline(never)]
     pub(crate) fn meaning(code: ErrorCode, message: Meaning) -> Self {
         let mut error = Self::new(code, message.in_english());
         error.0.meanings[0] = message;
@@ -134,7 +132,6 @@ impl Error {
     /// Adds what to try, in a way that can be translated.
     pub(crate) fn hinting(self, hint: impl Into<Meaning>) -> Self {
         #[cold]
-        #[inline(never)]
         fn add(error: Error, hint: Meaning) -> Error {
             let mut error = error.with_hint(hint.in_english());
             error.0.meanings[1] = hint;
@@ -145,7 +142,6 @@ impl Error {
 
     /// Adds what to try.
     #[cold]
-    #[inline(never)]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         (self.0.hint, self.0.meanings[1]) = (Some(hint.into()), Meaning::default());
         self
@@ -153,7 +149,6 @@ impl Error {
 
     /// Points at a range of bytes in `text`.
     #[cold]
-    #[inline(never)]
     pub fn with_span(mut self, text: &str, bytes: Range<usize>) -> Self {
         self.0.place = text.get(bytes.clone()).map(|_| (text.to_owned(), bytes));
         self
@@ -170,7 +165,6 @@ impl Error {
     }
 
     #[cold]
-    #[inline(never)]
     fn under(mut self, mut path: String) -> Self {
         if let Some(rest) = &self.0.path {
             path.push_str(if rest.starts_with('[') { "" } else { "." });
@@ -201,7 +195,6 @@ impl Error {
 
     /// Points at `part`, a slice of `text`. A span that already points into `part` is kept.
     #[cold]
-    #[inline(never)]
     pub(crate) fn at(self, text: &str, part: &str) -> Self {
         let outer = span_of(text, part);
         let span =

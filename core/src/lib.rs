@@ -61,6 +61,8 @@ pub use explain::{
 pub use hours::Hours;
 pub use language::{Locale, translate_error};
 pub use limits::Limits;
+#[doc(hidden)]
+pub use schedule::cron_only;
 pub use schedule::{Fold, Gap, Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};
 

@@ -12,7 +12,6 @@ pub(crate) fn is_blank(character: char) -> bool {
 
 #[inline]
 pub(crate) fn trim(text: &str) -> &str {
-    #[inline(never)]
     fn trim_blanks(text: &str) -> &str {
         text.trim_matches(is_blank)
     }

@@ -1,8 +1,9 @@
-// TypeScript and glue to the folders of npm/dist, which the "exports" of package.json choose between.
+// TypeScript and glue to the folders of npm/dist.
 
-import { chmodSync, copyFileSync, readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { chmodSync, copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { build } from "rolldown";
+import { FOLDERS } from "./folders.js";
 import { inline } from "./inline.js";
 import { TAGS, writeLocales } from "./locales.js";
 import { root } from "./tools.js";
@@ -11,39 +12,16 @@ const source = join(root, "npm/src");
 export const dist = join(root, "npm/dist");
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-const allEntries = readdirSync(join(source, "entries"))
-  .map((file) => basename(file, ".ts"))
-  .filter((entry) => entry !== "text");
-
-const previewEntries = ["index", "slim"];
-const engineEntries = allEntries.filter((entry) => !previewEntries.includes(entry));
-
-/**
- * The entries of one folder share one copy of the classes and one wasm instance. A folder with `indexFrom`
- * exports that folder's `Schedule` and `Calendar` in place of its own.
- */
-const FOLDERS = [
-  { name: "node", wasm: "fast", loader: "file", entries: previewEntries },
-  { name: "node-full", wasm: "full", loader: "file", entries: engineEntries, indexFrom: "node" },
-  { name: "workerd", wasm: "preview", loader: "workerd", entries: previewEntries },
-  { name: "workerd-full", wasm: "full", loader: "workerd", entries: engineEntries },
-  // Next.js compiles a wasm for its edge runtime only if the import asks for that.
-  { name: "edge", wasm: "preview", loader: "workerd", entries: previewEntries, query: "?module" },
-  { name: "inline", wasm: "fast", loader: "inline", entries: previewEntries },
-  { name: "inline-full", wasm: "full", loader: "inline", entries: engineEntries },
-  { name: "browser", wasm: "preview", loader: "inline", entries: ["index"] },
-  { name: "slim", wasm: "preview", loader: "fetched", entries: ["slim"] },
-];
-
 /** Jest loads CommonJS, and its jsdom environment hides these globals. */
 const NODE_CODECS = { TextDecoder: ["node:util", "TextDecoder"], TextEncoder: ["node:util", "TextEncoder"] };
 
-function options({ glue }, loader, transform) {
+function options(built, loader, transform) {
   const alias = {
-    "#glue": glue,
+    "#files": join(source, "cli/files.ts"),
     "#host": join(source, "host.ts"),
     "#loader": join(source, `loaders/${loader}.ts`),
   };
+  for (const name of built ? ["#glue", "#cli-glue", "#text-glue"] : []) alias[name] = built.glue;
   if (loader !== "workerd") alias["cloudflare:workers"] = join(source, "workers/elsewhere.ts");
   return {
     cwd: root,
@@ -52,6 +30,7 @@ function options({ glue }, loader, transform) {
     platform: loader === "file" ? "node" : "neutral",
     external: [
       /^node:/,
+      /^kalends\/locales\//,
       "@opentelemetry/api",
       "./kalends.wasm",
       ...(loader === "workerd" ? [/^cloudflare:/] : []),
@@ -62,33 +41,36 @@ function options({ glue }, loader, transform) {
   };
 }
 
-function externalIndex(id) {
-  const isIndex = (path, importer) => join(importer, "..", path) === join(source, "entries/index.js");
+function importedFrom(outside, extension) {
+  const files = new Map(
+    Object.entries(outside).map(([module, file]) => [join(source, `${module}.js`), file]),
+  );
   return {
-    name: "external-index",
-    resolveId: (path, importer) => (importer && isIndex(path, importer) ? { id, external: true } : null),
+    name: "outside",
+    resolveId(path, importer) {
+      const file = importer && files.get(join(importer, "..", path));
+      return file ? { id: `${file}.${extension}`, external: true } : null;
+    },
   };
 }
 
-/** The wasm's functions, through its glue alone. */
-async function start(built, common = options(built, "file", {})) {
-  const { output } = await build({ ...common, input: built.glue, write: false });
+/** A wasm's functions, through its glue alone. */
+async function start(built) {
+  const { output } = await build({ ...options(built, "file", {}), input: built.glue, write: false });
   const glue = await import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
   glue.initSync({ module: readFileSync(built.wasm) });
   return glue;
 }
 
-/** @param wasms the files of the `preview`, `fast` and `full` wasm. */
+/** @param wasms the files of each wasm that `FOLDERS` names. */
 export async function bundle(wasms) {
-  const tzdbVersion = (await start(wasms.preview)).tzdbVersion();
-  for (const { name, wasm, loader, entries, indexFrom, query = "" } of FOLDERS) {
-    const built = wasms[wasm];
-    const dir = join(dist, name);
-    const define = {
-      BUILT_TZDB_VERSION: JSON.stringify(tzdbVersion),
-      BUILT_LOCALES: JSON.stringify(TAGS.join(", ")),
-      BUILT_VERSION: JSON.stringify(version),
-    };
+  const constants = {
+    BUILT_TZDB_VERSION: JSON.stringify((await start(wasms.preview)).tzdbVersion()),
+    BUILT_LOCALES: JSON.stringify(TAGS.join(", ")),
+    BUILT_VERSION: JSON.stringify(version),
+  };
+  for (const { name, wasm, loader, entries, outside = {}, query = "" } of FOLDERS) {
+    const [built, dir, define] = [wasms[wasm], join(dist, name), { ...constants }];
     if (loader === "inline") define.INLINE_WASM = JSON.stringify(inline(readFileSync(built.wasm)));
 
     for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {
@@ -96,58 +78,31 @@ export async function bundle(wasms) {
       await build({
         ...options(built, loader, { define, inject: format === "cjs" ? NODE_CODECS : {} }),
         input: entries.map((entry) => join(source, `entries/${entry}.ts`)),
-        plugins: indexFrom ? [externalIndex(`../${indexFrom}/index.${extension}`)] : [],
+        plugins: [importedFrom(outside, extension)],
         output: {
           dir,
           format,
           comments: { jsdoc: false },
           entryFileNames: `[name].${extension}`,
-          paths: { "./kalends.wasm": `./kalends.wasm${query}` },
           chunkFileNames: `shared-[hash].${extension}`,
+          // A page with no bundler cannot import a package by its name.
+          paths: (id) => (id === "./kalends.wasm" ? id + query : id.replace(/^kalends(.*)/, "../..$1.js")),
         },
       });
     }
-    if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));
-  }
-}
-
-/** `kalends/text`, in a folder below each copy of `Schedule`, so that it builds that very class. */
-export async function bundleText(built) {
-  for (const { name, loader: own, entries } of FOLDERS) {
-    const parent = ["index", "slim"].find((entry) => entries.includes(entry));
-    if (!parent) continue;
-    // It has no `init` of its own to fetch a wasm with.
-    const loader = own === "fetched" ? "inline" : own;
-    const dir = join(dist, name, "text");
-    const define =
-      loader === "inline" ? { INLINE_WASM: JSON.stringify(inline(readFileSync(built.wasm))) } : {};
-    for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {
-      const extension = format === "cjs" ? "cjs" : "js";
-      const common = options(built, loader, { define, inject: format === "cjs" ? NODE_CODECS : {} });
-      await build({
-        ...common,
-        resolve: { alias: { ...common.resolve.alias, "#text-glue": built.glue } },
-        input: join(source, "entries/text.ts"),
-        plugins: [externalIndex(`../${parent}.${extension}`)],
-        output: { dir, format, comments: { jsdoc: false }, entryFileNames: `[name].${extension}` },
-      });
-    }
-    if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));
+    if (built && loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));
   }
 }
 
 /** `npx kalends`, which shares no file with the library, and the packs that its wasm holds. */
 export async function bundleCommand(built) {
   const dir = join(dist, "cli");
-  const common = options(built, "file", {});
-  const alias = { ...common.resolve.alias, "#cli-glue": built.glue, "#files": join(source, "cli/files.ts") };
   await build({
-    ...common,
-    resolve: { alias },
+    ...options(built, "file", {}),
     input: join(source, "cli/main.ts"),
     output: { dir, comments: { jsdoc: false } },
   });
   chmodSync(join(dir, "main.js"), 0o755);
-  writeLocales((await start(built, { ...common, resolve: { alias } })).localePacks(), join(dist, "locales"));
+  writeLocales((await start(built)).localePacks(), join(dist, "locales"));
   copyFileSync(built.wasm, join(dir, "kalends.wasm"));
 }

@@ -1,12 +1,12 @@
 // Builds the npm package in npm/dist.
 // With KALENDS_BUILD=dev it is quick: one unoptimised full wasm, with panic messages, serves every entry.
 // With KALENDS_WASM naming a folder such as build/wasm/wasm-dev, that wasm does, and Rust is not needed.
-// The command line and kalends/text have wasms of their own in either case: with KALENDS_WASM, in wasm-cli and
-// wasm-text beside that folder.
+// The command line, kalends/cron and kalends/text have wasms of their own in either case: with KALENDS_WASM, in
+// wasm-cli, wasm-cron and wasm-text beside that folder.
 
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bundle, bundleCommand, bundleText, dist } from "./bundle.js";
+import { bundle, bundleCommand, dist } from "./bundle.js";
 import { root, runInstalled } from "./tools.js";
 import { buildWasm, wasmFiles } from "./wasm.js";
 
@@ -14,13 +14,12 @@ const { KALENDS_BUILD, KALENDS_WASM } = process.env;
 const quick = KALENDS_BUILD === "dev";
 const full = wasmFiles(KALENDS_WASM || buildWasm(quick ? "wasm-dev" : "wasm-full"));
 const withoutEngine = (profile) => (quick || KALENDS_WASM ? full : wasmFiles(buildWasm(profile)));
-const wasms = { full, fast: withoutEngine("wasm-fast"), preview: withoutEngine("wasm-preview") };
+const [fast, preview] = ["wasm-fast", "wasm-preview"].map(withoutEngine);
 const apart = (name) => wasmFiles(KALENDS_WASM ? join(KALENDS_WASM, "..", name) : buildWasm(name));
-const [cli, text] = ["wasm-cli", "wasm-text"].map(apart);
+const [cli, cron, text] = ["wasm-cli", "wasm-cron", "wasm-text"].map(apart);
 
 rmSync(dist, { recursive: true, force: true });
-await bundle(wasms);
-await bundleText(text);
+await bundle({ full, fast, preview, cron, text });
 await bundleCommand(cli);
 
 cpSync(join(root, "core/schema.json"), join(dist, "schema.json"));

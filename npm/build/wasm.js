@@ -37,12 +37,18 @@ const PROFILES = {
     optimise: ["--strip-debug"],
   },
   "wasm-dev": { compile: compileWithEngine },
-  // It links the core as the preview has compiled it, and so takes only seconds.
+  // These link the core as the preview has compiled it, and so take only seconds.
+  "wasm-cron": {
+    crate: "kalends-wasm-cron",
+    profile: "wasm-preview",
+    compile: compileSmall,
+    optimise: SHRINK_MORE,
+  },
   "wasm-text": {
     crate: "kalends-wasm-text",
     profile: "wasm-preview",
     compile: compileSmall,
-    optimise: ["-Oz", "--strip-target-features"],
+    optimise: SHRINK,
   },
 };
 

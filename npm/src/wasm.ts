@@ -16,8 +16,17 @@ function start(): typeof glue {
     throw explain(error);
   }
   // A copy has plain properties where a bundled namespace has getters.
-  started = { ...glue };
+  const functions = { ...glue };
+  started = "lacks" in functions ? refusingOthers(functions, functions.lacks as () => Error) : functions;
   return started;
+}
+
+/** The wasm of `kalends/cron` has only some of the functions, and an error for the others. */
+function refusingOthers(functions: typeof glue, lacks: () => Error): typeof glue {
+  const get = () => {
+    throw lacks();
+  };
+  return Object.setPrototypeOf(functions, new Proxy({}, { get }));
 }
 
 /** Starts the wasm, after fetching it if this build does not carry its own. */

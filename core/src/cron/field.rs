@@ -23,7 +23,6 @@ impl Unit {
     }
 
     /// Its name in any language.
-    #[inline(never)]
     pub(crate) fn label(self) -> Meaning {
         key::FIELDS[self as usize].into()
     }

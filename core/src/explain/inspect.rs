@@ -90,7 +90,6 @@ struct Reader<'a> {
 
 /// Each method returns the name of the form that it read.
 impl Reader<'_> {
-    #[inline(never)]
     fn push(
         &mut self,
         name: &'static str,
@@ -103,7 +102,6 @@ impl Reader<'_> {
         self.fields.push(InspectedField { name, label, span: span_of(self.text, text), help, values });
     }
 
-    #[inline(never)]
     fn add(&mut self, part: Part, text: &str, help: Meaning) -> &'static str {
         let name = ["time", "duration", "zone", "macro", "count", "start", "end"][part as usize];
         self.push(name, key::LABELS[part as usize].into(), text, help, None);

@@ -12,9 +12,11 @@ mod reason;
 mod words;
 
 pub use convert::Conversion;
+pub(crate) use describe::describe_expression;
 pub use describe::{DescribeOptions, HourCycle};
 pub use inspect::{InspectedField, Inspection, inspect, inspect_in};
 pub use lint::Warning;
+pub(crate) use lint::lint_expression;
 pub use reason::Explanation;
 
 use crate::cron::Dialect;

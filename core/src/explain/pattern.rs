@@ -244,7 +244,6 @@ fn ordinals(from_start: u32, from_end: u32) -> Vec<i64> {
     in_order(&bits(from_start.into()).map(|bit| bit + 1).chain(last_first).collect::<Vec<_>>())
 }
 
-#[inline(never)]
 fn in_order(ordinals: &[i32]) -> Vec<i64> {
     let mut ordered = sorted(ordinals.iter().map(|ordinal| i64::from(*ordinal as u32)).collect());
     ordered.iter_mut().for_each(|ordinal| *ordinal = i64::from(*ordinal as i32));

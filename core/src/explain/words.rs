@@ -15,7 +15,6 @@ pub(super) struct Words(Box<String>);
 macro_rules! words_from {
     ($($source:ty => $convert:expr,)+) => {$(
         impl From<$source> for Words {
-            #[inline(never)]
             fn from(source: $source) -> Self {
                 Self(Box::new($convert(source)))
             }
@@ -33,14 +32,12 @@ words_from! {
 }
 
 impl From<Words> for Meaning {
-    #[inline(never)]
     fn from(words: Words) -> Self {
         String::from(words).into()
     }
 }
 
 impl From<Words> for String {
-    #[inline(never)]
     fn from(words: Words) -> Self {
         *words.0
     }
@@ -55,7 +52,6 @@ impl Deref for Words {
 }
 
 impl Words {
-    #[inline(never)]
     fn append(&mut self, more: Self) {
         self.0.push_str(&more);
     }
@@ -90,17 +86,14 @@ macro_rules! say {
 }
 pub(super) use say;
 
-#[inline(never)]
 pub(super) fn fill_one(template: &str, only: Words) -> Words {
     fill(template, &[only])
 }
 
-#[inline(never)]
 pub(super) fn fill_two(template: &str, first: Words, second: Words) -> Words {
     fill(template, &[first, second])
 }
 
-#[inline(never)]
 pub(super) fn fill(template: &str, parts: &[Words]) -> Words {
     let mut text = Words::default();
     let mut rest = template;
@@ -122,13 +115,11 @@ pub(super) fn iso_date(wall: i64) -> Words {
 }
 
 /// A wall time's time of day, on the 24-hour clock.
-#[inline(never)]
 pub(super) fn time_of_day(wall: i64) -> Words {
     write_time_of_day(wall).into()
 }
 
 /// Items with `between` between them, and `before_last` before the last.
-#[inline(never)]
 pub(super) fn join(items: &[Words], between: &str, before_last: &str) -> Words {
     let mut text = Words::default();
     for (index, item) in items.iter().enumerate() {
@@ -144,7 +135,6 @@ pub(super) fn join(items: &[Words], between: &str, before_last: &str) -> Words {
 pub(super) type Namer<'a> = &'a dyn Fn(i64) -> Words;
 
 /// Each value's name. A run of at least `shortest` values is one item, made by the template `range`.
-#[inline(never)]
 pub(super) fn ranges(values: &[i64], shortest: usize, range: &str, name: Namer) -> Vec<Words> {
     let mut items = Vec::new();
     for run in runs(values) {
@@ -163,7 +153,6 @@ pub(super) fn names(values: &[i64], name: Namer) -> Vec<Words> {
 }
 
 /// What `name` makes of each index below `count`.
-#[inline(never)]
 pub(super) fn each(count: usize, name: &dyn Fn(usize) -> Words) -> Vec<Words> {
     (0..count).map(name).collect()
 }
@@ -174,7 +163,6 @@ pub(super) fn runs(values: &[i64]) -> impl Iterator<Item = &[i64]> {
 }
 
 /// The positions of a mask's bits.
-#[inline(never)]
 pub(super) fn values(mask: u64) -> Vec<i64> {
     bits(mask).map(i64::from).collect()
 }

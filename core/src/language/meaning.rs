@@ -34,28 +34,24 @@ macro_rules! mean {
 }
 pub(crate) use mean;
 
-#[inline(never)]
 fn message(key: &'static str, parts: Vec<Meaning>) -> Meaning {
     let digit = |index: usize| usize::from(key.as_bytes()[index] - b' ');
     Node::Message { number: digit(0) * BASE + digit(1), english: &key[2..], parts }.into()
 }
 
 impl Key<1> {
-    #[inline(never)]
     pub(crate) fn of_one(self, only: Meaning) -> Meaning {
         message(self.0, vec![only])
     }
 }
 
 impl Key<2> {
-    #[inline(never)]
     pub(crate) fn of_two(self, first: Meaning, second: Meaning) -> Meaning {
         message(self.0, vec![first, second])
     }
 }
 
 impl<const N: usize> Key<N> {
-    #[inline(never)]
     pub(crate) fn of(self, parts: [Meaning; N]) -> Meaning {
         message(self.0, parts.into())
     }
@@ -63,20 +59,17 @@ impl<const N: usize> Key<N> {
 
 impl Joiner {
     /// The items that say something. One alone is itself.
-    #[inline(never)]
     pub(crate) fn join(self, mut items: Vec<Meaning>) -> Meaning {
         items.retain(|item| !item.is_empty());
         if items.len() > 1 { message(self.0, items) } else { items.pop().unwrap_or_default() }
     }
 
     /// What `name` makes of each index below `count`.
-    #[inline(never)]
     pub(crate) fn each(self, count: usize, name: &dyn Fn(usize) -> Meaning) -> Meaning {
         self.join((0..count).map(name).collect())
     }
 
     /// Two items, either of which may say nothing.
-    #[inline(never)]
     pub(crate) fn pair(self, first: Meaning, second: Meaning) -> Meaning {
         self.join(vec![first, second])
     }
@@ -88,7 +81,6 @@ impl Meaning {
     }
 
     /// Users' text for an error message, cut short if it is long.
-    #[inline(never)]
     pub(crate) fn excerpt(text: &str) -> Self {
         match text.char_indices().nth(60) {
             Some((cut, _)) => [&text[..cut], "…"].concat().into(),
@@ -97,7 +89,6 @@ impl Meaning {
     }
 
     /// A number as the user wrote it, which stays text if it is too long to hold.
-    #[inline(never)]
     pub(crate) fn numeral(text: &str) -> Self {
         let (sign, size) = text.strip_prefix('-').map_or((1, text), |size| (-1, size));
         digits(size)
@@ -119,7 +110,6 @@ impl fmt::Debug for Meaning {
 macro_rules! meaning_from {
     ($($source:ty => $convert:expr,)+) => {$(
         impl From<$source> for Meaning {
-            #[inline(never)]
             fn from(source: $source) -> Self {
                 $convert(source)
             }

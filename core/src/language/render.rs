@@ -14,7 +14,6 @@ const LAST: Forms = 1 << 10;
 const PAD: Forms = 1 << 11;
 
 impl Locale {
-    #[inline(never)]
     pub(crate) fn render(self, meaning: &Meaning) -> String {
         let mut renderer = Renderer { lines: self.0, out: String::with_capacity(96) };
         renderer.say(meaning, 0);

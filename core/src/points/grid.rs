@@ -174,7 +174,6 @@ impl<P: Pattern> Grid<P> {
         Some(start_of(day) + i64::from(time))
     }
 
-    #[inline(never)]
     fn first_by_month(&self, from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
         let Some(span) = Span::new(from, to) else { return Ok(None) };
         let mut month = Month::of(span.first_day);
@@ -243,7 +242,6 @@ fn shape_of(
     shape.add(&numbers)
 }
 
-#[inline(never)]
 fn last(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<Option<i64>> {
     let mut month = Month::of(span.end_day - 1);
     let mut months_seen = 0;
@@ -262,7 +260,6 @@ fn last(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<Option
     }
 }
 
-#[inline(never)]
 fn count(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<u64> {
     let per_day = pattern.same_every_day().then(|| u64::from(pattern.count_before(span.first_day, MIDNIGHT)));
     let mut total = 0;
@@ -284,7 +281,6 @@ fn count(pattern: &dyn Pattern, span: Span, budget: &mut Budget) -> Result<u64> 
     Ok(total)
 }
 
-#[inline(never)]
 fn list(
     pattern: &dyn Pattern,
     span: Span,

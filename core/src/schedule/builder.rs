@@ -7,8 +7,9 @@ use super::{Inner, Kept, Schedule, Source, Written, spacing, write};
 use crate::calendar::Scope;
 use crate::document::{measure_entries, merge, resolve_local_zone};
 use crate::error::Result;
+use crate::points::Set;
 use crate::rrule::Recurrence;
-use crate::{Builder, Limits, Value};
+use crate::{Builder, Limits, Value, Zone};
 
 /// A schedule in the making: see [`Schedule::builder`].
 pub type ScheduleBuilder = Builder<Schedule>;
@@ -33,34 +34,44 @@ impl Schedule {
     }
 }
 
+/// A builder's source and keys as one document, which is within the limits.
+pub(super) struct Prepared {
+    pub written: Written,
+    pub limits: Limits,
+    pub size: usize,
+}
+
+impl Prepared {
+    /// As a schedule of one source, with no calendars or exceptions.
+    pub(super) fn into_plain(self, instants: Set, zone: Zone) -> Inner {
+        Inner {
+            instants,
+            zone,
+            range: zone.range(),
+            is_plain: true,
+            has_moves: false,
+            is_all_day: false,
+            limits: (self.limits != Limits::DEFAULT).then(|| Box::new(self.limits)),
+            written: Kept::Whole(self.written),
+            document_size: self.size,
+            lapses: OnceLock::new(),
+            extents: OnceLock::new(),
+        }
+    }
+}
+
 impl ScheduleBuilder {
     /// Reads and compiles the schedule.
     ///
     /// # Errors
     /// What cannot be read, with a span in the text or a path in the document.
-    pub fn build(mut self) -> Result<Schedule> {
-        let mut limits = self.limits.unwrap_or(Limits::DEFAULT);
-        let mut written = match self.source {
-            Value::Schedule(schedule) if self.keys.is_empty() && self.limits.is_none() => {
-                return Ok(schedule);
-            }
-            Value::Schedule(schedule) => {
-                limits = self.limits.unwrap_or(schedule.limits());
-                schedule.written_for(&mut self.keys)?
-            }
-            Value::Text(text) => Written { text: Some(text), keys: Vec::new() },
-            Value::Map(keys) => Written { text: None, keys },
-            time @ Value::Time(_) => Written { text: None, keys: vec![("at".to_owned(), time)] },
-            other => return Err(other.expected("a schedule, as text or an object")),
-        };
-        let mut document_size = written.text.as_ref().map_or(0, String::len);
-        measure_entries(&written.keys, &limits, 0, &mut document_size)?;
-        measure_entries(&self.keys, &limits, 0, &mut document_size)?;
-        limits.check_document_size(document_size)?;
-        merge(&mut written.keys, self.keys);
-        resolve_local_zone(&mut written.keys, self.local_zone)?;
-
-        let spec = Spec::read_written(&written, &Scope::root(&limits))?;
+    pub fn build(self) -> Result<Schedule> {
+        if let (Value::Schedule(schedule), [], None) = (&self.source, &self.keys[..], self.limits) {
+            return Ok(schedule.clone());
+        }
+        let mut prepared = self.prepare(Schedule::written_for)?;
+        let limits = prepared.limits;
+        let spec = Spec::read_written(&prepared.written, &Scope::root(&limits))?;
         spacing::check(&spec, &limits)?;
         let (instants, zone, is_plain, has_moves) =
             (spec.compile(&limits)?, spec.zone, spec.is_plain(), spec.has_moves());
@@ -69,21 +80,38 @@ impl ScheduleBuilder {
         drop(spec);
         if is_zoned_by_origin {
             // So that the zone outlives a new `start`, as it does in the stored document.
-            merge(&mut written.keys, vec![("timezone".to_owned(), zone.into())]);
+            merge(&mut prepared.written.keys, vec![("timezone".to_owned(), zone.into())]);
         }
-        let limits = (limits != Limits::DEFAULT).then(|| Box::new(limits));
         Ok(Schedule(Arc::new(Inner {
-            instants,
-            zone,
-            range: zone.range(),
             is_plain,
             has_moves,
             is_all_day,
-            limits,
-            written: Kept::Whole(written),
-            document_size,
-            lapses: OnceLock::new(),
-            extents: OnceLock::new(),
+            ..prepared.into_plain(instants, zone)
         })))
+    }
+
+    /// `written_for` gives what the keys are joined to, where the source is another schedule.
+    pub(super) fn prepare(
+        mut self,
+        written_for: impl FnOnce(&Schedule, &mut [(String, Value)]) -> Result<Written>,
+    ) -> Result<Prepared> {
+        let mut limits = self.limits.unwrap_or(Limits::DEFAULT);
+        let mut written = match self.source {
+            Value::Schedule(schedule) => {
+                limits = self.limits.unwrap_or(schedule.limits());
+                written_for(&schedule, &mut self.keys)?
+            }
+            Value::Text(text) => Written { text: Some(text), keys: Vec::new() },
+            Value::Map(keys) => Written { text: None, keys },
+            time @ Value::Time(_) => Written { text: None, keys: vec![("at".to_owned(), time)] },
+            other => return Err(other.expected("a schedule, as text or an object")),
+        };
+        let mut size = written.text.as_ref().map_or(0, String::len);
+        measure_entries(&written.keys, &limits, 0, &mut size)?;
+        measure_entries(&self.keys, &limits, 0, &mut size)?;
+        limits.check_document_size(size)?;
+        merge(&mut written.keys, self.keys);
+        resolve_local_zone(&mut written.keys, self.local_zone)?;
+        Ok(Prepared { written, limits, size })
     }
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod compile;
+pub mod cron_only;
 mod edit;
 mod extents;
 mod form;

@@ -4,6 +4,7 @@ use super::form::{self, Form};
 use super::origin::OriginZone;
 use super::repeating::read_repeating;
 use super::spec::{Place, Spec};
+use crate::Limits;
 use crate::calendar::Scope;
 use crate::cron::{self, Cron, Dialect, Expression};
 use crate::document::{Fields, Value};
@@ -51,39 +52,11 @@ pub(super) fn read_source<'a>(
 ) -> Result<(Source<'a>, Implied)> {
     let zone = inner.inherited_zone.unwrap_or(Zone::UTC);
     let zone_key = fields.get("timezone").and(inner.inherited_zone);
-    let key = fields
-        .one_of(&SOURCES)
-        .map_err(|error| error.with_hint("to run on both, list them under \"union\""))?;
-    let form = match (text, key) {
-        (Some(text), None) => Some(form::recognise(text)),
-        (None, Some("cron")) => Some(Form::Cron),
-        (None, Some(_)) => None,
-        (Some(_), Some(key)) => {
-            return Err(
-                error!(Invalid, "\"{key}\" cannot stand beside a schedule given as text").under_key(key)
-            );
-        }
-        (None, None) => {
-            return Err(error!(Invalid, "the schedule does not say when to run")
-                .with_hint(format!("give one of: {}", SOURCES.join(", "))));
-        }
-    };
-    if form != Some(Form::Cron) {
-        ["dialect", "seed"].iter().try_for_each(|key| fields.only_with(key, "cron expressions"))?;
-    }
+    let (key, form) = locate(text, fields)?;
     let dialect = fields.read("dialect", Dialect::from_value)?;
     let seed = fields.read("seed", Value::text)?;
     let read_text = |form: Form, text: &'a str| match form {
-        Form::Cron => {
-            scope.limits.check_expression(text)?;
-            let (expression, zone) = cron::parse(text, dialect, seed)?;
-            let source = match expression {
-                Expression::Fields(cron) => Source::Cron(cron),
-                Expression::Every(duration) => Source::Every(duration),
-                Expression::At(time) => Source::At(vec![time.storable()?]),
-            };
-            Ok((source, Implied { zone, ..Implied::default() }))
-        }
+        Form::Cron => read_cron(text, dialect, seed, scope.limits),
         Form::Rule => Recurrence::parse(text, zone_key, scope.limits).map(of_rule),
         Form::RepeatingInterval => read_repeating(text, inner.inherited_zone),
         Form::Time => read_times(&text.into(), zone, inner),
@@ -108,6 +81,47 @@ pub(super) fn read_source<'a>(
         };
         Ok((source, Implied::default()))
     })
+}
+
+/// The source's key, if it is not given as text, and the form of its text, if the key does not say that.
+pub(super) fn locate(text: Option<&str>, fields: Fields) -> Result<(Option<&'static str>, Option<Form>)> {
+    let key = fields
+        .one_of(&SOURCES)
+        .map_err(|error| error.with_hint("to run on both, list them under \"union\""))?;
+    let form = match (text, key) {
+        (Some(text), None) => Some(form::recognise(text)),
+        (None, Some("cron")) => Some(Form::Cron),
+        (None, Some(_)) => None,
+        (Some(_), Some(key)) => {
+            return Err(
+                error!(Invalid, "\"{key}\" cannot stand beside a schedule given as text").under_key(key)
+            );
+        }
+        (None, None) => {
+            return Err(error!(Invalid, "the schedule does not say when to run")
+                .with_hint(format!("give one of: {}", SOURCES.join(", "))));
+        }
+    };
+    if form != Some(Form::Cron) {
+        ["dialect", "seed"].iter().try_for_each(|key| fields.only_with(key, "cron expressions"))?;
+    }
+    Ok((key, form))
+}
+
+pub(super) fn read_cron<'a>(
+    text: &'a str,
+    dialect: Option<Dialect>,
+    seed: Option<&'a str>,
+    limits: &Limits,
+) -> Result<(Source<'a>, Implied)> {
+    limits.check_expression(text)?;
+    let (expression, zone) = cron::parse(text, dialect, seed)?;
+    let source = match expression {
+        Expression::Fields(cron) => Source::Cron(cron),
+        Expression::Every(duration) => Source::Every(duration),
+        Expression::At(time) => Source::At(vec![time.storable()?]),
+    };
+    Ok((source, Implied { zone, ..Implied::default() }))
 }
 
 fn of_rule(recurrence: Recurrence) -> (Source<'static>, Implied) {

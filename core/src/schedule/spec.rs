@@ -101,7 +101,7 @@ impl<'a> Spec<'a> {
         }
     }
 
-    fn bare(source: Source<'a>, fields: Fields<'a>, zone: Zone) -> Self {
+    pub(super) fn bare(source: Source<'a>, fields: Fields<'a>, zone: Zone) -> Self {
         Self {
             source,
             text: None,
@@ -186,12 +186,7 @@ impl<'a> Spec<'a> {
         self.calendar = fields.read("calendar", |calendar| scope.calendar(calendar, inner.depth))?;
         self.reschedule =
             fields.read("reschedule", |reschedule| scope.reschedule(reschedule, inner.depth))?;
-        fields.read("dst", |dst| {
-            let dst = Fields::new(dst, &["gap", "fold"])?;
-            self.gap = dst.read("gap", |gap| Ok(GAPS.1[gap.choice("a policy for gaps", &GAPS.0)?]))?;
-            self.fold = dst.read("fold", |fold| Ok(FOLDS.1[fold.choice("a policy for folds", &FOLDS.0)?]))?;
-            Ok(())
-        })?;
+        fields.read("dst", |dst| self.read_dst(dst))?;
         self.offset = fields.read("offset", Shift::from_value)?.filter(|offset| !offset.size.is_zero());
         self.during =
             fields.read("during", |hours| HoursSpec::read_nested(hours, scope, inner.depth, self.zone))?;
@@ -201,6 +196,13 @@ impl<'a> Spec<'a> {
         self.except = except.unwrap_or_default();
         self.overrides = fields.read("overrides", |all| read_overrides(all, self.zone))?.unwrap_or_default();
         self.read_bounds()
+    }
+
+    pub(super) fn read_dst(&mut self, dst: &Value) -> Result<()> {
+        let dst = Fields::new(dst, &["gap", "fold"])?;
+        self.gap = dst.read("gap", |gap| Ok(GAPS.1[gap.choice("a policy for gaps", &GAPS.0)?]))?;
+        self.fold = dst.read("fold", |fold| Ok(FOLDS.1[fold.choice("a policy for folds", &FOLDS.0)?]))?;
+        Ok(())
     }
 
     fn read_anchor(&self, value: &Value) -> Result<Time> {

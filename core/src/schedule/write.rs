@@ -1,7 +1,7 @@
 //! Schedule documents as they are stored and compared.
 
 use super::source::Source;
-use super::spec::{FOLDS, GAPS, Spec};
+use super::spec::{FOLDS, GAPS, KEYS, Spec};
 use crate::calendar;
 use crate::cron::Dialect;
 use crate::document::Value;
@@ -13,24 +13,15 @@ pub(super) fn document(spec: &Spec) -> Value {
     Value::Map(keys(spec))
 }
 
-pub(super) fn keys(spec: &Spec) -> Vec<(String, Value)> {
-    let mut keys: Vec<(String, Value)> = Vec::new();
+type Entries = Vec<(String, Value)>;
+
+pub(super) fn keys(spec: &Spec) -> Entries {
+    let mut keys = expression_keys(spec);
     let mut put = |key: &str, value: Option<Value>| keys.extend(value.map(|value| (key.to_owned(), value)));
     let list = |specs: &[Spec]| Value::List(specs.iter().map(document).collect());
-    let text = |value: &dyn std::fmt::Display| Value::Text(value.to_string());
     match &spec.source {
-        Source::Cron(cron) => {
-            put("cron", Some(cron.canonical_text().into()));
-            put("dialect", (cron.dialect != Dialect::Unix).then(|| cron.dialect.name().into()));
-            put("seed", cron.seed.map(Value::from));
-        }
+        Source::Cron(_) | Source::Every(_) | Source::At(_) => {}
         Source::Rule(recurrence) => put("rrule", Some(recurrence.canonical_text().into())),
-        Source::Every(every) => put("every", Some(text(every))),
-        Source::At(times) => {
-            let ranges = spec.ranges.iter().map(|range| write_days(*range).into());
-            let mut items: Vec<Value> = times.iter().map(|time| text(time)).chain(ranges).collect();
-            put("at", if items.len() == 1 { items.pop() } else { Some(Value::List(items)) });
-        }
         Source::Times(times) => {
             put("times", Some(Value::list(sorted(times.clone()).into_iter().map(write_time_of_day))))
         }
@@ -38,16 +29,10 @@ pub(super) fn keys(spec: &Spec) -> Vec<(String, Value)> {
         Source::Edges(hours, side) => put(side.key(), Some(hours.document())),
     }
     put("anchor", spec.anchor.map(|anchor| text(&anchor)));
-    put("timezone", spec.named_zone.map(|zone| text(&zone)));
     let calendars = spec.fields.get("calendars").map(calendar::canonical);
     put("calendars", calendars.filter(|names| !matches!(names, Value::Map(names) if names.is_empty())));
     put("calendar", spec.fields.get("calendar").map(calendar::canonical));
     put("reschedule", spec.fields.get("reschedule").map(calendar::canonical));
-
-    let gap = GAPS.1.iter().position(|gap| Some(*gap) == spec.gap).map(|index| ("gap", GAPS.0[index].into()));
-    let fold =
-        FOLDS.1.iter().position(|fold| Some(*fold) == spec.fold).map(|index| ("fold", FOLDS.0[index].into()));
-    put("dst", (gap.is_some() || fold.is_some()).then(|| Value::map(gap.into_iter().chain(fold))));
     put("offset", spec.offset.map(|offset| text(&offset)));
     put("during", spec.during.as_ref().map(|hours| hours.document()));
     put("except", (!spec.except.is_empty()).then(|| list(&spec.except)));
@@ -58,5 +43,36 @@ pub(super) fn keys(spec: &Spec) -> Vec<(String, Value)> {
         spec.overrides.iter().map(|one| (one.key.to_string(), one.to.map_or(Value::Null, |to| text(&to))));
     put("overrides", (!spec.overrides.is_empty()).then(|| Value::Map(overrides.collect())));
     put("lasting", spec.lasting.map(|lasting| text(&lasting)));
+    keys.sort_unstable_by_key(|(key, _)| KEYS.iter().position(|known| known == key));
     keys
+}
+
+/// The keys that a cron expression, its zone and its DST policy come to.
+pub(super) fn expression_keys(spec: &Spec) -> Entries {
+    let mut keys = Entries::new();
+    let mut put = |key: &str, value: Option<Value>| keys.extend(value.map(|value| (key.to_owned(), value)));
+    match &spec.source {
+        Source::Cron(cron) => {
+            put("cron", Some(cron.canonical_text().into()));
+            put("dialect", (cron.dialect != Dialect::Unix).then(|| cron.dialect.name().into()));
+            put("seed", cron.seed.map(Value::from));
+        }
+        Source::Every(every) => put("every", Some(text(every))),
+        Source::At(times) => {
+            let ranges = spec.ranges.iter().map(|range| write_days(*range).into());
+            let mut items: Vec<Value> = times.iter().map(|time| text(time)).chain(ranges).collect();
+            put("at", if items.len() == 1 { items.pop() } else { Some(Value::List(items)) });
+        }
+        _ => {}
+    }
+    put("timezone", spec.named_zone.map(|zone| text(&zone)));
+    let gap = GAPS.1.iter().position(|gap| Some(*gap) == spec.gap).map(|index| ("gap", GAPS.0[index].into()));
+    let fold =
+        FOLDS.1.iter().position(|fold| Some(*fold) == spec.fold).map(|index| ("fold", FOLDS.0[index].into()));
+    put("dst", (gap.is_some() || fold.is_some()).then(|| Value::map(gap.into_iter().chain(fold))));
+    keys
+}
+
+fn text(value: &dyn std::fmt::Display) -> Value {
+    Value::Text(value.to_string())
 }

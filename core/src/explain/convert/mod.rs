@@ -112,7 +112,6 @@ impl Converter<'_> {
     }
 
     #[cold]
-    #[inline(never)]
     fn loses(&self, what: &str) -> Error {
         Error::new(ErrorCode::Unsupported, say!("converting to {0} would lose {1}", self.target, what))
     }

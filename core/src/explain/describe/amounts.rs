@@ -22,25 +22,21 @@ pub(in crate::explain) mod unit {
 /// Says one value.
 pub(super) type Namer<'a> = &'a dyn Fn(i64) -> Meaning;
 
-#[inline(never)]
 pub(super) fn unit_name(unit: usize) -> Meaning {
     key::UNITS[unit].into()
 }
 
 /// January is 1.
-#[inline(never)]
 pub(in crate::explain) fn month_name(month: i64) -> Meaning {
     key::MONTHS[month as usize - 1].into()
 }
 
 /// Monday is 0.
-#[inline(never)]
 pub(super) fn weekday_name(day: i64) -> Meaning {
     key::WEEKDAYS[day as usize % 7].into()
 }
 
 /// Each value, in a list.
-#[inline(never)]
 pub(in crate::explain) fn names(values: &[i64], name: Namer) -> Meaning {
     key::AND.each(values.len(), &|index| name(values[index]))
 }
@@ -85,7 +81,6 @@ pub(in crate::explain) fn amount(count: i64, unit: usize) -> Meaning {
 }
 
 /// `every hour` or `every 3 days`.
-#[inline(never)]
 pub(in crate::explain) fn every(count: i64, unit: usize) -> Meaning {
     mean!(key::EVERY, count, unit_name(unit))
 }
@@ -138,7 +133,6 @@ pub(super) fn days((first, last): (Day, Day)) -> Meaning {
 }
 
 impl HourCycle {
-    #[inline(never)]
     pub(super) fn time(self, wall: i64) -> Meaning {
         let hour = wall.rem_euclid(DAY) / HOUR;
         let (clock, hour) = match self {

@@ -37,7 +37,6 @@ fn member(tree: &Tree) -> Meaning {
     if is_compound || bounds.start.or(bounds.end).is_some() { mean!(key::BRACKETED, said) } else { said }
 }
 
-#[inline(never)]
 fn members(joiner: Joiner, trees: &[Tree]) -> Meaning {
     joiner.each(trees.len(), &|index| member(&trees[index]))
 }

@@ -123,7 +123,6 @@ fn periods(values: &[i64], listed: Key<1>, range: Key<2>, name: &dyn Fn(i64) -> 
 }
 
 /// `the first and third Monday`
-#[inline(never)]
 pub(super) fn nth(positions: &[i64], noun: Meaning) -> Meaning {
     mean!(key::NTH, ranks(positions), noun)
 }

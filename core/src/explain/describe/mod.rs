@@ -124,8 +124,7 @@ pub(super) fn schedule(spec: &Spec, clock: HourCycle, outer: Option<Zone>, is_br
         .map(|anchor| mean!(key::COUNTED_FROM, style.time(anchor, spec.zone))));
     add(dates.map(only_on));
     add(spec.reschedule.as_ref().map(moved));
-    add(spec.gap.map(|gap| key::IN_GAP[gap as usize].into()));
-    add(spec.fold.map(|fold| key::IN_FOLD[fold as usize].into()));
+    dst_clauses(spec).into_iter().for_each(&mut add);
     add(offset.map(|shift| mean!(key::SHIFTED[usize::from(shift.sign > 0)], length(shift.size))));
     add(spec.during.as_ref().map(|open| mean!(key::WHILE_OPEN, hours::hours(open, clock, Some(style.zone)))));
     spec.except.iter().for_each(|exception| add(Some(mean!(key::EXCEPT, style.member(exception)))));
@@ -155,13 +154,36 @@ pub(super) fn schedule(spec: &Spec, clock: HourCycle, outer: Option<Zone>, is_br
     }
 }
 
+/// What [`schedule`] comes to for a cron expression, its zone and its DST policy: see [`crate::cron_only`].
+pub(crate) fn describe_expression(
+    spec: &Spec,
+    DescribeOptions { locale, clock, brief }: DescribeOptions,
+) -> String {
+    let style = Style { is_brief: brief, ..Style::new(clock, spec.zone) };
+    let mut said = style.expression(spec, &mut |days| days);
+    if matches!(spec.source, Source::At(_)) {
+        said = mean!(key::ONCE_ON, said);
+    }
+    said = with(key::WITH, said, key::CLAUSES.join(dst_clauses(spec).map(Meaning::from).into()));
+    if !brief && spec.named_zone.is_some() {
+        said = mean!(key::IN_ZONE, said, spec.zone.to_string());
+    }
+    locale.sentence(&said)
+}
+
+fn dst_clauses(spec: &Spec) -> [Option<Meaning>; 2] {
+    [
+        spec.gap.map(|gap| key::IN_GAP[gap as usize].into()),
+        spec.fold.map(|fold| key::IN_FOLD[fold as usize].into()),
+    ]
+}
+
 /// A schedule's source alone.
 pub(super) fn source(spec: &Spec) -> Meaning {
     Style::new(HourCycle::H24, spec.running_zone()).source(spec, &mut None)
 }
 
 /// `what`, in a message with `more` if that says anything.
-#[inline(never)]
 fn with(message: Key<2>, what: Meaning, more: Meaning) -> Meaning {
     if more.is_empty() { what } else { mean!(message, what, more) }
 }
@@ -210,7 +232,6 @@ impl Style {
     }
 
     /// The clauses that a brief description leaves out.
-    #[inline(never)]
     fn start_end_count(self, start: Meaning, end: Meaning, times: Key<1>, count: Option<u64>) -> Meaning {
         if self.is_brief || (start.is_empty() && end.is_empty() && count.is_none()) {
             return Meaning::default();

@@ -14,16 +14,37 @@ use crate::schedule::{Source, Spec};
 use crate::time::clock::{Clock, Times};
 use crate::time::{DAY, HOUR, Kind, YEAR, present};
 
+/// Gives a pattern's days, less those that the schedule's calendar leaves out where that can be said with them.
+type Narrow<'a> = &'a mut dyn FnMut(Meaning) -> Meaning;
+
 impl Style {
     /// Takes the calendar out of `dates` if it is said too.
     pub(super) fn source(self, spec: &Spec, dates: &mut Option<&Tree>) -> Meaning {
         match &spec.source {
-            Source::Cron(cron) => self.pattern(&Pattern::of_cron(cron), false, dates),
+            Source::Cron(_) | Source::Every(_) | Source::At(_) => {
+                self.expression(spec, &mut |days| narrow(days, dates))
+            }
             Source::Rule(recurrence) => {
                 self.recurrence(recurrence, spec.origin().map(|start| start.wall_millis(&spec.zone)), dates)
             }
+            Source::Edges(open, side) => mean!(key::AT_EDGES, self.edges(open, *side)),
+            Source::Times(times) if !times.is_empty() => {
+                let days = on_or_daily(narrow(Meaning::default(), dates));
+                mean!(key::TIME_AND_DAYS, self.clock.at(&sorted(times.clone())), days)
+            }
+            Source::Union(members) if !members.is_empty() => {
+                key::SCHEDULES.each(members.len(), &|index| self.member(&members[index]))
+            }
+            Source::Times(_) | Source::Union(_) => key::NEVER.into(),
+        }
+    }
+
+    /// The sources that a cron expression can be.
+    pub(super) fn expression(self, spec: &Spec, narrow: Narrow) -> Meaning {
+        match &spec.source {
+            Source::Cron(cron) => self.pattern(&Pattern::of_cron(cron), false, narrow),
             Source::Every(duration) if *duration == Duration::from_days(1) && spec.origin().is_none() => {
-                self.pattern(&Pattern::daily(Clock { hours: 1, minutes: 1, seconds: 1 }), false, dates)
+                self.pattern(&Pattern::daily(Clock { hours: 1, minutes: 1, seconds: 1 }), false, narrow)
             }
             Source::Every(duration) => self.interval(*duration, spec.origin().is_some() || self.is_brief),
             Source::At(times) if times.len() + spec.ranges.len() > 0 => {
@@ -36,15 +57,7 @@ impl Style {
                 };
                 mean!(key::ON, some_of(moments.len() + spec.ranges.len(), &item))
             }
-            Source::Edges(open, side) => mean!(key::AT_EDGES, self.edges(open, *side)),
-            Source::Times(times) if !times.is_empty() => {
-                let days = on_or_daily(narrow(Meaning::default(), dates));
-                mean!(key::TIME_AND_DAYS, self.clock.at(&sorted(times.clone())), days)
-            }
-            Source::Union(members) if !members.is_empty() => {
-                key::SCHEDULES.each(members.len(), &|index| self.member(&members[index]))
-            }
-            Source::At(_) | Source::Times(_) | Source::Union(_) => key::NEVER.into(),
+            _ => key::NEVER.into(),
         }
     }
 
@@ -79,7 +92,7 @@ impl Style {
         mean!(key::ONE_DATE, self.clock.moment(moment >> 1, moment & 1 == 0))
     }
 
-    fn pattern(self, pattern: &Pattern, all_day: bool, dates: &mut Option<&Tree>) -> Meaning {
+    fn pattern(self, pattern: &Pattern, all_day: bool, narrow: Narrow) -> Meaning {
         if pattern.clock.is_empty() || pattern.months == 0 {
             return key::NEVER.into();
         }
@@ -87,7 +100,7 @@ impl Style {
         let days_apart = if pattern.frequency == Frequency::Daily { pattern.interval } else { 1 };
         let skips_days = pattern.interval > 1 && pattern.frequency >= Frequency::Daily;
         if qualifiers.is_empty() && !skips_days {
-            days = narrow(days, dates);
+            days = narrow(days);
         }
         let said = match days_apart {
             _ if self.as_dates && !days.is_empty() => days,
@@ -175,7 +188,7 @@ impl Style {
         let bounds = self.start_end_count(from, until.into(), key::TIMES, rule.count);
         with(
             if self.as_dates { key::NARROWED } else { key::WITH },
-            self.pattern(&pattern, all_day, dates),
+            self.pattern(&pattern, all_day, &mut |days| narrow(days, dates)),
             bounds,
         )
     }

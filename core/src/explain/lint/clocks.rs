@@ -4,6 +4,7 @@ use super::Linter;
 use crate::Result;
 use crate::explain::words::{iso_date, time_of_day};
 use crate::language::{Meaning, key, mean};
+use crate::points::{Budget, Sourced};
 use crate::schedule::{Source, Spec};
 use crate::time::dst::Policy;
 use crate::time::{END, HOUR, YEAR, Zone};
@@ -34,14 +35,19 @@ impl Linter<'_> {
         self.warn_at("timezone", warning);
     }
 
-    pub(super) fn check_clock_changes(&mut self, spec: &Spec) -> Result<()> {
+    /// `source` gives what DST is still to act on.
+    pub(super) fn check_clock_changes(
+        &mut self,
+        spec: &Spec,
+        source: &dyn Fn(&mut Budget) -> Result<Sourced>,
+    ) -> Result<()> {
         // Whoever chose a policy knows.
         let mut is_settled = [spec.fold.is_some(), spec.gap.is_some()];
         let is_union = matches!(spec.source, Source::Union(_));
         if spec.zone.segment(self.now).end > self.now + HORIZON || (is_union && spec.reschedule.is_none()) {
             return Ok(());
         }
-        let Some(walls) = spec.on_calendars(spec.sourced(&mut self.budget)?).walls else { return Ok(()) };
+        let Some(walls) = source(&mut self.budget)?.walls else { return Ok(()) };
         for segment in spec.zone.segments(self.now, (self.now + HORIZON).min(END)).skip(1) {
             let is_gap = segment.gap() > 0;
             let from = segment.start + segment.before.min(segment.offset);

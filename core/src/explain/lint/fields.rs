@@ -12,11 +12,10 @@ use crate::text::{has, split};
 use crate::time::civil::Month;
 
 impl Linter<'_> {
-    pub(super) fn check_fields(&mut self, spec: &Spec, starts_runs: bool) {
-        let Some(pattern) = Pattern::of(spec) else { return };
+    pub(super) fn check_fields(&mut self, spec: &Spec, pattern: &Pattern, starts_runs: bool) {
         if let Source::Cron(cron) = &spec.source {
             self.check_dialect(spec, cron);
-            self.check_day_or(spec, cron, &pattern);
+            self.check_day_or(spec, cron, pattern);
             for unit in [Unit::Second, Unit::Minute, Unit::Hour, Unit::Day, Unit::Month, Unit::Weekday] {
                 self.check_step(spec, cron, unit);
             }
@@ -25,7 +24,7 @@ impl Linter<'_> {
             }
         }
         if starts_runs {
-            self.check_short_months(spec, &pattern);
+            self.check_short_months(spec, pattern);
         }
     }
 

@@ -12,6 +12,7 @@ use std::ops::Range;
 pub(super) use clocks::clock_change;
 
 use super::inspect::inspect;
+use super::pattern::Pattern;
 use super::words::{Words, iso_date, number, say};
 use crate::error::if_covered;
 use crate::language::{Meaning, key, mean};
@@ -41,7 +42,6 @@ pub struct Warning {
 }
 
 impl Warning {
-    #[inline(never)]
     pub(super) fn new(code: &'static str, message: Meaning, hint: Meaning, locale: Locale) -> Self {
         let (message, hint) = (locale.render(&message), locale.render(&hint));
         Self { code, message, hint, fix: None, text: None, span: None, path: None }
@@ -64,26 +64,48 @@ impl Schedule {
 
     /// As [`lint`](Self::lint), with the messages and hints in this language.
     pub fn lint_in(&self, now: impl Into<Time>, locale: Locale) -> Result<Vec<Warning>> {
-        self.lint_at(now.into().epoch_millis(&self.zone())?, locale)
+        let now = now.into();
+        self.with_spec(|spec| {
+            run(self, now, locale, &|linter, runs_again| {
+                linter.check(spec, runs_again)?;
+                linter.check_calendar_ending()
+            })
+        })
     }
+}
 
-    fn lint_at(&self, now: i64, locale: Locale) -> Result<Vec<Warning>> {
-        let budget = Budget::new(self.limits().steps);
-        let mut linter =
-            Linter { schedule: self, now, locale, budget, path: Words::default(), warnings: Vec::new() };
-        let outcome = self.with_spec(|spec| {
-            let runs_again = linter.check_runs_again()?;
-            linter.check(spec, runs_again)?;
-            linter.check_calendar_ending()
-        });
-        match outcome {
-            Err(error) if error.code() == ErrorCode::SearchLimit => {
-                linter.warnings.push(linter.warning("search_limit", key::GAVE_UP.into(), key::GAVE_UP_HINT));
-            }
-            outcome => outcome?,
+/// The checks that a cron expression, its zone and its DST policy can fail: see [`crate::cron_only`].
+pub(crate) fn lint_expression(
+    schedule: &Schedule,
+    spec: &Spec,
+    now: Time,
+    locale: Locale,
+) -> Result<Vec<Warning>> {
+    run(schedule, now, locale, &|linter, runs_again| {
+        if let Source::Cron(cron) = &spec.source {
+            linter.check_fields(spec, &Pattern::of_cron(cron), runs_again);
         }
-        Ok(linter.warnings)
+        linter.check_platform(spec);
+        if runs_again { linter.check_clock_changes(spec, &|_| spec.expression_source()) } else { Ok(()) }
+    })
+}
+
+/// `check` is told whether the schedule runs again.
+fn run(
+    schedule: &Schedule,
+    now: Time,
+    locale: Locale,
+    check: &dyn Fn(&mut Linter, bool) -> Result<()>,
+) -> Result<Vec<Warning>> {
+    let (now, budget) = (now.epoch_millis(&schedule.zone())?, Budget::new(schedule.limits().steps));
+    let mut linter = Linter { schedule, now, locale, budget, path: Words::default(), warnings: Vec::new() };
+    match linter.check_runs_again().and_then(|runs_again| check(&mut linter, runs_again)) {
+        Err(error) if error.code() == ErrorCode::SearchLimit => {
+            linter.warnings.push(linter.warning("search_limit", key::GAVE_UP.into(), key::GAVE_UP_HINT));
+        }
+        outcome => outcome?,
     }
+    Ok(linter.warnings)
 }
 
 struct Linter<'a> {
@@ -119,11 +141,15 @@ impl Linter<'_> {
 
     /// `starts_runs` is false for an exception, and for a schedule that is over.
     fn check(&mut self, spec: &Spec, starts_runs: bool) -> Result<()> {
-        self.check_fields(spec, starts_runs);
+        if let Some(pattern) = Pattern::of(spec) {
+            self.check_fields(spec, &pattern, starts_runs);
+        }
         self.check_platform(spec);
         if starts_runs {
             // What depends on dates that a calendar does not cover cannot be judged.
-            if_covered(self.check_clock_changes(spec))?;
+            if_covered(
+                self.check_clock_changes(spec, &|budget| Ok(spec.on_calendars(spec.sourced(budget)?))),
+            )?;
             self.check_calendar_ends(spec)?;
             self.check_moves(spec)?;
         }
@@ -156,7 +182,6 @@ impl Linter<'_> {
 
     /// Adds a warning that points at the named fields of `spec`'s expression, from the first to the last of
     /// them. `replacement` is what to write in their place.
-    #[inline(never)]
     fn point(&mut self, spec: &Spec, mut warning: Warning, fields: &[&str], replacement: Option<&str>) {
         let key =
             ["cron", "rrule", "times", "at", "every"].into_iter().find(|key| spec.fields.get(key).is_some());

@@ -1,0 +1,5 @@
+// The build writes these modules.
+declare module "kalends/locales/*" {
+  const pack: import("../locale.js").Locale;
+  export default pack;
+}
