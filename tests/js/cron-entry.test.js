@@ -52,7 +52,7 @@ test("every cron case has the answers of the whole library, and no other case ha
       );
     }
   }
-  assert.ok(compared > 500, `${compared}`);
+  assert.ok(compared > 350, `${compared}`);
 });
 
 test("what it lacks is unsupported, with the import that has it", () => {

@@ -83,7 +83,7 @@ export class ScheduleElement extends FormControl {
     if ((locale || undefined) === this.#locale) return;
     this.#locale = locale || undefined;
     if (typeof locale !== "string" || !locale) {
-      this.#speak(languageOf(locale || undefined));
+      this.#speak(languageOf((locale as Locale | null) || undefined));
       return;
     }
     const tag = locale.trim().replaceAll("_", "-");
