@@ -64,8 +64,8 @@ pub fn edition(declared: &[Declared]) -> u32 {
 /// The pack's lines: [`HEADER`], then the templates in English's order.
 pub fn compile(tag: &str, source: &str, declared: &[Declared]) -> Result<Vec<String>> {
     let mut entries = entries(source)?;
-    let mut compiler = Compiler::default();
-    compiler.forms = BUILT_IN.iter().map(|name| (name.to_string(), true)).collect();
+    let forms = BUILT_IN.iter().map(|name| (name.to_string(), true)).collect();
+    let mut compiler = Compiler { forms, ..Compiler::default() };
     let mut lines = vec![tag.to_owned(), plural_table(tag)?];
     for message in declared {
         let name = &message.name;
