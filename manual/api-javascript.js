@@ -40,17 +40,23 @@ const OPTIONS = {
   pageTitleTemplates: { module: "{name} in JavaScript" },
 };
 
-/** @returns {[name: string, file: string][]} Modules that match one pattern are alike, so the first stands for all. */
+/**
+ * Entry points that share their declarations, or match one pattern, are alike: the first stands for all.
+ *
+ * @returns {[name: string, file: string][]}
+ */
 function entryPoints() {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-  return Object.entries(exports)
-    .filter(([, { types }]) => types)
-    .map(([path, { types }]) => {
-      const pattern = types.default ?? types;
-      const [file] = globSync(pattern).sort();
-      const match = new RegExp(resolve(pattern).replace("*", "(.*)")).exec(resolve(file))[1];
-      return [path.replace(".", "kalends").replace("*", match), resolve(file)];
-    });
+  const names = new Map();
+  for (const [path, { types }] of Object.entries(exports)) {
+    if (!types) continue;
+    const pattern = types.default ?? types;
+    const file = resolve(globSync(pattern).sort()[0]);
+    const [before, after = ""] = resolve(pattern).split("*");
+    const name = path.replace(".", "kalends").replace("*", file.slice(before.length, -after.length));
+    if (!names.has(file)) names.set(file, name);
+  }
+  return [...names].map(([file, name]) => [name, file]);
 }
 
 /** Shows `Optional<{…}>` as its keys, which have the comments, `{…} & {…}` as one object, and `Word<…>` as its words. */
