@@ -43,20 +43,27 @@ const OPTIONS = {
 /**
  * Entry points that share their declarations, or match one pattern, are alike: the first stands for all.
  *
- * @returns {[name: string, file: string][]}
+ * @returns {{ file: string, names: string[] }[]}
  */
 function entryPoints() {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-  const names = new Map();
-  for (const [path, { types }] of Object.entries(exports)) {
-    if (!types) continue;
-    const pattern = types.default ?? types;
-    const file = resolve(globSync(pattern).sort()[0]);
-    const [before, after = ""] = resolve(pattern).split("*");
-    const name = path.replace(".", "kalends").replace("*", file.slice(before.length, -after.length));
-    if (!names.has(file)) names.set(file, name);
-  }
-  return [...names].map(([file, name]) => [name, file]);
+  const typed = Object.entries(exports).filter(([, { types }]) => types);
+  const groups = Map.groupBy(typed, ([, { types }]) => resolve(types.default ?? types));
+  return [...groups].map(([pattern, group]) => {
+    const files = globSync(pattern).sort();
+    const [before, after = ""] = pattern.split("*");
+    const nameOf = (path, file) =>
+      path.replace(".", "kalends").replace("*", file.slice(before.length, -after.length));
+    return { file: files[0], names: group.flatMap(([path]) => files.map((file) => nameOf(path, file))) };
+  });
+}
+
+/** Adds a paragraph of a comment's parts below a module's title. */
+function introduce(module, ...parts) {
+  module.comment ??= new Comment();
+  module.comment.summary.push(
+    ...["\n\n", ...parts].map((part) => (typeof part === "string" ? { kind: "text", text: part } : part)),
+  );
 }
 
 /** Shows `Optional<{…}>` as its keys, which have the comments, `{…} & {…}` as one object, and `Word<…>` as its words. */
@@ -83,22 +90,17 @@ function foldReferences(module) {
     taken.length === owner.children.filter((child) => !child.isReference()).length ? [owner] : taken,
   );
   for (const reference of references) module.project.removeReflection(reference);
-  if (named.length === 0) return;
-  module.comment ??= new Comment();
-  module.comment.summary.push(
-    ...named.flatMap((target, at) => [
-      { kind: "text", text: at ? ", " : "\n\nIt also exports " },
-      ...(target.parent.isProject() ? [{ kind: "text", text: "all of " }] : []),
-      { kind: "inline-tag", tag: "@linkcode", text: target.name, target },
-    ]),
-    { kind: "text", text: "." },
-  );
+  const links = named.flatMap((target, at) => [
+    `${at ? ", " : ""}${target.parent.isProject() ? "all of " : ""}`,
+    { kind: "inline-tag", tag: "@linkcode", text: target.name, target },
+  ]);
+  if (links.length) introduce(module, "It also exports ", ...links, ".");
 }
 
 /** @type {(pages: string) => Promise<Record<string, string>>} the pages written there, by entry point. */
 export async function writeJavaScriptApi(pages) {
   const entries = entryPoints();
-  const files = entries.map(([, file]) => file);
+  const files = entries.map(({ file }) => file);
   const tsconfig = join(pages, "../tsconfig.json");
   const compilerOptions = { module: "nodenext", lib: ["es2023", "dom"], types: [], strict: true };
   writeFileSync(tsconfig, JSON.stringify({ compilerOptions, files }));
@@ -107,7 +109,11 @@ export async function writeJavaScriptApi(pages) {
   const app = await Application.bootstrapWithPlugins({ ...OPTIONS, entryPoints: files, tsconfig, out });
   app.renderer.defineTheme("compact", CompactTheme);
   app.converter.on(Converter.EVENT_RESOLVE_BEGIN, ({ project }) => {
-    for (const [at, module] of project.children.entries()) module.name = entries[at][0];
+    for (const [at, module] of project.children.entries()) {
+      const [name, ...alike] = entries[at].names;
+      module.name = name;
+      if (alike.length) introduce(module, `This page also describes \`${alike.join("`, `")}\`.`);
+    }
     for (const module of project.children) foldReferences(module);
     for (const reflection of Object.values(project.reflections)) {
       if (reflection.name.startsWith("[")) project.removeReflection(reflection);
@@ -120,6 +126,6 @@ export async function writeJavaScriptApi(pages) {
   // A list of the pages, which the menu has.
   rmSync(join(out, "README.md"));
   return Object.fromEntries(
-    entries.map(([name]) => [name, `api/javascript/${name.replaceAll("/", ".")}.md`]),
+    entries.map(({ names: [name] }) => [name, `api/javascript/${name.replaceAll("/", ".")}.md`]),
   );
 }
