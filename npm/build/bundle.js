@@ -10,7 +10,9 @@ const source = join(root, "npm/src");
 export const dist = join(root, "npm/dist");
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-const allEntries = readdirSync(join(source, "entries")).map((file) => basename(file, ".ts"));
+const allEntries = readdirSync(join(source, "entries"))
+  .map((file) => basename(file, ".ts"))
+  .filter((entry) => entry !== "text");
 
 const previewEntries = ["index", "slim"];
 const engineEntries = allEntries.filter((entry) => !previewEntries.includes(entry));
@@ -24,6 +26,8 @@ const FOLDERS = [
   { name: "node-full", wasm: "full", loader: "file", entries: engineEntries, indexFrom: "node" },
   { name: "workerd", wasm: "preview", loader: "workerd", entries: previewEntries },
   { name: "workerd-full", wasm: "full", loader: "workerd", entries: engineEntries },
+  // Next.js compiles a wasm for its edge runtime only if the import asks for that.
+  { name: "edge", wasm: "preview", loader: "workerd", entries: previewEntries, query: "?module" },
   { name: "inline", wasm: "fast", loader: "inline", entries: previewEntries },
   { name: "inline-full", wasm: "full", loader: "inline", entries: engineEntries },
   { name: "browser", wasm: "preview", loader: "inline", entries: ["index"] },
@@ -76,7 +80,7 @@ async function readTzdbVersion(built) {
 /** @param wasms the files of the `preview`, `fast` and `full` wasm. */
 export async function bundle(wasms) {
   const tzdbVersion = await readTzdbVersion(wasms.preview);
-  for (const { name, wasm, loader, entries, indexFrom } of FOLDERS) {
+  for (const { name, wasm, loader, entries, indexFrom, query = "" } of FOLDERS) {
     const built = wasms[wasm];
     const dir = join(dist, name);
     const define = {
@@ -96,8 +100,34 @@ export async function bundle(wasms) {
           format,
           comments: { jsdoc: false },
           entryFileNames: `[name].${extension}`,
+          paths: { "./kalends.wasm": `./kalends.wasm${query}` },
           chunkFileNames: `shared-[hash].${extension}`,
         },
+      });
+    }
+    if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));
+  }
+}
+
+/** `kalends/text`, in a folder below each copy of `Schedule`, so that it builds that very class. */
+export async function bundleText(built) {
+  for (const { name, loader: own, entries } of FOLDERS) {
+    const parent = ["index", "slim"].find((entry) => entries.includes(entry));
+    if (!parent) continue;
+    // It has no `init` of its own to fetch a wasm with.
+    const loader = own === "fetched" ? "inline" : own;
+    const dir = join(dist, name, "text");
+    const define =
+      loader === "inline" ? { INLINE_WASM: JSON.stringify(inline(readFileSync(built.wasm))) } : {};
+    for (const format of loader === "file" ? ["esm", "cjs"] : ["esm"]) {
+      const extension = format === "cjs" ? "cjs" : "js";
+      const common = options(built, loader, { define, inject: format === "cjs" ? NODE_CODECS : {} });
+      await build({
+        ...common,
+        resolve: { alias: { ...common.resolve.alias, "#text-glue": built.glue } },
+        input: join(source, "entries/text.ts"),
+        plugins: [externalIndex(`../${parent}.${extension}`)],
+        output: { dir, format, comments: { jsdoc: false }, entryFileNames: `[name].${extension}` },
       });
     }
     if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));

@@ -1,5 +1,10 @@
 import { answer, show } from "./answer.js";
 
+function phrase({ Schedule }, { fromText }) {
+  const schedule = fromText("weekdays at 9am");
+  return [schedule.constructor === Schedule, schedule.toJSON().cron];
+}
+
 const PAGES = {
   plain: async () => answer(await import("kalends")),
 
@@ -14,6 +19,14 @@ const PAGES = {
     await slim.init("/missing.wasm").catch(() => {});
     await slim.init((await import("kalends/kalends.wasm?url")).default);
     return answer(slim);
+  },
+
+  text: async () => phrase(await import("kalends"), await import("kalends/text")),
+
+  async slimText() {
+    const slim = await import("kalends/slim");
+    await slim.init();
+    return phrase(slim, await import("kalends/slim/text"));
   },
 
   slimWithoutInit: async () => answer(await import("kalends/slim")),
