@@ -40,7 +40,10 @@ test("an error is underlined at its span, and a fix changes only what it is abou
   }
 
   const file = (rule) =>
-    ics(["SUMMARY:Rent", "DTSTART;TZID=Europe/Paris:20270131T090000", rule]).replaceAll("\r", "");
+    ics(["SUMMARY:Rent, BYMONTHDAY=31", "DTSTART;TZID=Europe/Paris:20270131T090000", rule]).replaceAll(
+      "\r",
+      "",
+    );
   for (const [text, fix, fixed] of [
     ["* 9 * * *", "0 9 * * *", "0 9 * * *"],
     ['{"cron": "* 9 * * *"}', "0 9 * * *", '{"cron": "0 9 * * *"}'],

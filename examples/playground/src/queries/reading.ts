@@ -114,9 +114,10 @@ export async function read(recipe: Recipe, wording: Wording, clock: number): Pro
 const KEY_IN_HINT = /\bdst\b|(?<=["{])(?:start|end|timezone|dialect|seed|anchor|every|covers|limit)(?=[":])/g;
 
 function keysIn({ hint }: Problem, { error, isEnglish }: Input): string[] {
-  const keys = (!error && hint?.match(KEY_IN_HINT)) || [];
-  // A hint about English quotes words, and few of those are meant as keys.
-  return isEnglish ? keys.filter((key) => key === "start" || key === "dst") : keys;
+  if (error || !hint) return [];
+  // A hint about English quotes phrases, and not keys.
+  if (isEnglish && !hint.includes("dst.")) return hint.includes('"starting ') ? ["start"] : [];
+  return hint.match(KEY_IN_HINT) ?? [];
 }
 
 function finding(input: Input, problem: Problem & { fix?: string | null }, inEnglish: Problem): Finding {
