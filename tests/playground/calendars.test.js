@@ -8,7 +8,6 @@ import {
   field,
   holds,
   ics,
-  link,
   listsRuns,
   listsTimes,
   open,
@@ -19,7 +18,7 @@ import {
   visit,
 } from "./site.js";
 
-const START = link({ text: "0 9 * * *", view: "calendars" });
+const START = { text: "0 9 * * *", view: "calendars" };
 const listsDates = (page, dates) => listsTimes(page.locator(".date-list"), dates);
 const dates = (name, ...list) => ({ kind: "dates", name, dates: list });
 
@@ -66,7 +65,7 @@ test("picked dates are added and cleared by range, and combine, move and filter 
 test("a use follows a new name, deleting a used calendar warns, and a double click deletes one", async (t) => {
   const text = (name) => `{"cron": "0 9 * * *", "seed": "a", "calendar": {"difference": ["all", "${name}"]}}`;
   const calendars = [dates("a", "2027-01-05"), dates("b"), dates("c"), dates("d")];
-  const page = await open(t, link({ text: text("a"), calendars, skip: "a", view: "calendars" }));
+  const page = await open(t, { text: text("a"), calendars, skip: "a", view: "calendars" });
   const list = page.locator(".calendar-list");
   await field(page, "Name").fill("closed");
   await page.keyboard.press("Enter");

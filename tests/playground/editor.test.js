@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { field, holds, ics, link, listsRuns, open, press, settled, shows, showTab, visit } from "./site.js";
+import { field, holds, ics, listsRuns, open, press, settled, shows, showTab, visit } from "./site.js";
 
 test("typing updates the form, description, field help and runs", async (t) => {
   const page = await open(t);
@@ -76,7 +76,7 @@ test("a hint that names a key leads to its control", async (t) => {
 });
 
 test("the dialect, now and a zone in the text change the runs, and platforms that keep UTC say so", async (t) => {
-  const page = await open(t, link({ text: "0 0 9 ? * 2", timezone: "America/Sao_Paulo" }));
+  const page = await open(t, { text: "0 0 9 ? * 2", timezone: "America/Sao_Paulo" });
   await listsRuns(page, ["2027-01-05T09:00:00-03:00"]);
   await press(page, "Options");
   await field(page, "Cron dialect").selectOption("quartz");
@@ -104,7 +104,7 @@ test("the dialect, now and a zone in the text change the runs, and platforms tha
 });
 
 test("the zone picker takes abbreviations, countries, offsets and cities, by Tab, Enter or a click", async (t) => {
-  const page = await open(t, link({ text: "0 9 * * *" }));
+  const page = await open(t, { text: "0 9 * * *" });
   const picker = field(page, "Time zone");
   for (const [typed, zone] of [
     ["EST", "America/New_York"],
@@ -133,10 +133,11 @@ test("the zone picker takes abbreviations, countries, offsets and cities, by Tab
 
 test("English is read, or refused at the word that does not fit, and the language changes the words", async (t) => {
   const holidays = [{ kind: "dates", name: "holidays", dates: ["2027-01-05"] }];
-  const page = await open(
-    t,
-    link({ text: "every working day at 5pm", timezone: "Europe/Paris", calendars: holidays }),
-  );
+  const page = await open(t, {
+    text: "every working day at 5pm",
+    timezone: "Europe/Paris",
+    calendars: holidays,
+  });
   const input = field(page, "Schedule");
   await shows(page.locator(".editor .badge"), /^English$/);
   await listsRuns(page, ["2027-01-04T17:00:00+01:00", "2027-01-06T17:00:00+01:00"]);
@@ -155,7 +156,7 @@ test("English is read, or refused at the word that does not fit, and the languag
 });
 
 test("the picker shows the schedule, writes it, and follows an undo", async (t) => {
-  const page = await open(t, link({ text: '{"cron": "0 9 * * MON", "except": ["2027-01-06"]}' }));
+  const page = await open(t, { text: '{"cron": "0 9 * * MON", "except": ["2027-01-06"]}' });
   await field(page, "Pick").check();
   const wednesday = page.locator("kalends-schedule [value=WED][type=checkbox]");
   await page.locator("kalends-schedule [value=MON][type=checkbox]:checked").waitFor();
@@ -167,7 +168,7 @@ test("the picker shows the schedule, writes it, and follows an undo", async (t) 
 });
 
 test("a run every millisecond is no burden, and a query that never ends holds up neither the page nor the next", async (t) => {
-  const page = await open(t, link({ text: "1ms", timezone: "Europe/Paris" }));
+  const page = await open(t, { text: "1ms", timezone: "Europe/Paris" });
   await listsRuns(page, ["2027-01-04T13:00:00.001+01:00"]);
   await showTab(page, "DST");
   await shows(field(page, "gap: skip"), /7,200,000 runs/);

@@ -9,7 +9,6 @@ import {
   downloaded,
   field,
   ics,
-  link,
   open,
   press,
   settled,
@@ -78,7 +77,7 @@ function outputs(command, args, programs) {
 }
 
 test("the snippets print the page's runs, for every preset and kind of calendar", async (t) => {
-  const page = await open(t, link({ text: "@daily", timezone: "Asia/Tokyo", now: NOW }));
+  const page = await open(t, { text: "@daily", timezone: "Asia/Tokyo", now: NOW });
   const cases = [];
   async function collect(name) {
     await showTab(page, "Runs");
@@ -139,7 +138,7 @@ test("the snippets print the page's runs, for every preset and kind of calendar"
 });
 
 test("a schedule converts and names its zone, or says what would be lost, and becomes an .ics file", async (t) => {
-  const page = await open(t, link({ text: "0 9 * * 1-5", timezone: "Europe/Paris", view: "export" }));
+  const page = await open(t, { text: "0 9 * * 1-5", timezone: "Europe/Paris", view: "export" });
   const note = field(page, "Conversion").getByRole("note");
   await field(page, "Convert to").selectOption("aws");
   await shows(field(page, "Converted text"), /^cron\(0 9 \? \* (MON-FRI|2-6) \*\)$/);

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "../packaging/project.js";
-import { choosePreset, day, field, ics, open, press, settled, showTab, url } from "./site.js";
+import { choosePreset, day, field, ics, openAnew, press, settled, showTab, url } from "./site.js";
 
 const AXE = readFileSync(join(root, "examples/playground/node_modules/axe-core/axe.min.js"), "utf8");
 const { SCREENSHOTS } = process.env;
@@ -112,7 +112,7 @@ async function seriousFaults() {
 for (const [size, colorScheme] of LOOKS) {
   test(`every screen fits, and axe finds nothing serious: ${size}, ${colorScheme}`, async (t) => {
     const viewport = VIEWPORTS[size];
-    const page = await open(t, url, { viewport, colorScheme, hasTouch: size === "phone" });
+    const page = await openAnew(t, url, { viewport, colorScheme, hasTouch: size === "phone" });
     await page.evaluate(AXE);
     const faults = [];
     for (const [name, reach] of Object.entries(SCREENS)) {

@@ -22,22 +22,16 @@ export function link(draft) {
   return `${url}#${new URLSearchParams(entries)}`;
 }
 
-/** A new visitor, until the test ends. Any console message, exception or missing file fails the test. */
-export async function newVisitor(t, options = {}) {
+async function newContext(options) {
   const context = await browser.newContext({
     timezoneId: "America/New_York",
     permissions: ["clipboard-read", "clipboard-write"],
     ...options,
   });
   context.setDefaultTimeout(PATIENCE);
-  const faults = [];
   context.on("console", (message) => faults.push(message.text()));
   context.on("weberror", (error) => faults.push(error.error().stack));
   context.on("response", (response) => response.ok() || faults.push(response.url()));
-  t.after(async () => {
-    await context.close();
-    assert.deepEqual(faults, []);
-  });
   await context.addInitScript(() => {
     Date.now = () => Date.parse("2027-01-04T12:00Z");
     // No pause between keystrokes counts as one, however busy the machine is.
@@ -46,7 +40,33 @@ export async function newVisitor(t, options = {}) {
   return context;
 }
 
-export const open = async (t, address = url, options = {}) => openTab(await newVisitor(t, options), address);
+/** Any console message, exception or missing file fails the test. */
+const faults = [];
+const expectNoFaults = () => assert.deepEqual(faults.splice(0), []);
+
+/** A browser that has never been here, until the test ends. */
+export async function newVisitor(t, options) {
+  const context = await newContext(options);
+  t.after(() => context.close().then(expectNoFaults));
+  return context;
+}
+
+export const openAnew = async (t, address = url, options = {}) =>
+  openTab(await newVisitor(t, options), address);
+
+let shared;
+
+/** Shows a draft in the page that most tests share, since loading one is the slow part. */
+export async function open(t, draft = { text: "0 9 * * 1-5", timezone: "America/New_York" }) {
+  t.after(expectNoFaults);
+  shared ??= await openTab(await newContext(), url);
+  // A view forgets its own settings when another is shown.
+  await visit(shared, { view: draft.view === "hours" ? "calendars" : "hours" });
+  const options = shared.locator(".disclosure[aria-expanded=true]");
+  if (await options.count()) await options.click();
+  await visit(shared, draft);
+  return shared;
+}
 
 export async function openTab(context, address) {
   const page = await context.newPage();

@@ -7,7 +7,6 @@ import {
   day,
   eventually,
   field,
-  link,
   listsRuns,
   listsTimes,
   marks,
@@ -19,10 +18,10 @@ import {
 } from "./site.js";
 
 test("the year shows excluded and moved dates, and says why", async (t) => {
-  const page = await open(
-    t,
-    link({ text: "DTSTART:20270101T090000\nRRULE:FREQ=WEEKLY\nEXDATE:20270115T090000", view: "year" }),
-  );
+  const page = await open(t, {
+    text: "DTSTART:20270101T090000\nRRULE:FREQ=WEEKLY\nEXDATE:20270115T090000",
+    view: "year",
+  });
   await marks(page, "2027-01-15", /0 runs, excluded$/);
   await marks(page, "2027-01-16", /0 runs$/);
   await choosePreset(page, "Payday");
@@ -92,7 +91,7 @@ test("the policies for a clock change stand side by side, and apply to a union t
 
 test("open hours give deadlines, and limit the schedule", async (t) => {
   const calendars = [{ kind: "dates", name: "holidays", dates: ["2027-01-11"] }];
-  const page = await open(t, link({ text: "0 * * * *", timezone: "Europe/Paris", calendars, view: "hours" }));
+  const page = await open(t, { text: "0 * * * *", timezone: "Europe/Paris", calendars, view: "hours" });
   await field(page, "Counted from").fill("2027-01-08T15:00");
   await listsTimes(field(page, "Due"), ["2027-01-11T15:00:00+01:00"]);
   await field(page, "Saturday").fill("10am-12pm, 22:00-01:00");
@@ -117,7 +116,7 @@ test("open hours give deadlines, and limit the schedule", async (t) => {
 });
 
 test("the simulator takes durations, has a time axis, and shows the scheduler's history", async (t) => {
-  const page = await open(t, link({ text: "0 * * * *" }));
+  const page = await open(t, { text: "0 * * * *" });
   const tells = (expected) =>
     eventually(async () =>
       assert.deepEqual((await page.locator(".verdict").allInnerTexts()).slice(0, expected.length), expected),

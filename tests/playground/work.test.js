@@ -17,7 +17,7 @@ import {
   link,
   listsRuns,
   newVisitor,
-  open,
+  openAnew,
   openTab,
   press,
   settled,
@@ -30,7 +30,7 @@ import {
 const input = (page) => field(page, "Schedule");
 
 test("a preset, a fix, a template and typing are each undone by the button, Ctrl+Z and Back, and redone", async (t) => {
-  const page = await open(t);
+  const page = await openAnew(t);
   await input(page).selectText();
   await page.keyboard.type("* 9 * * *");
   await press(page, "Use 0 9 * * *");
@@ -61,7 +61,7 @@ test("a preset, a fix, a template and typing are each undone by the button, Ctrl
 });
 
 test("the last keystroke and the history survive a reload, the manual and a closed tab", async (t) => {
-  const page = await open(t);
+  const page = await openAnew(t);
   // In one task, so that no timer and no write to IndexedDB can come between.
   const typeAnd = (text, leave) =>
     input(page).evaluate(
@@ -91,7 +91,7 @@ test("the last keystroke and the history survive a reload, the manual and a clos
 });
 
 test("a calendar too large for a link survives a reload, and is shared as a file", async (t) => {
-  const page = await open(t, link({ text: "0 9 * * *", view: "calendars" }));
+  const page = await openAnew(t, link({ text: "0 9 * * *", view: "calendars" }));
   // Larger than localStorage, too.
   const file = ics([
     "DTSTART;VALUE=DATE:20270305",
@@ -111,7 +111,7 @@ test("a calendar too large for a link survives a reload, and is shared as a file
   assert.equal(await button(page, "Copy link").count(), 0);
   const saved = await downloaded(page, "Save as a file");
 
-  const other = await open(t, page.url());
+  const other = await openAnew(t, page.url());
   await shows(other.getByRole("alert"), /ask for it as a file/);
   await press(other, "Open");
   await chooseFile(field(other, "Open"), "schedule.kalends.json", `\ufeff${saved}`);
@@ -123,7 +123,7 @@ test("a calendar too large for a link survives a reload, and is shared as a file
 });
 
 test("a link survives programs that find links, opens in another zone, and leaves the viewer's work alone", async (t) => {
-  const author = await open(t);
+  const author = await openAnew(t);
   await choosePreset(author, "Payday");
   await press(author, "Options");
   await field(author, "Now").fill("2027-05-01T00:00");
@@ -131,7 +131,7 @@ test("a link survives programs that find links, opens in another zone, and leave
   const shared = await copied(author, "Copy link");
   assert.match(shared.split("#")[1], /^[\w%&=+.-]+[a-z]$/);
 
-  const viewer = await open(t, url, { timezoneId: "Asia/Tokyo" });
+  const viewer = await openAnew(t, url, { timezoneId: "Asia/Tokyo" });
   await input(viewer).fill("7 7 * * *");
   await settled(viewer);
   const tab = await openTab(viewer.context(), shared);
@@ -174,7 +174,7 @@ test("a browser that refuses storage is told so, and the address keeps the sched
 
 test("a version 1 link opens with its simulation, and a damaged or newer one says so", async (t) => {
   const fragment = readFileSync(join(root, "tests/fixtures/playground-link-v1.txt"), "utf8").trim();
-  const page = await open(t, url + fragment);
+  const page = await openAnew(t, url + fragment);
   await listsRuns(page, ["2027-03-10T02:30:00-05:00", "2027-03-14T03:30:00-04:00"]);
   for (const [broken, cause] of [
     [fragment.slice(0, 200), /JSON/],
@@ -196,7 +196,7 @@ test("a version 1 link opens with its simulation, and a damaged or newer one say
 
 test("a link's text stays text, and its code waits for Run and cannot reach the stored work", async (t) => {
   const markup = '<img src=x onerror="console.log(1)">\\"`';
-  const page = await open(t, link({ text: markup, timezone: markup, now: markup, start: markup }));
+  const page = await openAnew(t, link({ text: markup, timezone: markup, now: markup, start: markup }));
   await page.getByRole("alert").waitFor();
   await holds(input(page), markup);
 

@@ -22,8 +22,8 @@ export function CodeForm({ calendar }: { calendar: CalendarOf<"code"> }): JSX.El
         <Button class="button primary" onPress={() => trust(calendar.code)}>
           Run
         </Button>
-        <small>JavaScript, called for each year within {YEARS_EACH_WAY} of now.</small>
       </div>
+      <small>JavaScript, called for each year within {YEARS_EACH_WAY} of now.</small>
       <div class="function">
         <code>{"(year) => {"}</code>
         <textarea

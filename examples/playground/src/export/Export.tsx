@@ -33,7 +33,7 @@ function Snippet({ recipe }: { recipe: Recipe }): JSX.Element {
   const isListed = snippet?.format === "Python" || snippet?.format === "JSON";
   const horizon = isListed && snippet.covers?.split("/").map(shortDate).join(" to ");
   return (
-    <section class="card" aria-label="Snippet">
+    <section class="card snippet" aria-label="Snippet">
       <header>
         <h2>Use it in a program</h2>
         <Segmented label="Format" value={format} options={FORMATS} onChange={setFormat} />

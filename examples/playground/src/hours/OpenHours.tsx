@@ -90,7 +90,7 @@ function SpecialDates(): JSX.Element {
   return (
     <>
       {special.map((row, index) => (
-        <div key={index} class="row">
+        <div key={index} class="row special">
           <Field
             label="Special date"
             type="date"
