@@ -73,7 +73,7 @@ pub(super) fn explain(arguments: &Arguments, host: Host) -> Result<Report> {
 }
 
 pub(super) fn convert(arguments: &Arguments, host: Host) -> Result<Report> {
-    let conversion = schedule(arguments, host)?.convert(&arguments.text("to").unwrap_or_default())?;
+    let conversion = schedule(arguments, host)?.convert(arguments.text("to").unwrap_or_default())?;
     let (warnings, remarks) = shown(conversion.warnings);
     Ok(Report {
         lines: conversion.text.lines().map(String::from).collect(),

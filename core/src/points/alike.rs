@@ -16,6 +16,9 @@ const MOST_KINDS: usize = 128;
 const MOST_LISTED: usize = 4_096;
 const LISTED_A_STEP: usize = 16;
 
+/// [`Points::list`] of one span.
+type Lister<'a> = dyn Fn(&mut Vec<i64>, usize, &mut Budget) -> Result<()> + 'a;
+
 /// Numbers that settle a set's points in a span. Where two spans of one length have equal shapes, the points lie
 /// at the same distances from their starts.
 #[derive(PartialEq)]
@@ -39,12 +42,7 @@ impl Shape {
     }
 
     /// Adds points, each as its distance from `from`.
-    pub(super) fn add_listed(
-        &mut self,
-        list: &dyn Fn(&mut Vec<i64>, usize, &mut Budget) -> Result<()>,
-        from: i64,
-        budget: &mut Budget,
-    ) -> Result<()> {
+    pub(super) fn add_listed(&mut self, list: &Lister, from: i64, budget: &mut Budget) -> Result<()> {
         let mut points = Vec::new();
         list(&mut points, MOST_LISTED, budget)?;
         budget.spend((points.len() / LISTED_A_STEP) as u64)?;
