@@ -29,6 +29,7 @@ mod zones;
 
 use crate::document::{in_key_order, merge};
 use crate::error::{Result, error};
+use crate::language::key;
 use crate::text::quoted;
 use crate::{Schedule, ScheduleBuilder, Value};
 
@@ -70,7 +71,7 @@ impl Given {
 /// What cannot be read, or can be read in two ways, with its span.
 pub fn read(text: &str, given: &Given) -> Result<Vec<(String, Value)>> {
     if text.chars().nth(LONGEST).is_some() {
-        return Err(error!(TooLarge, "the text is longer than {LONGEST} characters"));
+        return Err(error!(TooLarge, key::PHRASE_TOO_LONG, LONGEST));
     }
     if let Some(key) = SOURCES.into_iter().find(|key| given.has(key)) {
         return Err(error!(Invalid, "{} cannot stand beside a phrase", quoted(key)).under_key(key));

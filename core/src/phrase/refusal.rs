@@ -1,8 +1,9 @@
 //! Why a phrase is refused, and what to write instead.
 
 use super::vocabulary::suggestion;
+use crate::ErrorCode::{Invalid, OutOfRange, Syntax, UnknownCalendar, UnknownZone, Unsupported};
 use crate::error::{Error, error};
-use crate::text::quoted;
+use crate::language::{Key, Meaning, key, mean};
 
 pub(super) type Read<T> = Result<T, Refusal>;
 
@@ -61,42 +62,33 @@ impl Refusal {
     pub fn into_error(self, text: &str) -> Error {
         let bytes = self.span.start..self.span.end;
         let written = text.get(bytes.clone()).unwrap_or_default();
-        let words = quoted(written);
-        let like = |example: &str| format!("write something like \"{example}\"");
+        let like = |example: &str| mean!(key::WRITE_LIKE, example, Meaning::default());
+        let about = |code, message: Key<1>| Error::meaning(code, mean!(message, Meaning::excerpt(written)));
         let error = match self.why {
-            Why::Empty => error!(Syntax, "the schedule is empty").with_hint(like(EXAMPLE)),
-            Why::Misfit => error!(Syntax, "{words} does not fit here").with_hint(match suggestion(written) {
-                Some(word) => format!("did you mean \"{word}\"?"),
+            Why::Empty => error!(Syntax, key::EMPTY).hinting(like(EXAMPLE)),
+            Why::Misfit => about(Syntax, key::MISFIT).hinting(match suggestion(written) {
+                Some(word) => mean!(key::DID_YOU_MEAN, word),
                 None => like(EXAMPLE),
             }),
-            Why::Unfinished => error!(Syntax, "something is missing after {words}").with_hint(like(EXAMPLE)),
-            Why::Ambiguous(one, other) => error!(Invalid, "{words} can be read in more than one way")
-                .with_hint(format!("write something like \"{one}\" or \"{other}\"")),
-            Why::Incomplete(example) => {
-                error!(Invalid, "{words} does not say enough").with_hint(like(example))
+            Why::Unfinished => about(Syntax, key::UNFINISHED).hinting(like(EXAMPLE)),
+            Why::Ambiguous(one, other) => {
+                about(Invalid, key::AMBIGUOUS).hinting(mean!(key::WRITE_LIKE, one, other))
             }
-            Why::Impossible(example) => {
-                error!(OutOfRange, "{words} is out of range").with_hint(like(example))
+            Why::Incomplete(example) => about(Invalid, key::INCOMPLETE).hinting(like(example)),
+            Why::Impossible(example) => about(OutOfRange, key::IMPOSSIBLE).hinting(like(example)),
+            Why::Contradicts => about(Invalid, key::CONTRADICTS).hinting(key::LEAVE_ONE_OUT),
+            Why::Scope => about(Invalid, key::UNCLEAR_SCOPE).hinting(key::UNCLEAR_SCOPE_HINT),
+            Why::NeverRuns => about(Invalid, key::LEAVES_NOTHING).hinting(key::LEAVES_NOTHING_HINT),
+            Why::NeedsClock => about(Unsupported, key::NEEDS_TODAY).hinting(like("4 January 2027")),
+            Why::NeedsStart => about(Invalid, key::NEEDS_DATE).hinting(like("starting 4 January 2027")),
+            Why::NeedsHolidays => {
+                about(UnknownCalendar, key::NEEDS_HOLIDAYS).hinting(key::NEEDS_HOLIDAYS_HINT)
             }
-            Why::Contradicts => error!(Invalid, "{words} does not agree with the rest of the text")
-                .with_hint("leave one of them out"),
-            Why::Scope => error!(Invalid, "it is not clear what {words} applies to").with_hint(
-                "give each part its own days and times, and put what they share last, after a comma",
-            ),
-            Why::NeverRuns => {
-                error!(Invalid, "{words} leaves no time to run").with_hint("check the days and the dates")
+            Why::UnknownZone => about(UnknownZone, key::UNKNOWN_ZONE).hinting(key::UNKNOWN_ZONE_HINT),
+            Why::DiffersFromKey(name) => {
+                error!(Invalid, key::DIFFERS_FROM_KEY, Meaning::excerpt(written), name)
+                    .hinting(key::LEAVE_ONE_OUT)
             }
-            Why::NeedsClock => {
-                error!(Unsupported, "{words} depends on today's date").with_hint(like("4 January 2027"))
-            }
-            Why::NeedsStart => error!(Invalid, "{words} needs a date to count from")
-                .with_hint(like("starting 4 January 2027")),
-            Why::NeedsHolidays => error!(UnknownCalendar, "{words} needs a calendar of holidays")
-                .with_hint("give one named \"holidays\" under \"calendars\""),
-            Why::UnknownZone => error!(UnknownZone, "unknown time zone {words}")
-                .with_hint("use an IANA name such as America/New_York, or an offset such as +05:30"),
-            Why::DiffersFromKey(key) => error!(Invalid, "{words} does not agree with the key \"{key}\"")
-                .with_hint("leave one of them out"),
         };
         error.with_span(text, bytes)
     }
