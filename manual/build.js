@@ -40,11 +40,15 @@ function stagePythonApi() {
   return Object.fromEntries(pages);
 }
 
-/** @type {(entries: object) => object[]} Zensical would list a page that is not there, as a broken link. */
+/** @type {(entries: object) => object[]} */
 const toNav = (entries) =>
-  Object.entries(entries)
-    .filter(([, to]) => typeof to !== "string" || existsSync(join(STAGE, "pages", to)))
-    .map(([title, to]) => ({ [title]: typeof to === "string" ? to : toNav(to) }));
+  Object.entries(entries).map(([title, to]) => {
+    if (typeof to !== "string") return { [title]: toNav(to) };
+    // Zensical checks the links of pages, but not those of the menu.
+    if (!existsSync(join(STAGE, "pages", to)))
+      throw new Error(`manual/menu.js lists ${to}, which is not there`);
+    return { [title]: to };
+  });
 
 rmSync(STAGE, { recursive: true, force: true });
 const written = stageWrittenPages();
