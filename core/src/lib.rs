@@ -66,5 +66,9 @@ pub use schedule::cron_only;
 pub use schedule::{Fold, Gap, Occurrences, Preview, Schedule, ScheduleBuilder};
 pub use time::{Duration, Offset, TZDB_VERSION, Time, Zone, parse_date, zones};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;
+
 /// The JSON Schema of schedule documents. Its `$defs` also has `calendar`, `hours` and `job`.
 pub const JSON_SCHEMA: &str = include_str!("../schema.json");

@@ -6,8 +6,7 @@
 //   curl localhost:8787/ann/lessons/piano/skip -H 'authorization: Bearer dev' -d '{"time": "2027-03-09"}'
 //   curl 'localhost:8787/ann/free?start=2027-03-02&end=2027-03-04&lasting=1h' -H 'authorization: Bearer dev'
 
-import { Hours, KalendsError, Schedule } from "kalends";
-import { DurableScheduler, WORKER_LIMITS } from "kalends/workers";
+import { DurableScheduler, Hours, KalendsError, Schedule, WORKER_LIMITS } from "kalends/workers";
 
 const ZONE = "Europe/Berlin";
 const OFFICE = { open: { "mon-fri": ["09:00-12:30", "13:30-18:00"] }, timezone: ZONE };
