@@ -5,8 +5,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Schedule } from "kalends";
 import { formatNanos, median, printTable, watchWasmMemory } from "./measure.js";
 
+const OURS = 'new library.Schedule("0 9 * * 1-5", { timezone: "America/New_York" }).next()';
 const FIRST_ANSWERS = {
-  kalends: 'new library.Schedule("0 9 * * 1-5", { timezone: "America/New_York" }).next()',
+  "kalends/cron": OURS,
+  kalends: OURS,
   croner: 'new library.Cron("0 9 * * 1-5", { timezone: "America/New_York" }).nextRun()',
   "cron-parser": 'library.CronExpressionParser.parse("0 9 * * 1-5", { tz: "America/New_York" }).next()',
 };

@@ -35,6 +35,7 @@ printTable([
   ["Download", "Raw", "gzip", "Brotli"],
   row("the preview wasm alone", wasm("slim")),
   row("the full wasm alone", wasm("node-full")),
+  row("kalends/cron", await bundled("kalends/cron")),
   row("kalends", await bundled("kalends")),
   row("kalends/slim", await bundled("kalends/slim")),
   row("kalends + kalends/text", await bundled("kalends", "kalends/text")),

@@ -12,14 +12,11 @@ pub(crate) fn is_blank(character: char) -> bool {
 
 #[inline]
 pub(crate) fn trim(text: &str) -> &str {
-    fn trim_blanks(text: &str) -> &str {
-        text.trim_matches(is_blank)
-    }
     let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
     if is_visible(text.as_bytes().first()) && is_visible(text.as_bytes().last()) {
         return text;
     }
-    trim_blanks(text)
+    text.trim_matches(is_blank)
 }
 
 pub(crate) fn unquote(text: &str) -> &str {
