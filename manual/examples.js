@@ -17,8 +17,9 @@ function toState({ source, phrase, jobs, keys }) {
     if (jobs) return toState({ source: load("kalends/scheduler").loadJobs(jobs)[0].schedule });
     const schedule = phrase ? load("kalends/text").fromText(phrase, keys) : new Schedule(source, keys);
     const { timezone, dialect, limits, ...others } = keys ?? {};
-    if (typeof source === "string" && Object.keys(others).length === 0) {
-      return { text: source.trim().replace(/^ +/gm, ""), timezone: schedule.timezone, dialect };
+    const text = phrase ?? source;
+    if (typeof text === "string" && Object.keys(others).length === 0) {
+      return { text: text.trim().replace(/^ +/gm, ""), timezone: schedule.timezone, dialect };
     }
     return { text: JSON.stringify(schedule), timezone: schedule.timezone };
   } catch (error) {
