@@ -30,7 +30,11 @@ export function Editor(): JSX.Element {
         />
       </header>
       {isPicker ? <Picker /> : <TextEntry />}
-      <output class="description" aria-label="Description" lang={draft.language.value}>
+      <output
+        class={(description?.length ?? 0) > 140 ? "description long" : "description"}
+        aria-label="Description"
+        lang={draft.language.value}
+      >
         {description}
       </output>
       <Modifiers />
