@@ -111,7 +111,7 @@ export async function bundle(wasms) {
 
 /** `kalends/text`, in a folder below each copy of `Schedule`, so that it builds that very class. */
 export async function bundleText(built) {
-  for (const { name, loader: own, entries } of FOLDERS) {
+  for (const { name, loader: own, entries, query = "" } of FOLDERS) {
     const parent = ["index", "slim"].find((entry) => entries.includes(entry));
     if (!parent) continue;
     // It has no `init` of its own to fetch a wasm with.
@@ -127,7 +127,7 @@ export async function bundleText(built) {
         resolve: { alias: { ...common.resolve.alias, "#text-glue": built.glue } },
         input: join(source, "entries/text.ts"),
         plugins: [externalIndex(`../${parent}.${extension}`)],
-        output: { dir, format, comments: { jsdoc: false }, entryFileNames: `[name].${extension}` },
+        output: { dir, format, comments: { jsdoc: false }, entryFileNames: `[name].${extension}`, paths: { "./kalends.wasm": `./kalends.wasm${query}` } },
       });
     }
     if (loader !== "inline") copyFileSync(built.wasm, join(dir, "kalends.wasm"));

@@ -28,6 +28,16 @@ test("fromText builds the Schedule of the main entry", () => {
   assert.equal(require("kalends/text").fromText("daily").constructor, require("kalends").Schedule);
 });
 
+test("kalends/text is chosen by the same conditions as the entry whose Schedule it builds", () => {
+  const { exports } = createRequire(import.meta.url)("kalends/package.json");
+  for (const entry of [".", "./slim"]) {
+    const beside = JSON.stringify(exports[entry])
+      .replaceAll(/(index|slim)\.d\.ts/g, "text.d.ts")
+      .replaceAll(/(index|slim)\.(c?js)/g, "text/text.$2");
+    assert.equal(JSON.stringify(exports[`${entry}/text`]), beside);
+  }
+});
+
 test("keys may be dates, code calendars and limits", () => {
   const start = new Date("2027-01-04T12:34:56.789Z");
   assert.equal(iso(fromText("every other day at 9am", { start }).next(0)), "2027-01-06T09:00:00.000Z");

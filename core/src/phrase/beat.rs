@@ -30,7 +30,14 @@ pub(super) fn beat(group: &Group) -> Read<Beat> {
         "every 2 hours from 9am to 5pm",
     )?;
     let mut seconds = match (step, &group.times) {
-        (Some((_, span)), Some(_)) => return span.refuse(Why::Contradicts),
+        (Some((step, span)), Some((list, _))) => {
+            let seconds = settle(list, part)?;
+            let is_even =
+                seconds.iter().copied().eq((seconds[0] % step.seconds().unwrap_or(1)..DAY)
+                    .step_by(step.seconds().unwrap_or(1) as usize));
+            span.refuse_if(!is_even || !is_alone || phase.is_some(), Why::Contradicts)?;
+            seconds
+        }
         (Some((step, span)), None) => {
             incomplete(group.part.map(|(_, span)| span), "every hour from 9am to noon")?;
             let is_restricted =
@@ -60,7 +67,7 @@ pub(super) fn beat(group: &Group) -> Read<Beat> {
         seconds.retain(|second| !unwanted.contains(second));
         span.refuse_if(seconds.is_empty(), Why::NeverRuns)?;
     }
-    Ok(Beat::Clock { seconds, is_step: step.is_some() })
+    Ok(Beat::Clock { seconds, is_step: step.is_some() && group.times.is_none() })
 }
 
 fn steps(group: &Group, step: Cadence, phase: u32, is_every_day: bool) -> Read<Vec<u32>> {

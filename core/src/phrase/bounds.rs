@@ -145,10 +145,10 @@ fn limit(cursor: &mut Cursor) -> Found<Bound> {
     let first = cursor.span();
     let follows_period = cursor.previous().is_none_or(|word| {
         weekday(&word.text).is_some()
-            || is_one_of(&word.text, "day daily weekday workday hour hourly week weekly month monthly")
+            || is_one_of(&word.text, "and day daily weekday workday hour hourly week weekly month monthly")
     });
     let is_announced = cursor
-        .eat("for a total of|for|a total of|ending after|end after|up to|at most|limited to|no more than");
+        .eat("for a total of|for a maximum of|for|a total of|ending after|end after|up to|at most|limited to|no more than|max|maximum of|a maximum of");
     let runs = need!(cursor.number());
     need!(cursor.want("times|time|occurrence|run|x"));
     let is_total = cursor.eat("in total|in all|total|only") || is_announced;

@@ -10,6 +10,7 @@ use super::moves::{Move, condition, exception, relocation};
 use super::picks::Pick;
 use super::refusal::{Read, Span, Why};
 use super::times::{Minutes, day_part, minutes, phase, time_list, times, windows};
+use super::vocabulary::is_one_of;
 use super::words::Kind::{Clock, Date, Number, Ordinal};
 use super::words::Word;
 use super::zones::zone;
@@ -19,8 +20,11 @@ pub(super) enum Clause {
     Cadence(Cadence),
     Count(Count),
     Days(Listing),
-    /// January is bit 0. There may be a year too.
-    Months(u16, Option<i32>),
+    Months {
+        mask: u16,
+        year: Option<i32>,
+        says_every: bool,
+    },
     /// Keeps only these days.
     Only(Vec<Pick>),
     Except(Vec<Pick>),
@@ -55,7 +59,7 @@ pub(super) struct Said {
 
 /// Words of a request, which say nothing of when.
 const PREAMBLE: &str = "please|can you|could you|i|need|want|would like|it|the job|the task|job|task|to run|to be|\
-                        to fire|to execute|run|should|must|will|be|execute|trigger|fire|schedule|scheduled|remind me|do";
+                        to fire|to execute|run|should|must|will|be|execute|trigger|fire|schedule|scheduled|remind me|do|to happen|happen|send|kick off";
 /// Elsewhere "this" makes a date, as in "this Friday".
 const THIS_JOB: &str = "this to|this should|this must|this run|this job|this task|this once|this twice|this every|this at|\
                         this on|this daily|this hourly|this weekly|this monthly";
@@ -88,7 +92,7 @@ fn joint(cursor: &mut Cursor) -> Joint {
             cursor.sees("-") && cursor.previous().is_some_and(|last| last.span.end < cursor.span().start);
         joint = joint.max(match () {
             () if cursor.eat(";") => Joint::Semicolon,
-            () if cursor.eat("and|also|as well as|+") => Joint::And,
+            () if cursor.eat("and|also|as well as") => Joint::And,
             () if cursor.eat(",") || (is_dash && dash(cursor).is_some()) => Joint::Comma,
             () if cursor.eat(ASIDES) => Joint::Space,
             () => return joint,
@@ -99,7 +103,8 @@ fn joint(cursor: &mut Cursor) -> Joint {
 /// A dash between spaces is a comma, unless it could be a range that its rule has passed over.
 fn dash(cursor: &mut Cursor) -> Option<()> {
     let is_numeric = |word: &Word| matches!(word.kind, Number { .. } | Ordinal(_) | Clock { .. } | Date(_));
-    let is_range = is_numeric(cursor.previous()?) && is_numeric(cursor.ahead().get(1)?);
+    let is_time = |word: &Word| is_numeric(word) || is_one_of(&word.text, "am pm noon midnight oclock h");
+    let is_range = is_time(cursor.previous()?) && is_time(cursor.ahead().get(1)?);
     (!is_range).then(|| cursor.skip(1))
 }
 
@@ -130,10 +135,11 @@ fn clause(cursor: &mut Cursor) -> Found<Clause> {
 
 fn month_list(cursor: &mut Cursor) -> Found<Clause> {
     cursor.eat("but only|only");
+    let says_every = cursor.sees("every");
     cursor.eat("in the month of|in|during the month of|during|throughout|every");
     let (mask, year) = need!(months(cursor));
-    cursor.eat("only");
-    Ok(Some(Clause::Months(mask, year)))
+    cursor.eat_trailing_only();
+    Ok(Some(Clause::Months { mask, year, says_every }))
 }
 
 /// Gives words that people do use, but that no convention settles, a better hint than any other misfit.

@@ -112,6 +112,13 @@ impl<'a> Cursor<'a> {
         self.want("-|to|through to|through|until|up to").or_else(|| is_between.then(|| self.want("and"))?)
     }
 
+    /// Reads the "only" of "weekdays only", but not that of "only on weekdays".
+    pub fn eat_trailing_only(&mut self) {
+        if !self.sees("only on|only in|only during|only if") {
+            self.eat("only");
+        }
+    }
+
     /// Tries a rule, and goes back if it finds nothing.
     pub fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Found<T>) -> Found<T> {
         let start = self.at;

@@ -53,7 +53,7 @@ pub(super) fn year(cursor: &mut Cursor) -> Option<i32> {
         Kind::Number { value: year @ 1970.., width: 4 } => Some(year as i32),
         _ => None,
     });
-    year.filter(|_| !is_hour_or_count(cursor) || cursor.sees("noon|midnight|in the|at night|weekday|workday"))
+    year.filter(|_| !is_hour_or_count(cursor) || cursor.sees("noon|midnight|in the|at night"))
 }
 
 pub(super) fn year_after(cursor: &mut Cursor) -> Option<i32> {
@@ -114,6 +114,7 @@ pub(super) fn date(cursor: &mut Cursor) -> Found<Date> {
 /// Two dates, of which one may leave its month to the other: "1-5 March", "March 1 to 5", "1 March to 5 April 2027".
 pub(super) fn date_range(cursor: &mut Cursor, is_between: bool) -> Found<(Date, Date)> {
     let first = cursor.span();
+    let is_announced = cursor.previous().is_some_and(|word| matches!(&*word.text, "from" | "starting"));
     let Some(from) = cursor.attempt(date)? else {
         let day = need!(day_number(cursor));
         need!(cursor.range_word(is_between));
@@ -122,7 +123,8 @@ pub(super) fn date_range(cursor: &mut Cursor, is_between: bool) -> Found<(Date, 
         first.to(to.span).refuse_if(day > to.day, Why::NeverRuns)?;
         return Ok(Some((Date { day, span: first, ..to }.checked()?, to)));
     };
-    need!(cursor.range_word(is_between));
+    // In "every 15 April until 2 May 2030" the second date is a bound.
+    need!((is_announced || !cursor.sees("until")).then(|| cursor.range_word(is_between)).flatten());
     if let Some(to) = cursor.attempt(date)? {
         return Ok(Some((from, to)));
     }

@@ -1,10 +1,14 @@
 //! Lists of days: "Mon-Fri", "the 1st and 15th", "the last working day of each quarter", "3 days before the 25th".
 
+use std::mem::discriminant;
+
 use super::cadence::{Cadence, Unit, length, nth_unit, unit};
 use super::clauses::Clause;
 use super::cursor::{Cursor, Found, need};
 use super::dates::{NEEDS_YEAR, date_picks, months, whole_year};
-use super::picks::{ALL_MONTHS, ANY_DAY, Class, Days, Direction, Pick, WEEKDAYS, WEEKEND, wrapping_mask};
+use super::picks::{
+    ALL_MONTHS, ANY_DAY, Class, Days, Direction, Pick, QUARTER_STARTS, WEEKDAYS, WEEKEND, wrapping_mask,
+};
 use super::places::{MOST_DAYS, edge, numbered_days, ordinals, place};
 use super::refusal::{Read, Span, Why};
 use super::times::time_list;
@@ -31,7 +35,7 @@ pub(super) fn days(cursor: &mut Cursor) -> Found<Clause> {
         return Ok(Some(Clause::Cadence(Cadence::new(1, Unit::Day))));
     }
     let listing = need!(listing(cursor, false)?);
-    cursor.eat("only");
+    cursor.eat_trailing_only();
     Ok(Some(Clause::Days(listing)))
 }
 
@@ -39,6 +43,7 @@ pub(super) fn days(cursor: &mut Cursor) -> Found<Clause> {
 pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing> {
     let first = cursor.span();
     let says_every = cursor.sees("every|on every|all|on all");
+    let is_alternate = cursor.previous().is_some_and(|word| word.text == "other");
     let mut listing = Listing { repeats: says_every, ..Listing::default() };
     // Where the picks begin that have no "of the month" yet.
     let mut open = 0;
@@ -58,16 +63,27 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
                     .then_some(())
                 );
                 need!((!cursor.sees("every|on every") || says_every).then_some(()));
+                // In "every other Monday and on Fridays", the Fridays are not every other.
+                need!(
+                    (!is_alternate || !(cursor.sees("on") || cursor.kind() == Some(Kind::Plural)))
+                        .then_some(())
+                );
             }
+            // After other days, a range of dates is their bounds.
+            let follows_date = listing.picks.last().is_some_and(|last| matches!(last.days, Days::Dates(..)));
+            need!(
+                (is_first || follows_date || is_joined_by_and || !cursor.sees("from|between")).then_some(())
+            );
             cursor.eat("on|at");
-            cursor.eat("every|all");
+            cursor.eat("every|all|both");
             item(cursor, &mut listing, is_exception)
         })?;
         let Some(picks) = item else { break };
         // "Every Friday, the 13th" is hardly both.
-        let is_mixed = listing.picks.last().is_some_and(|last| last.is_plain() != picks[0].is_plain());
+        let is_mixed =
+            listing.picks.last().is_some_and(|last| discriminant(&last.days) != discriminant(&picks[0].days));
         cursor.since(first).refuse_if(is_mixed && !is_joined_by_and && !is_exception, Why::Scope)?;
-        let is_other_sort = listing.picks.last().is_some_and(|last| sort_of(last) != sort_of(&picks[0]));
+        let is_other_sort = listing.picks.last().is_some_and(|last| !is_alike(last, &picks[0]));
         is_dangling = is_exception
             && !is_joined_by_and
             && (is_dangling || is_other_sort)
@@ -86,9 +102,18 @@ pub(super) fn listing(cursor: &mut Cursor, is_exception: bool) -> Found<Listing>
     Ok((!listing.picks.is_empty()).then_some(listing))
 }
 
-/// Tells weekdays, holidays, months and other days apart.
-fn sort_of(pick: &Pick) -> Option<(bool, bool)> {
-    pick.is_plain().then_some((pick.days == Days::All(Class::Holiday), pick.months == ALL_MONTHS))
+/// Whether both are single weekdays, months, dates or places of one kind, which a comma alone may join.
+fn is_alike(one: &Pick, other: &Pick) -> bool {
+    let has_months = |pick: &Pick| pick.months != ALL_MONTHS;
+    has_months(one) == has_months(other)
+        && match (&one.days, &other.days) {
+            (Days::All(Class::Week(_)), Days::All(Class::Week(mask))) => {
+                has_months(one) || mask.count_ones() == 1
+            }
+            (Days::Nth(_, class), Days::Nth(_, other)) => class == other,
+            (Days::Dates(..), Days::Dates(first, last)) => first == last,
+            _ => false,
+        }
 }
 
 pub(super) fn follows_weekday(cursor: &Cursor) -> bool {
@@ -109,9 +134,17 @@ fn period(cursor: &mut Cursor, listing: &mut Listing, open: usize, is_exception:
     need!((is_of || cursor.eat("in")).then_some(()));
     let picks = &mut listing.picks[open..];
     let has_plain = picks.iter().any(Pick::is_plain);
-    let named = cursor.maybe(|cursor| {
-        cursor.eat("every|the month of");
-        months(cursor)
+    let in_quarter = cursor.maybe(|cursor| {
+        cursor.want("the")?;
+        let nth = place(cursor).filter(|nth| (-1..=3).contains(nth) && *nth != 0)?;
+        cursor.want("month of every quarter|month of the quarter")?;
+        Some((QUARTER_STARTS << if nth < 0 { 2 } else { nth - 1 }, None))
+    });
+    let named = in_quarter.or_else(|| {
+        cursor.maybe(|cursor| {
+            cursor.eat("every|the month of");
+            months(cursor)
+        })
     });
     if let Some((mask, year)) = named {
         // Months that follow a whole list are a clause of their own, unless the list has months already.

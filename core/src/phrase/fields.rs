@@ -2,8 +2,10 @@
 
 use super::cadence::Unit;
 use super::clock::HOUR;
-use super::meaning::QUARTER_STARTS;
-use super::picks::{ALL_DAYS, ALL_MONTHS, ANY_DAY, Class, Days, Direction, Pick, WEEKDAYS, WEEKEND};
+
+use super::picks::{
+    ALL_DAYS, ALL_MONTHS, ANY_DAY, Class, Days, Direction, Pick, QUARTER_STARTS, WEEKDAYS, WEEKEND,
+};
 use crate::Value;
 use crate::time::civil::{WEEKDAY_NAMES, bits};
 use crate::time::write_days;

@@ -44,6 +44,14 @@ impl Filters {
         for (exception, span) in &group.except {
             let mut exception = exception.clone();
             settle_class(&mut exception, given, *span)?;
+            // In "Fridays except the first", that may be the first Friday.
+            let is_bare = exception.period.is_none()
+                && matches!(&exception.days, Days::Nth(places, ANY_DAY) if places.iter().all(|nth| *nth <= 5));
+            let is_of_some = picks.iter().any(|pick| pick.is_plain() && pick.weekdays().count_ones() < 5);
+            span.refuse_if(
+                is_bare && is_of_some && exception.months == ALL_MONTHS,
+                Why::Ambiguous("the first Friday", "the 1st of the month"),
+            )?;
             let base = exception.base();
             base.period.get_or_insert(Unit::Month);
             check_exists(base, *span)?;

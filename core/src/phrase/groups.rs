@@ -25,6 +25,8 @@ pub(super) struct Group {
     pub count: Slot<Count>,
     pub days: Slot<Listing>,
     pub months: Slot<u16>,
+    /// "every January"
+    pub is_yearly: bool,
     pub year: Slot<i32>,
     pub times: Slot<Vec<Written>>,
     pub part: Slot<DayPart>,
@@ -86,13 +88,17 @@ impl Group {
                 let repeats = self.days.as_ref().is_some_and(|(known, _)| known.picks == listing.picks);
                 if repeats && !self.has_time() { Ok(()) } else { fill(&mut self.days, listing, span) }
             }
-            Clause::Months(mask, year) => {
+            Clause::Months { mask, year, says_every } => {
+                self.is_yearly = says_every;
                 year.map_or(Ok(()), |year| fill(&mut self.year, year, span))?;
                 fill(&mut self.months, mask, span)
             }
             Clause::Bound(Bound::Within(year)) => fill(&mut self.year, year, span),
             Clause::Times(list) => {
-                span.refuse_if(self.step.is_some(), Why::Contradicts)?;
+                // "every 12 hours, at 6am and 6pm"
+                let fills_day =
+                    |step: Cadence| step.unit == Unit::Hour && step.every as usize * list.len() == 24;
+                span.refuse_if(self.step.is_some_and(|(step, _)| !fills_day(step)), Why::Contradicts)?;
                 fill(&mut self.times, list, span)
             }
             Clause::DayPart(part) => fill(&mut self.part, part, span),
@@ -217,7 +223,7 @@ fn check_neighbours(first: &Said, second: &Said) -> Read<()> {
     };
     let is_unclear = match &second.clause {
         Clause::Days(_)
-        | Clause::Months(..)
+        | Clause::Months { .. }
         | Clause::Windows(_)
         | Clause::DayPart(_)
         | Clause::Minutes(_)

@@ -3,13 +3,10 @@
 use super::beat::Beat;
 use super::cadence::{Cadence, Count, Unit};
 use super::groups::{Group, Phrase};
-use super::picks::{ALL_MONTHS, ANY_DAY, Class, Days, Pick, WEEKDAYS, WEEKEND};
+use super::picks::{ALL_MONTHS, ANY_DAY, Class, Days, Pick, QUARTER_STARTS, WEEKDAYS, WEEKEND};
 use super::places::NO_SUCH_DAY;
 use super::refusal::{Read, Span, Why};
 use crate::time::civil::Month;
-
-/// January, April, July and October.
-pub(super) const QUARTER_STARTS: u16 = 0b0010_0100_1001;
 
 /// The days of a group.
 #[derive(Debug)]
@@ -31,6 +28,11 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
     let months = group.months.map_or(ALL_MONTHS, |(mask, _)| mask);
     let repeats = listing.repeats || cadence.is_some() || group.daily.is_some();
     let is_several = picks.len() > 1 || matches!(&picks[0].days, Days::Nth(places, _) if places.len() > 1);
+    let places_of =
+        |pick: &Pick| if let Days::Nth(places, _) = &pick.days { places.clone() } else { Vec::new() };
+    let has_other_places =
+        picks.iter().any(|pick| places_of(pick) != places_of(&picks[0]) && !pick.is_plain())
+            && !picks[0].is_plain();
     let is_counted =
         group.year.is_some() || phrase.limit.is_some() || phrase.start.is_some() || phrase.end.is_some();
     for pick in &mut picks {
@@ -55,7 +57,7 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
                 let is_date = *class == ANY_DAY && has_months && places.iter().all(|nth| *nth > 0);
                 if is_date && group.year.is_none() {
                     // One date may be meant once, and a range of them for this year alone.
-                    let is_yearly = listing.repeats || cadence.is_some();
+                    let is_yearly = group.is_yearly || listing.repeats || cadence.is_some();
                     let is_unclear = places.len() > 2 && group.daily.is_some()
                         || (!is_several && pick.months.count_ones() == 1);
                     span.refuse_if(
@@ -68,7 +70,7 @@ pub(super) fn dates(group: &Group, phrase: &Phrase) -> Read<Dates> {
                     (ANY_DAY, _) => {
                         repeats || is_several || is_counted || is_moved || group.relocation.is_some()
                     }
-                    (_, [2..=i32::MAX]) => is_several,
+                    (_, [2..=i32::MAX]) => has_other_places,
                     _ => repeats || is_several,
                 };
                 let implied =
@@ -141,7 +143,10 @@ fn dates_without_list(group: &Group, phrase: &Phrase) -> Read<Dates> {
         return Ok(Dates { picks: every_day, stride: None });
     };
     if cadence.unit == Unit::Day || group.daily.is_some() {
-        span.refuse_if(cadence.unit == Unit::Day && group.daily.is_some(), Why::Contradicts)?;
+        span.refuse_if(
+            cadence.unit == Unit::Day && group.daily.is_some() && group.count.is_none(),
+            Why::Contradicts,
+        )?;
         let is_plain = cadence.every == 1 && cadence.unit == Unit::Year && months != ALL_MONTHS;
         span.refuse_if(cadence.every == 1 && !is_plain, Why::Contradicts)?;
         span.refuse_if(cadence.unit == Unit::Quarter, Why::Scope)?;

@@ -58,7 +58,7 @@ pub(super) fn exception(cursor: &mut Cursor) -> Found<Clause> {
     need!((!cursor.sees("but on|but at|but in")).then_some(()));
     need!(cursor.want(
         "but except|except for|except|but not|and not|not including|not|but|apart from|other than|\
-         with the exception of|save for|without"
+         with the exception of|save for|without|no"
     ));
 
     if let Some(listing) = cursor.attempt(|cursor| listing(cursor, true))? {
@@ -104,7 +104,7 @@ fn test(cursor: &mut Cursor) -> Option<(bool, Vec<Class>)> {
     let mut is_negative = cursor.eat("not is|not");
     let mut classes = Vec::new();
     while let Some(class) = cursor.maybe(|cursor| {
-        (classes.is_empty() || cursor.eat(", or|or|and|/|,")).then_some(())?;
+        (classes.is_empty() || cursor.eat(", or|or|and|/|, a")).then_some(())?;
         cursor.eat("on|during");
         cursor.eat("a|the");
         if classes.is_empty() && !is_negative && cursor.eat("non") {
@@ -133,10 +133,18 @@ fn occasion(cursor: &mut Cursor) -> Option<(Off, Option<Subject>)> {
     Some((off?, subject))
 }
 
-/// "Tuesday", before "if Monday is a holiday".
+/// A weekday whose direction the condition gives: "Tuesday if Monday is a holiday", "Friday if it is a weekend".
 fn neighbour(cursor: &mut Cursor) -> Option<(Direction, Class)> {
-    cursor.eat("on");
+    cursor.eat("move");
+    cursor.eat("on|to");
+    cursor.eat("the");
     let day = weekday(cursor)?;
+    if cursor.would(|cursor| occasion(cursor).filter(|(off, _)| off.weekdays == WEEKEND)) {
+        let direction = [(0, Direction::Following), (4, Direction::Preceding)]
+            .into_iter()
+            .find(|(known, _)| *known == day);
+        return direction.map(|(_, direction)| (direction, Class::Week(1 << day)));
+    }
     let is_from = |step: u32| {
         cursor.would(|cursor| {
             cursor.want("if").and_then(|()| weekday(cursor)).filter(|from| (from + step) % 7 == day)
@@ -153,41 +161,47 @@ fn target(cursor: &mut Cursor) -> Option<(Direction, Class)> {
     cursor.eat("move it|move|run it|run|use|do it");
     cursor.eat("back|forward");
     cursor.eat("to|on");
-    cursor.eat("the");
-    let says_last = cursor.eat("last");
+    cursor.eat("the|a");
+    let said = [("last", Direction::Preceding), ("first", Direction::Following)];
+    let implied = said.into_iter().find(|(word, _)| cursor.eat(word)).map(|(_, direction)| direction);
     let before =
         [("next", Direction::Following), ("previous", Direction::Preceding), ("nearest", Direction::Nearest)];
     let direction = before.into_iter().find(|(word, _)| cursor.eat(word));
     let class = class(cursor)?;
     let after = [
-        ("after that|after it|after", Direction::Following),
-        ("before that|before it|before|previous", Direction::Preceding),
+        ("after that|after it|after|later|thereafter", Direction::Following),
+        ("before that|before it|before|previous|earlier", Direction::Preceding),
     ];
     let (_, direction) = direction.or_else(|| after.into_iter().find(|(word, _)| cursor.eat(word)))?;
-    cursor.eat("instead");
-    (!says_last || direction == Direction::Preceding).then_some((direction, class))
+    // "the next working day thereafter"
+    cursor.eat(if direction == Direction::Following { "thereafter|instead" } else { "instead" });
+    implied.is_none_or(|implied| implied == direction).then_some((direction, class))
 }
 
 /// "or the working day before if it is a holiday", "if that's a weekend, move it to the next Monday"
 pub(super) fn relocation(cursor: &mut Cursor) -> Found<Clause> {
     let first = cursor.span();
-    let (from, (direction, class)) =
-        match cursor.maybe(|cursor| cursor.sees("if|but if|unless").then(|| occasion(cursor))?) {
-            Some(from) => {
+    let (from, (direction, class)) = match cursor
+        .maybe(|cursor| cursor.sees("if|but if|unless").then(|| occasion(cursor))?)
+    {
+        Some(from) => {
+            cursor.eat(",");
+            cursor.eat("in which case|then");
+            (Some(from), need!(target(cursor)))
+        }
+        None => {
+            // "(previous business day if a weekend)"
+            let is_aside = cursor.previous().is_some_and(|word| word.text == ",")
+                && cursor.would(|cursor| target(cursor).and_then(|_| cursor.want("if")));
+            need!((cursor.eat("or else|or|otherwise|but") || cursor.sees("move") || is_aside).then_some(()));
+            let target = need!(cursor.maybe(target).or_else(|| neighbour(cursor)));
+            let from = cursor.maybe(|cursor| {
                 cursor.eat(",");
-                cursor.eat("in which case|then");
-                (Some(from), need!(target(cursor)))
-            }
-            None => {
-                need!((cursor.eat("or else|or|otherwise|but") || cursor.sees("move")).then_some(()));
-                let target = need!(cursor.maybe(target).or_else(|| neighbour(cursor)));
-                let from = cursor.maybe(|cursor| {
-                    cursor.eat(",");
-                    (!cursor.sees("unless")).then(|| occasion(cursor))?
-                });
-                (from, target)
-            }
-        };
+                (!cursor.sees("unless")).then(|| occasion(cursor))?
+            });
+            (from, target)
+        }
+    };
     let span = cursor.since(first);
     let unclear = Why::Incomplete("or the working day before if it is not a working day");
     let Some(outside) = Off::outside(class) else { return span.refuse(unclear) };

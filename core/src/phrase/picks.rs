@@ -9,6 +9,9 @@ pub(super) const WEEKDAYS: u8 = 0b001_1111;
 pub(super) const WEEKEND: u8 = 0b110_0000;
 pub(super) const ALL_MONTHS: u16 = 0xfff;
 
+/// January, April, July and October.
+pub(super) const QUARTER_STARTS: u16 = 0b0010_0100_1001;
+
 /// A kind of day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {

@@ -20,7 +20,10 @@ pub(super) fn place(cursor: &mut Cursor) -> Option<i32> {
     if cursor.eat("last") {
         return Some(-1);
     }
-    let nth = cursor.ordinal()?.min(MOST_DAYS + 1) as i32;
+    // "the 15 of each month"
+    let is_before_of = cursor.ahead().get(1).is_some_and(|word| word.text == "of");
+    let is_bare = is_before_of && cursor.previous().is_some_and(|word| word.text == "the");
+    let nth = cursor.ordinal().or_else(|| is_bare.then(|| cursor.number())?)?.min(MOST_DAYS + 1) as i32;
     // "The 25th to the last day" is a range.
     let is_from_end = (nth <= 10 && cursor.eat("to last|from last|last|from the last"))
         || ((2..=3).contains(&nth) && cursor.eat("to the last"));
@@ -48,6 +51,10 @@ pub(super) fn ordinals(cursor: &mut Cursor) -> Found<Vec<Pick>> {
             let to = cursor.maybe(|cursor| {
                 cursor.range_word(is_between)?;
                 cursor.eat("the");
+                let is_to_end = cursor.sees("end|last day") && from > 0 && (from > 5 || is_announced);
+                if is_to_end && cursor.eat("end|last day") {
+                    return cursor.sees("of the month|of every month|of month").then_some(31);
+                }
                 cursor.ordinal().map(|to| to.min(MOST_DAYS + 1) as i32).filter(|to| from > 0 && *to > from)
             });
             let count = cursor.maybe(|cursor| {
@@ -79,8 +86,10 @@ pub(super) fn ordinals(cursor: &mut Cursor) -> Found<Vec<Pick>> {
         Why::Ambiguous("the 15th day and the last Friday", "the first and last Friday"),
     )?;
     // "Every second day of the month" may mean every other day.
-    let is_stride =
-        follows_every && noun.is_some() && matches!(places[..], [2..=5]) && !follows_weekday(cursor);
+    let is_stride = follows_every
+        && noun.is_some()
+        && (matches!(places[..], [2..=5]) || (places[0] > 1 && !cursor.sees("of|in")))
+        && !follows_weekday(cursor);
     span.refuse_if(is_stride, Why::Ambiguous("every 2 days", "on the 2nd"))?;
     let mut picks = vec![Pick::new(Days::Nth(places.clone(), noun.unwrap_or(ANY_DAY)))];
     // "the first Monday and Thursday"

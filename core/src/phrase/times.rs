@@ -17,6 +17,8 @@ pub(super) struct Minutes {
     pub is_phase: bool,
 }
 
+const COUNTED_DAYS: &str = "workday before|workday after|workday of|weekday before|weekday after|weekday of";
+
 pub(super) fn part_word(cursor: &mut Cursor) -> Option<DayPart> {
     use DayPart::*;
     let parts = [("morning", Morning), ("afternoon", Afternoon), ("evening", Evening), ("night", Night)];
@@ -30,19 +32,23 @@ pub(super) fn day_part(cursor: &mut Cursor) -> Option<DayPart> {
 
 /// Whether what comes next shows that the number before it is no hour.
 fn is_counted(cursor: &Cursor) -> bool {
-    cursor.sees("times|time|x|occurrence|run|workday|weekday|of")
+    cursor.sees("times|time|x|occurrence|run|of")
+        || cursor.sees(COUNTED_DAYS)
         || cursor.peek().is_some_and(|word| month(&word.text).is_some())
         || cursor.would(unit)
 }
 
 /// Whether what comes next shows that the number before it is no day of the month.
 pub(super) fn is_hour_or_count(cursor: &Cursor) -> bool {
-    cursor.sees("am|pm|oclock|noon|midnight|past|in the|at night|times|time|x|occurrence|run|workday|weekday")
+    cursor.sees("am|pm|oclock|noon|midnight|past|in the|at night|times|time|x|occurrence|run")
+        || cursor.sees(COUNTED_DAYS)
         || cursor.would(unit)
 }
 
 fn time(cursor: &mut Cursor) -> Found<Written> {
     let first = cursor.span();
+    let follows_at = cursor.previous().is_some_and(|word| word.text == "at");
+    let is_to_hour = follows_at && cursor.sees("five to|ten to|twenty to");
     let shift = cursor.maybe(|cursor| {
         let minutes = match () {
             () if cursor.eat("half past") => return Some(30),
@@ -50,7 +56,7 @@ fn time(cursor: &mut Cursor) -> Found<Written> {
             () => cursor.number().filter(|minutes| *minutes < 60)? as i32,
         };
         // "10 to 5" is a range.
-        let may_be_to = cursor.eat("minute") || cursor.previous()?.text == "quarter";
+        let may_be_to = cursor.eat("minute") || is_to_hour || cursor.previous()?.text == "quarter";
         let is_past = cursor.eat("past|after");
         (is_past || (may_be_to && cursor.eat("to|before|until"))).then_some(if is_past {
             minutes
@@ -120,7 +126,8 @@ pub(super) fn time_list(cursor: &mut Cursor) -> Found<Vec<Written>> {
     };
     let mut list = vec![need!(time(cursor)?)];
     while let Some(next) = cursor.attempt(|cursor| {
-        need!(cursor.separator());
+        // "09:00 +02:00" is one time.
+        need!((!cursor.sees("+")).then(|| cursor.separator()).flatten());
         cursor.eat("again at|then at|at");
         // The start of a range, or of a date.
         Ok(time(cursor)?
@@ -183,6 +190,9 @@ pub(super) fn minutes(cursor: &mut Cursor) -> Found<Clause> {
             }
             _ if cursor.eat("the half hour|half hour") => 30,
             Kind::Minute(minute) => cursor.take(|_| Some(minute))?,
+            _ if cursor.eat("the") => {
+                cursor.take(|word| if let Kind::Minute(minute) = word.kind { Some(minute) } else { None })?
+            }
             _ => {
                 let fraction =
                     [("half", 30), ("a quarter|quarter", 15)].into_iter().find(|(word, _)| cursor.eat(word));

@@ -36,10 +36,13 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("end of year", "eoy"),
     ("except", "excepting excluding exclude excl skipping skip omitting omit barring"),
     ("starting", "starts beginning begins begin commencing effective since"),
-    ("ending", "ends stopping stops stop finishing"),
+    ("ending", "ends stopping stops stop finishing expires expiring"),
     ("run", "runs running repeat repeats repeating repeated recurring recurs recur occurs occurring"),
     ("occurrence", "repetition iteration instance execution session"),
-    ("move", "moved moves moving shift shifted shifts roll rolled rolls rolling pushed push rescheduled"),
+    (
+        "move",
+        "moved moves moving shift shifted shifts roll rolled rolls rolling pushed push rescheduled postponed deferred",
+    ),
     ("is", "falls fall lands land"),
     ("if", "when whenever"),
     ("it is", "it's its"),
@@ -141,6 +144,10 @@ pub(super) fn suggestion(written: &str) -> Option<&'static str> {
     let known = [OFTEN_MISSPELT, NOUNS].into_iter().flat_map(|list| list.split(' '));
     let (word, _) = standard(&written.to_ascii_lowercase());
     nearest(written, known.chain(WEEKDAY_NAMES).chain(MONTH_NAMES)).filter(|known| {
-        written.len() > 3 && word.eq_ignore_ascii_case(written) && !known.eq_ignore_ascii_case(&word)
+        written.len() > 3
+            && known.len().abs_diff(written.len()) < 2
+            && known[..1].eq_ignore_ascii_case(written.get(..1).unwrap_or_default())
+            && word.eq_ignore_ascii_case(written)
+            && !known.eq_ignore_ascii_case(&word)
     })
 }

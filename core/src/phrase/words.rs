@@ -145,20 +145,15 @@ impl<'a> Splitter<'a> {
             && let Some((day, rest)) = digits_after(rest, &['-', '/'])
         {
             let span = self.advance(rest);
-            let Ok(date) = parse_day(&format!("{first}-{month:0>2}-{day:0>2}")) else {
-                return span.refuse(Why::Impossible("2027-01-31"));
-            };
-            self.push(Kind::Date(date), "", span);
+            self.date(&format!("{first}-{month:0>2}-{day:0>2}"), span)?;
             if digits_after(rest, &['T', 't']).is_some() {
                 self.take(Kind::Plain, "at", &rest[1..]);
             }
             return Ok(());
         }
-        let is_numeric_date = |mark| digits_after(rest, mark).and_then(|(_, rest)| digits_after(rest, mark));
-        if let Some((_, rest)) =
-            is_numeric_date(&['/']).or(is_numeric_date(&['.'])).or(digits_after(rest, &['/']))
-        {
-            return self.advance(rest).refuse(Why::Ambiguous("3 April", "March 4"));
+        let dotted = digits_after(rest, &['.']).filter(|(_, rest)| digits_after(rest, &['.']).is_some());
+        if let Some((second, rest)) = digits_after(rest, &['/']).or(dotted) {
+            return self.numeric_date(value, amount(second), rest);
         }
         if let Some((fraction, rest)) = digits_after(rest, &['.'])
             && fraction.len() <= 2
@@ -195,6 +190,22 @@ impl<'a> Splitter<'a> {
         Ok(())
     }
 
+    /// "25/12/2027" or "12/25/2027", where only one of the numbers can be the month.
+    fn numeric_date(&mut self, first: u32, second: u32, rest: &str) -> Read<()> {
+        let (year, rest) = digits_after(rest, &['/', '.']).unwrap_or(("", rest));
+        let span = self.advance(rest);
+        let (month, day) = (first.min(second), first.max(second));
+        let is_clear = (1..=12).contains(&month) && day > 12 && year.len() == 4;
+        span.refuse_if(!is_clear, Why::Ambiguous("3 April 2027", "March 4, 2027"))?;
+        self.date(&format!("{year}-{month:02}-{day:02}"), span)
+    }
+
+    fn date(&mut self, iso: &str, span: Span) -> Read<()> {
+        let Ok(date) = parse_day(iso) else { return span.refuse(Why::Impossible("2027-01-31")) };
+        self.push(Kind::Date(date), "", span);
+        Ok(())
+    }
+
     fn mark(&mut self, mark: char) -> Read<()> {
         let (before, rest) = (&self.text[..self.at], &self.rest()[mark.len_utf8()..]);
         let follows_letter = before.ends_with(|last: char| last.is_ascii_alphabetic());
@@ -210,7 +221,7 @@ impl<'a> Splitter<'a> {
             '.' | ':' | '!' | '"' | '\'' | '‘' | '’' | '“' | '”' => "",
             '-' | '‐' | '‑' if self.is_hyphen(before, rest) => "",
             '-' | '‐' | '‑' | '–' | '—' | '−' => "-",
-            ',' | '(' | ')' => ",",
+            ',' | '(' | ')' | '[' | ']' => ",",
             '\n' if !self.words.is_empty() => ",",
             ';' => ";",
             '/' => "/",

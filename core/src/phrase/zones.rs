@@ -10,7 +10,7 @@ use crate::zones;
 /// Names that are not a zone's city, with `_` for a space.
 const NAMES: &[(&str, &str)] = &[
     ("UTC", "utc gmt z zulu coordinated_universal universal greenwich_mean"),
-    ("America/New_York", "et us_eastern eastern nyc boston washington_dc miami atlanta"),
+    ("America/New_York", "et us_eastern eastern new_york_city nyc boston washington_dc miami atlanta"),
     ("America/Chicago", "ct us_central central dallas houston austin"),
     ("America/Denver", "mt us_mountain mountain"),
     ("America/Los_Angeles", "pt us_pacific pacific la san_francisco seattle california"),
@@ -42,6 +42,12 @@ const AREAS: &str = "Africa America Asia Atlantic Australia Europe Indian Pacifi
 pub(super) fn zone(cursor: &mut Cursor) -> Found<Clause> {
     cursor.eat("in the timezone|in timezone|timezone|tz|in the|in");
     let word = need!(cursor.peek());
+    // With no "UTC" before it, "-05:00" is the end of a range.
+    if cursor.sees("+")
+        && matches!(cursor.ahead().get(1).map(|word| word.kind), Some(Kind::Clock { width: 2, .. }))
+    {
+        return Ok(offset(cursor)?.map(Clause::Zone));
+    }
     let name = if word.kind == Kind::ZoneName {
         cursor.skip(1);
         let Some(name) = zones().find(|name| name.eq_ignore_ascii_case(&word.written)) else {

@@ -118,6 +118,34 @@ fn text_has_a_limit() {
     assert_eq!(Schedule::from_text(&format!("{:1001}", "daily")).unwrap_err().code(), ErrorCode::TooLarge);
 }
 
+#[test]
+fn the_order_of_clauses_changes_nothing() {
+    const CLAUSES: [&str; 5] = [
+        "daily|business days|Mon-Fri|every other Friday|on the 1st and 15th|monthly on the 25th|every March 14|\
+         last working day of the month|first Monday of each quarter|every 3 days|on day 5 of each month",
+        "at 9am|17:00|noon|at 9 and 5pm|at 17|every 20 minutes|hourly at :15|every 2 hours from 9 to 5|at 0900",
+        "|||except holidays|except in August|but not on Sundays|except December 25|except 2027-02-09|in June|\
+         or the next working day if it is a holiday|or the Friday before if it's a weekend|only on weekdays",
+        "|||starting 1 March 2027|until March 31, 2028|from 2027-02-01 to 2027-11-30|for 10 occurrences|for 9 months",
+        "|||UTC|New York time|Europe/Paris|in Tokyo|UTC+2",
+    ];
+    let random = &mut Rng::with_seed(16);
+    let runs_of = |phrase: &str| Some(runs(&read_case(&json!({"phrase": phrase})).ok()?, 100, "2027-01-01"));
+    let mut compared = 0;
+    for _ in 0..500 {
+        let clauses = CLAUSES.map(|choices| pick(random, &choices.split('|').collect::<Vec<_>>()));
+        let mut clauses: Vec<&str> = clauses.into_iter().filter(|clause| !clause.is_empty()).collect();
+        let in_order = clauses.join(", ");
+        random.shuffle(&mut clauses);
+        let shuffled = clauses.join(pick(random, &[" ", ", "]));
+        if let (Some(meant), Some(found)) = (runs_of(&in_order), runs_of(&shuffled)) {
+            assert_eq!(found, meant, "{shuffled}");
+            compared += 1;
+        }
+    }
+    assert!(compared >= 400, "only {compared} of 500 were read in both orders");
+}
+
 /// The sort of schedule that people keep, where `random::schedule` makes the hardest.
 fn everyday(random: &mut Rng) -> Schedule {
     let times =
