@@ -50,8 +50,8 @@ pub(super) fn ordinals(cursor: &mut Cursor) -> Found<Vec<Pick>> {
             let from = place(cursor)?;
             let to = cursor.maybe(|cursor| {
                 cursor.range_word(is_between)?;
-                cursor.eat("the");
-                let is_to_end = cursor.sees("end|last day") && from > 0 && (from > 5 || is_announced);
+                // With no article, "the 25th to last day" may count from the end.
+                let is_to_end = (cursor.eat("the") && from > 5 || is_announced) && from > 0;
                 if is_to_end && cursor.eat("end|last day") {
                     return cursor.sees("of the month|of every month|of month").then_some(31);
                 }
