@@ -47,6 +47,7 @@ bench-js: js chromium
 	node benches/js/speed.js
 	node benches/js/browser.js
 	node benches/js/series.js
+	node benches/js/descriptions.js
 	node benches/js/footprint.js
 	node benches/js/scale.js
 	node benches/js/durable.js

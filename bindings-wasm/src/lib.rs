@@ -11,11 +11,14 @@ mod handle;
 mod host;
 mod hours;
 mod input;
+mod locale;
 #[cfg(target_family = "wasm")]
 mod memory;
 mod output;
+mod reach;
 mod schedule;
 mod series;
+mod words;
 mod zone;
 
 /// Without this a panic shows only as "unreachable".

@@ -104,7 +104,19 @@ const CHECKS = {
   before: checkBackward,
 };
 
-const ELSEWHERE = ["steps", "warns", "description", "reason", "target", "form", "phrase"];
+const ELSEWHERE = [
+  "steps",
+  "warns",
+  "description",
+  "reason",
+  "target",
+  "form",
+  "phrase",
+  "described",
+  "warned",
+  "refused",
+  "values",
+];
 
 for (const row of readCases().filter((row) => !ELSEWHERE.some((key) => key in row))) {
   test(row.name, () => {

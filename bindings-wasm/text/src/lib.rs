@@ -39,6 +39,8 @@ fn error_fields(error: &Error) -> Value {
         ("path", error.path().map(Value::from)),
         ("text", error.text().map(Value::from)),
         ("span", span),
+        ("params", Some(Value::Map(error.params()))),
+        ("wording", error.wording().map(Value::from)),
     ];
     Value::map(fields.into_iter().filter_map(|(key, value)| Some((key, value?))))
 }

@@ -230,6 +230,9 @@ fn check_neighbours(first: &Said, second: &Said) -> Read<()> {
         | Clause::Phase(_) => true,
         Clause::Bound(Bound::Between(..) | Bound::Within(_) | Bound::For(_)) | Clause::Only(_) => true,
         Clause::Bound(Bound::End(_)) => ends_with_date,
+        Clause::Times(_) => {
+            matches!(&first.clause, Clause::Except(picks) if matches!(picks[..], [.., Pick { days: Days::Dates(..), .. }]))
+        }
         Clause::Cadence(cadence) => cadence.unit > Unit::Day,
         _ => false,
     };

@@ -9,6 +9,7 @@ use crate::cron::Dialect;
 use crate::document::{Fields, Value};
 use crate::error::{Result, error};
 use crate::hours::{HoursSpec, Side};
+use crate::language::key;
 use crate::rrule::FileZone;
 use crate::time::civil::Day;
 use crate::time::dst::{Fold, Gap, Policy};
@@ -100,7 +101,7 @@ impl<'a> Spec<'a> {
         }
     }
 
-    fn bare(source: Source<'a>, fields: Fields<'a>, zone: Zone) -> Self {
+    pub(super) fn bare(source: Source<'a>, fields: Fields<'a>, zone: Zone) -> Self {
         Self {
             source,
             text: None,
@@ -165,8 +166,8 @@ impl<'a> Spec<'a> {
             spec.read_modifiers(scope, Place { inherited_zone: Some(zone), ..inner })?;
         }
         if spec.limit.is_some() && spec.origin().is_none() {
-            return Err(error!(Invalid, "a limit needs a start to count from")
-                .with_hint("give \"start\"")
+            return Err(error!(Invalid, key::LIMIT_NEEDS_START)
+                .hinting(key::GIVE_START_KEY)
                 .under_key("limit"));
         }
         if let Source::Rule(recurrence) = &spec.source
@@ -185,12 +186,7 @@ impl<'a> Spec<'a> {
         self.calendar = fields.read("calendar", |calendar| scope.calendar(calendar, inner.depth))?;
         self.reschedule =
             fields.read("reschedule", |reschedule| scope.reschedule(reschedule, inner.depth))?;
-        fields.read("dst", |dst| {
-            let dst = Fields::new(dst, &["gap", "fold"])?;
-            self.gap = dst.read("gap", |gap| Ok(GAPS.1[gap.choice("a policy for gaps", &GAPS.0)?]))?;
-            self.fold = dst.read("fold", |fold| Ok(FOLDS.1[fold.choice("a policy for folds", &FOLDS.0)?]))?;
-            Ok(())
-        })?;
+        fields.read("dst", |dst| self.read_dst(dst))?;
         self.offset = fields.read("offset", Shift::from_value)?.filter(|offset| !offset.size.is_zero());
         self.during =
             fields.read("during", |hours| HoursSpec::read_nested(hours, scope, inner.depth, self.zone))?;
@@ -200,6 +196,13 @@ impl<'a> Spec<'a> {
         self.except = except.unwrap_or_default();
         self.overrides = fields.read("overrides", |all| read_overrides(all, self.zone))?.unwrap_or_default();
         self.read_bounds()
+    }
+
+    pub(super) fn read_dst(&mut self, dst: &Value) -> Result<()> {
+        let dst = Fields::new(dst, &["gap", "fold"])?;
+        self.gap = dst.read("gap", |gap| Ok(GAPS.1[gap.choice("a policy for gaps", &GAPS.0)?]))?;
+        self.fold = dst.read("fold", |fold| Ok(FOLDS.1[fold.choice("a policy for folds", &FOLDS.0)?]))?;
+        Ok(())
     }
 
     fn read_anchor(&self, value: &Value) -> Result<Time> {
@@ -246,7 +249,7 @@ impl<'a> Spec<'a> {
             .or(fields.read("limit", |limit| limit.integer(0..=1 << 53))?.map(|limit| limit as u64));
         let (from, to) = self.bounds()?;
         if from >= to {
-            return Err(error!(Invalid, "the end comes before the start").under_key("end"));
+            return Err(error!(Invalid, key::END_FIRST).under_key("end"));
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ mod documents;
 mod errors;
 mod explaining;
 mod hours_model;
+mod languages;
 mod laws;
 mod limits;
 mod offsets;

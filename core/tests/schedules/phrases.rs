@@ -233,11 +233,8 @@ fn descriptions_read_back_to_the_same_runs_or_are_refused() {
     let everyday = (0..300).filter(|_| reads_back(&everyday(random), millis("2027-12-01"), random)).count();
     let hard = (0..600).filter(|_| {
         let (schedule, change) = random::schedule(random);
-        // Their descriptions do not say whether the step is elapsed time or on the clock.
-        let document = serde_json::to_string(&schedule.to_document().unwrap()).unwrap();
-        let is_step = ["PT6H", "HOURLY", "MINUTELY", "SECONDLY"].iter().any(|step| document.contains(step));
-        !(is_step && document.contains("timezone")) && reads_back(&schedule, change, random)
+        reads_back(&schedule, change, random)
     });
     let hard = hard.count();
-    assert!(everyday >= 140 && hard >= 200, "only {everyday} of 300 and {hard} of 600 were read");
+    assert!(everyday >= 140 && hard >= 270, "only {everyday} of 300 and {hard} of 600 were read");
 }

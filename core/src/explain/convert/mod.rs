@@ -6,6 +6,7 @@ mod rule;
 use super::lint::Warning;
 use super::pattern::{Pattern, rule_start};
 use super::words::{iso_date, say};
+use crate::Locale;
 use crate::cron::Dialect;
 use crate::interval::default_anchor;
 use crate::points::{Budget, sorted};
@@ -111,7 +112,6 @@ impl Converter<'_> {
     }
 
     #[cold]
-    #[inline(never)]
     fn loses(&self, what: &str) -> Error {
         Error::new(ErrorCode::Unsupported, say!("converting to {0} would lose {1}", self.target, what))
     }
@@ -268,7 +268,7 @@ impl Converter<'_> {
         );
         let hint =
             "use UTC or another time of day; the converted schedule's \"dst\" key keeps the runs in Kalends";
-        Warning::new("dst_policy", &message, hint)
+        Warning::new("dst_policy", message.into(), hint.into(), Locale::ENGLISH)
     }
 }
 

@@ -12,12 +12,14 @@ use std::ops::Range;
 pub(super) use clocks::clock_change;
 
 use super::inspect::inspect;
+use super::pattern::Pattern;
 use super::words::{Words, iso_date, number, say};
 use crate::error::if_covered;
+use crate::language::{Meaning, key, mean};
 use crate::points::Budget;
 use crate::schedule::{Source, Spec};
 use crate::time::END;
-use crate::{ErrorCode, Result, Schedule, Time};
+use crate::{ErrorCode, Locale, Result, Schedule, Time};
 
 /// Something that may not be as it was meant: see [`Schedule::lint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,9 +42,8 @@ pub struct Warning {
 }
 
 impl Warning {
-    #[inline(never)]
-    pub(super) fn new(code: &'static str, message: &str, hint: &str) -> Self {
-        let (message, hint) = (message.to_owned(), hint.to_owned());
+    pub(super) fn new(code: &'static str, message: Meaning, hint: Meaning, locale: Locale) -> Self {
+        let (message, hint) = (locale.render(&message), locale.render(&hint));
         Self { code, message, hint, fix: None, text: None, span: None, path: None }
     }
 }
@@ -58,36 +59,59 @@ impl Schedule {
     /// # Ok::<(), kalends::Error>(())
     /// ```
     pub fn lint(&self, now: impl Into<Time>) -> Result<Vec<Warning>> {
-        self.lint_at(now.into().epoch_millis(&self.zone())?)
+        self.lint_in(now, Locale::ENGLISH)
     }
 
-    fn lint_at(&self, now: i64) -> Result<Vec<Warning>> {
-        let budget = Budget::new(self.limits().steps);
-        let mut linter = Linter { schedule: self, now, budget, path: Words::default(), warnings: Vec::new() };
-        let outcome = self.with_spec(|spec| {
-            let runs_again = linter.check_runs_again()?;
-            linter.check(spec, runs_again)?;
-            linter.check_calendar_ending()
-        });
-        match outcome {
-            Err(error) if error.code() == ErrorCode::SearchLimit => {
-                linter.warnings.push(Warning::new(
-                    "search_limit",
-                    error.message(),
-                    error.hint().unwrap_or(""),
-                ));
-            }
-            outcome => outcome?,
-        }
-        Ok(linter.warnings)
+    /// As [`lint`](Self::lint), with the messages and hints in this language.
+    pub fn lint_in(&self, now: impl Into<Time>, locale: Locale) -> Result<Vec<Warning>> {
+        let now = now.into();
+        self.with_spec(|spec| {
+            run(self, now, locale, &|linter, runs_again| {
+                linter.check(spec, runs_again)?;
+                linter.check_calendar_ending()
+            })
+        })
     }
 }
 
-const ENDED_HINT: &str = "move its dates or its end later, or remove it";
+/// The checks that a cron expression, its zone and its DST policy can fail: see [`crate::cron_only`].
+pub(crate) fn lint_expression(
+    schedule: &Schedule,
+    spec: &Spec,
+    now: Time,
+    locale: Locale,
+) -> Result<Vec<Warning>> {
+    run(schedule, now, locale, &|linter, runs_again| {
+        if let Source::Cron(cron) = &spec.source {
+            linter.check_fields(spec, &Pattern::of_cron(cron), runs_again);
+        }
+        linter.check_platform(spec);
+        if runs_again { linter.check_clock_changes(spec, &|_| spec.expression_source()) } else { Ok(()) }
+    })
+}
+
+/// `check` is told whether the schedule runs again.
+fn run(
+    schedule: &Schedule,
+    now: Time,
+    locale: Locale,
+    check: &dyn Fn(&mut Linter, bool) -> Result<()>,
+) -> Result<Vec<Warning>> {
+    let (now, budget) = (now.epoch_millis(&schedule.zone())?, Budget::new(schedule.limits().steps));
+    let mut linter = Linter { schedule, now, locale, budget, path: Words::default(), warnings: Vec::new() };
+    match linter.check_runs_again().and_then(|runs_again| check(&mut linter, runs_again)) {
+        Err(error) if error.code() == ErrorCode::SearchLimit => {
+            linter.warnings.push(linter.warning("search_limit", key::GAVE_UP.into(), key::GAVE_UP_HINT));
+        }
+        outcome => outcome?,
+    }
+    Ok(linter.warnings)
+}
 
 struct Linter<'a> {
     schedule: &'a Schedule,
     now: i64,
+    locale: Locale,
     budget: Budget,
     /// The way to the schedule being checked, with a dot at its end unless it is empty.
     path: Words,
@@ -95,39 +119,37 @@ struct Linter<'a> {
 }
 
 impl Linter<'_> {
+    fn warning(&self, code: &'static str, message: Meaning, hint: impl Into<Meaning>) -> Warning {
+        Warning::new(code, message, hint.into(), self.locale)
+    }
+
     fn check_runs_again(&mut self) -> Result<bool> {
         if if_covered(self.schedule.next_epoch(Time::from_epoch_millis(self.now)))? != Some(None) {
             return Ok(true);
         }
-        let Some(last) = if_covered(self.schedule.prev_epoch(Time::from_epoch_millis(END)))? else {
-            self.warnings.push(Warning::new("never", "the schedule will never run again", ENDED_HINT));
-            return Ok(false);
+        let (message, hint) = match if_covered(self.schedule.prev_epoch(Time::from_epoch_millis(END)))? {
+            Some(None) => (key::NEVER_RUNS.into(), key::NEVER_RUNS_HINT),
+            last => {
+                let date =
+                    last.flatten().map(|last| Meaning::from(iso_date(self.schedule.zone().wall(last))));
+                (mean!(key::ENDED, date), key::ENDED_HINT)
+            }
         };
-        self.warnings.push(match last {
-            Some(last) => Warning::new(
-                "never",
-                &say!(
-                    "the schedule will never run again: its last run was on {0}",
-                    iso_date(self.schedule.zone().wall(last))
-                ),
-                ENDED_HINT,
-            ),
-            None => Warning::new(
-                "never",
-                "the schedule never runs",
-                "check that its months have its days, and that calendars and exceptions leave some",
-            ),
-        });
+        self.warnings.push(self.warning("never", message, hint));
         Ok(false)
     }
 
     /// `starts_runs` is false for an exception, and for a schedule that is over.
     fn check(&mut self, spec: &Spec, starts_runs: bool) -> Result<()> {
-        self.check_fields(spec, starts_runs);
+        if let Some(pattern) = Pattern::of(spec) {
+            self.check_fields(spec, &pattern, starts_runs);
+        }
         self.check_platform(spec);
         if starts_runs {
             // What depends on dates that a calendar does not cover cannot be judged.
-            if_covered(self.check_clock_changes(spec))?;
+            if_covered(
+                self.check_clock_changes(spec, &|budget| Ok(spec.on_calendars(spec.sourced(budget)?))),
+            )?;
             self.check_calendar_ends(spec)?;
             self.check_moves(spec)?;
         }
@@ -143,11 +165,7 @@ impl Linter<'_> {
                 if starts_runs && let Source::Cron(cron) = &member.source {
                     let is_empty = cron.walls().first(0, END, &mut self.budget)?.is_none();
                     if is_empty {
-                        let warning = Warning::new(
-                            "never",
-                            "this expression never runs",
-                            "check that its months have its days",
-                        );
+                        let warning = self.warning("never", key::MEMBER_NEVER.into(), key::MEMBER_NEVER_HINT);
                         self.point(member, warning, &[], None);
                     }
                 }
@@ -164,7 +182,6 @@ impl Linter<'_> {
 
     /// Adds a warning that points at the named fields of `spec`'s expression, from the first to the last of
     /// them. `replacement` is what to write in their place.
-    #[inline(never)]
     fn point(&mut self, spec: &Spec, mut warning: Warning, fields: &[&str], replacement: Option<&str>) {
         let key =
             ["cron", "rrule", "times", "at", "every"].into_iter().find(|key| spec.fields.get(key).is_some());
@@ -177,7 +194,10 @@ impl Linter<'_> {
                 warning.span = Some(warning.span.map_or(field.span.start, |span| span.start)..field.span.end);
             }
             if let Some(span) = &warning.span {
+                // Between the parts of two lines there is more than is to be replaced.
+                let is_one_rule = !text[span.clone()].bytes().any(|byte| b":\r\n".contains(&byte));
                 warning.fix = replacement
+                    .filter(|_| is_one_rule)
                     .map(|new| say!("{0}{1}{2}", text[..span.start], new, text[span.end..]).into());
                 warning.text = Some(text.to_owned());
             }
