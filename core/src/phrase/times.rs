@@ -135,6 +135,10 @@ pub(super) fn time_list(cursor: &mut Cursor) -> Found<Vec<Written>> {
     })? {
         list.push(next);
     }
+    // In "10 past 9am and 5pm" the ten minutes may belong to both.
+    let shifted =
+        list.iter().find(|time| time.shift != 0).filter(|_| list.iter().any(|time| time.shift == 0));
+    shifted.map_or(Ok(()), |time| time.span.refuse(Why::Scope))?;
     // A number with nothing to show that it is an hour is not one.
     Ok((is_announced || !is_plain_number(cursor)).then_some(list))
 }
