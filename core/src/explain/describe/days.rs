@@ -96,8 +96,7 @@ pub(super) fn days(pattern: &Pattern, as_dates: bool) -> (Meaning, Vec<Qualifier
     if skips_periods && !(noun.is_empty() && frequency == Frequency::Daily) {
         qualifiers.push((key::REPEATING, every(interval, frequency as usize)));
     }
-    let groups_weekdays = frequency == Frequency::Weekly && pattern.weekdays.count_ones() > 1;
-    if pattern.week_start != 0 && (groups_weekdays || !pattern.weeks.is_empty()) {
+    if pattern.week_start != 0 && (frequency == Frequency::Weekly || !pattern.weeks.is_empty()) {
         qualifiers.push((key::WEEKS_START, weekday_name(pattern.week_start.into())));
     }
     (noun, qualifiers)

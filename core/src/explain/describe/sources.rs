@@ -11,6 +11,7 @@ use crate::language::{Meaning, key, mean};
 use crate::points::sorted;
 use crate::rrule::{Frequency, Recurrence, Rule, Stamp};
 use crate::schedule::{Source, Spec};
+use crate::time::civil::{day_of, weekday};
 use crate::time::clock::{Clock, Times};
 use crate::time::{DAY, HOUR, Kind, YEAR, present};
 
@@ -171,6 +172,13 @@ impl Style {
         let mut pattern = Pattern::of_rule(rule, start.unwrap_or(0), all_day);
         if start.is_none() || pattern.frequency < Frequency::Daily {
             pattern = pattern.with_interval_in_fields(start.unwrap_or(0));
+        }
+        if pattern.frequency == Frequency::Weekly && pattern.weekdays.is_power_of_two() {
+            // With one weekday, the week's start decides only whether that comes in the same week as DTSTART.
+            let (own, first) = (pattern.weekdays.ilog2(), weekday(day_of(start.unwrap_or(0))));
+            if (own < pattern.week_start) == (first < pattern.week_start) {
+                pattern.week_start = 0;
+            }
         }
         let stamp =
             |stamp: Stamp| self.clock.moment(stamp.wall_in(self.zone), stamp.is_date || self.as_dates);
