@@ -113,7 +113,7 @@ pub(super) fn parts(duration: Duration) -> Vec<(i64, usize)> {
 
 pub(super) fn length(duration: Duration) -> Meaning {
     let parts = parts(duration);
-    key::AND.each(parts.len(), &|index| amount(parts[index].0, parts[index].1))
+    key::LENGTHS.each(parts.len(), &|index| amount(parts[index].0, parts[index].1))
 }
 
 pub(super) fn date(wall: i64) -> Meaning {
