@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { Calendar, Hours, inspect, KalendsError, Schedule } from "kalends";
+import { fromText } from "kalends/text";
 import { readCases, refusal } from "./support.js";
 
 const require = createRequire(import.meta.url);
@@ -105,6 +106,12 @@ test("a translated error keeps all else, and can be translated again", () => {
   assert.deepEqual({ ...german.toJSON(), message: error.message, hint: error.hint }, error.toJSON());
   assert.equal(JSON.parse(JSON.stringify(german)).hint, "Mitternacht ist Stunde 0");
   assert.deepEqual(german.localize(en).toJSON(), error.toJSON());
+});
+
+test("a refusal from the wasm of phrases is translated too", () => {
+  const error = refusal(() => fromText("every blursday"), "syntax");
+  assert.equal(error.params.text, "blursday");
+  assert.equal(error.localize(de).message, "„blursday“ passt hier nicht");
 });
 
 test("an error that is not from typing stays as it is", () => {

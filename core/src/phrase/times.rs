@@ -119,6 +119,7 @@ pub(super) fn time_list(cursor: &mut Cursor) -> Found<Vec<Written>> {
             .is_some_and(|last| matches!(last.kind, Kind::Number { .. }) && !is_padded(&last.written))
     };
     let mut list = vec![need!(time(cursor)?)];
+    let mut follows_number = is_plain_number(cursor);
     while let Some(next) = cursor.attempt(|cursor| {
         need!(cursor.separator());
         cursor.eat("again at|then at|at");
@@ -126,6 +127,12 @@ pub(super) fn time_list(cursor: &mut Cursor) -> Found<Vec<Written>> {
         Ok(time(cursor)?
             .filter(|_| !cursor.would(|cursor| cursor.want("-|to").and_then(|()| hour(cursor).ok()?))))
     })? {
+        // In "5 and 6 minutes past 9am" the 5 may be minutes too.
+        next.span.refuse_if(
+            follows_number && next.shift != 0,
+            Why::Ambiguous("5am and 9:06am", "9:05am and 9:06am"),
+        )?;
+        follows_number = is_plain_number(cursor);
         list.push(next);
     }
     // A number with nothing to show that it is an hour is not one.

@@ -148,10 +148,10 @@ fn read_times(value: &Value, zone: Zone, place: Place) -> Result<(Source<'static
             _ => return Time::from_value(item, &zone)?.storable().map(|time| times.push(time)),
         };
         ranges.push(range);
-        place.is_in_exception.then_some(()).ok_or_else(|| {
-            error!(Invalid, "a range of dates can stand only under \"except\"")
-                .with_hint("to run on those dates, give \"times\" with \"start\" and \"end\"")
-        })
+        place
+            .is_in_exception
+            .then_some(())
+            .ok_or_else(|| error!(Invalid, key::RANGE_ALONE).hinting(key::RANGE_ALONE_HINT))
     })?;
     Ok((Source::At(times), Implied { ranges, ..Implied::default() }))
 }

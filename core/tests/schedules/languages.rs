@@ -149,6 +149,17 @@ fn every_error_in_typing_a_schedule_is_translated() {
 }
 
 #[test]
+fn every_refusal_of_a_phrase_is_translated() {
+    run(&["phrase", "error"], |case| {
+        let Err(error) = Schedule::from_text(text(&case["phrase"])) else { return };
+        for locale in locales().filter(|locale| *locale != Locale::ENGLISH) {
+            let translated = error.localize(locale);
+            assert!(translated.message() != error.message() && translated.hint() != error.hint());
+        }
+    });
+}
+
+#[test]
 fn every_warning_is_translated() {
     run(&["warns"], |case| {
         let lint =

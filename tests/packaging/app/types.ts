@@ -10,6 +10,7 @@ import {
   type ScheduleDocument,
   zones,
 } from "kalends";
+import de from "kalends/locales/de";
 import {
   Schedule as FullSchedule,
   PostgresStore,
@@ -91,3 +92,7 @@ working.contains(new Date());
 fromText("every other Friday", { start: new Date() }) satisfies Schedule;
 // @ts-expect-error The phrase is the source.
 fromText("daily", { cron: "@daily" });
+
+export const label: string = new Schedule("@daily").describe({ locale: de, brief: true }) + de.tag;
+// @ts-expect-error: a tag is not a pack.
+new Schedule("@daily").describe({ locale: "de" });
