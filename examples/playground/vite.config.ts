@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { defineConfig, type Plugin } from "vite";
+import { places } from "./places.ts";
 
 const repository = join(import.meta.dirname, "../..");
 
-/** `blob:` workers run code calendars. They inherit this policy, so that code reaches no other site. */
+/** `data:` workers run code calendars. They inherit this policy, so that code reaches no other site. */
 const POLICY = [
   "default-src 'self'",
   "script-src 'self' 'wasm-unsafe-eval'",
-  "worker-src blob:",
+  "worker-src 'self' data:",
   "base-uri 'none'",
 ].join("; ");
 
@@ -23,7 +24,8 @@ const contentSecurityPolicy: Plugin = {
 export default defineConfig({
   base: "./",
   appType: "mpa",
-  plugins: [contentSecurityPolicy],
+  plugins: [contentSecurityPolicy, places()],
+  worker: { format: "es", plugins: () => [places()] },
   build: {
     outDir: join(repository, "build/site"),
     emptyOutDir: true,
