@@ -125,6 +125,7 @@ pub(super) fn time_list(cursor: &mut Cursor) -> Found<Vec<Written>> {
             .is_some_and(|last| matches!(last.kind, Kind::Number { .. }) && !is_padded(&last.written))
     };
     let mut list = vec![need!(time(cursor)?)];
+    let mut follows_number = is_plain_number(cursor);
     while let Some(next) = cursor.attempt(|cursor| {
         // "09:00 +02:00" is one time.
         need!((!cursor.sees("+")).then(|| cursor.separator()).flatten());
@@ -133,6 +134,12 @@ pub(super) fn time_list(cursor: &mut Cursor) -> Found<Vec<Written>> {
         Ok(time(cursor)?
             .filter(|_| !cursor.would(|cursor| cursor.want("-|to").and_then(|()| hour(cursor).ok()?))))
     })? {
+        // In "5 and 6 minutes past 9am" the 5 may be minutes too.
+        next.span.refuse_if(
+            follows_number && next.shift != 0,
+            Why::Ambiguous("5am and 9:06am", "9:05am and 9:06am"),
+        )?;
+        follows_number = is_plain_number(cursor);
         list.push(next);
     }
     // In "10 past 9am and 5pm" the ten minutes may belong to both.
