@@ -1,8 +1,9 @@
 """The records that queries return."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from datetime import date, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from kalends._errors import KalendsError
 from kalends._native import Schedule
@@ -103,3 +104,20 @@ class Inspection:
     fields: list[InspectedField]
     """In the order of the text, and found even if it has an error."""
     error: KalendsError | None
+
+
+def _migrate(cls: type[Any], added: Callable[[Any], list[object]]) -> None:
+    """A record is pickled as its values. `added` works out those that format version 1 lacked, from the others."""
+
+    def restore(self: object, values: list[object]) -> None:
+        for each, value in zip(fields(cls), values, strict=False):
+            object.__setattr__(self, each.name, value)
+        if lacking := fields(cls)[len(values) :]:
+            for each, value in zip(lacking, added(self), strict=True):
+                object.__setattr__(self, each.name, value)
+
+    cls.__setstate__ = restore
+
+
+_migrate(Preview, lambda old: [datetime.combine(old.origin, old.time.timetz()) if old.origin else old.time])
+_migrate(InspectedField, lambda old: [old.name, None])

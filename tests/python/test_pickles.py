@@ -7,7 +7,7 @@ import holidays
 import pytest
 
 from case_tables import ROOT
-from kalends import Calendar, Hours, KalendsError, Schedule
+from kalends import Calendar, Hours, KalendsError, Schedule, inspect
 
 
 def samples():
@@ -35,6 +35,16 @@ def test_round_trip(protocol):
 
 def test_version_1_still_loads():
     check(pickle.loads((ROOT / "tests/fixtures/python-v1.pickle").read_bytes()))
+
+
+def test_version_1_records_get_the_fields_that_they_lacked():
+    moved = Schedule("0 9 2 1 *", timezone="Europe/Paris", reschedule={"skip": "weekends", "by": "following"})
+    [preview], field = moved.preview(1, "2027-01-01"), inspect("0 9 L * *").fields[2]
+    for record, known in (preview, 4), (field, 3):
+        old = object.__new__(type(record))
+        old.__setstate__(record.__getstate__()[:known])
+        assert old == record
+    assert preview.original.isoformat() == "2027-01-02T09:00:00+01:00"
 
 
 def test_stored_hours_still_load():
