@@ -107,7 +107,7 @@ class Inspection:
 
 
 def _migrate(cls: type[Any], added: Callable[[Any], list[object]]) -> None:
-    """A record is pickled as its values. `added` works out those that format version 1 lacked, from the others."""
+    """A record is pickled as its values. `added` works out those that format version 1 lacked."""
 
     def restore(self: object, values: list[object]) -> None:
         for each, value in zip(fields(cls), values, strict=False):
