@@ -53,7 +53,7 @@ const PROFILES = {
 };
 
 const SMALL_RUSTFLAGS = [
-  "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none",
+  "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none",
   // wasm-bindgen then needs no shim around each export: 2 KB less wasm, for 1 KB more glue.
   "-Ctarget-feature=-reference-types,-multivalue",
 ];

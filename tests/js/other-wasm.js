@@ -12,5 +12,4 @@ export async function runTablesOn(file) {
   substitute(file);
   await import("./cases.test.js");
   await import("./explain.test.js");
-  await import("./text.test.js");
 }

@@ -114,6 +114,21 @@ test("working days leave out the page's holidays, which stay out of the value", 
   assert.equal(await element.locator("time").first().getAttribute("datetime"), "2027-01-06T09:00:00+01:00");
 });
 
+test("working days in English are the picker's too", async () => {
+  for (const [text, nth] of [
+    ["every working day at 9am", "0"],
+    ["last working day of the month at 9am", "-1"],
+  ]) {
+    await start("", "text");
+    await set({ calendars: { holidays: { dates: [] } } });
+    await control("Schedule").fill(text);
+    await control("Picker").check();
+    assert.equal(await control("Days").inputValue(), nth);
+    await control("Repeat").selectOption("daily");
+    assert.deepEqual(await stored(), { cron: "0 9 * * *", timezone });
+  }
+});
+
 test("a form sends only a valid schedule, and points at the fault", async () => {
   const save = async () => {
     await page.getByRole("button", { name: "Save" }).click();

@@ -6,17 +6,15 @@ use crate::language::Meaning;
 use crate::time::civil::{bits, day_of, to_date};
 use crate::time::{Time, write_time_of_day};
 
-/// Text in the making. It is one pointer, and is used up by whatever it is put into, so the hundreds of places
-/// that join words take a few bytes of WebAssembly each, where a `String` takes dozens.
+/// Text in the making, which numbers, meanings and optional parts convert to.
 #[derive(Clone, Default, PartialEq)]
-#[allow(clippy::box_collection)]
-pub(super) struct Words(Box<String>);
+pub(super) struct Words(String);
 
 macro_rules! words_from {
     ($($source:ty => $convert:expr,)+) => {$(
         impl From<$source> for Words {
             fn from(source: $source) -> Self {
-                Self(Box::new($convert(source)))
+                Self($convert(source))
             }
         }
     )+};
@@ -25,7 +23,7 @@ macro_rules! words_from {
 words_from! {
     String => std::convert::identity,
     &str => str::to_owned,
-    &Words => |words: &Words| String::clone(&words.0),
+    &Words => |words: &Words| words.0.clone(),
     Option<Words> => |words: Option<Words>| words.map(String::from).unwrap_or_default(),
     i64 => |number: i64| number.to_string(),
     Meaning => |meaning: Meaning| meaning.in_english(),
@@ -39,7 +37,7 @@ impl From<Words> for Meaning {
 
 impl From<Words> for String {
     fn from(words: Words) -> Self {
-        *words.0
+        words.0
     }
 }
 
@@ -51,15 +49,9 @@ impl Deref for Words {
     }
 }
 
-impl Words {
-    fn append(&mut self, more: Self) {
-        self.0.push_str(&more);
-    }
-}
-
 impl<T: Into<Words>> AddAssign<T> for Words {
     fn add_assign(&mut self, more: T) {
-        self.append(more.into());
+        self.0.push_str(&more.into());
     }
 }
 

@@ -57,15 +57,29 @@ function workingDays(nth: number, hasHolidays: boolean): CalendarLike {
   return nth === 0 ? source : { source, nth, per: "month" };
 }
 
-/** Tells the picker's own working days, if the calendar is or ends in those, from the rest of it. */
-export function splitCalendar(calendar: unknown, hasHolidays: boolean): { nth?: number; rest?: unknown } {
+const spelled = (value: unknown): string =>
+  JSON.stringify(value, (_, part) =>
+    part?.constructor === Object ? Object.fromEntries(Object.entries(part).sort()) : part,
+  );
+
+/** `choice` as working days, if the calendar is or ends in what makes it those, and the rest of the calendar. */
+export function asWorking(
+  choice: Choice | undefined,
+  calendar: unknown,
+  hasHolidays: boolean,
+): [choice: Choice | undefined, rest: unknown] {
   const both = (calendar as { intersection?: unknown } | null | undefined)?.intersection;
   const isPair = Array.isArray(both) && both.length === 2 && Object.keys(calendar as object).length === 1;
   const [rest, own] = isPair ? both : [undefined, calendar];
-  const nth = [0, 1, LAST].find(
-    (nth) => JSON.stringify(workingDays(nth, hasHolidays)) === JSON.stringify(own),
-  );
-  return nth === undefined ? { rest: calendar } : { nth, rest };
+  const is = (known: CalendarLike) => spelled(known) === spelled(own);
+  // As English gives them.
+  const isOffHolidays =
+    choice?.repeat === "weekly" &&
+    choice.weekdays.join() === WEEKDAYS.slice(0, 5).join() &&
+    is({ difference: ["all", "holidays"] });
+  const nths = choice?.repeat === "daily" ? [0, 1, LAST] : [];
+  const nth = isOffHolidays ? 0 : nths.find((nth) => is(workingDays(nth, hasHolidays)));
+  return choice && nth !== undefined ? [{ ...choice, repeat: "working", nth }, rest] : [choice, calendar];
 }
 
 /** The choice that has the same runs as `source`, in whatever notation that is. */

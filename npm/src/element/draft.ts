@@ -10,7 +10,7 @@ import {
 } from "../entries/index.js";
 import { fromText } from "../entries/text.js";
 import { fromForm } from "../standard-schema.js";
-import { attempt, type Choice, recognised, splitCalendar, written } from "./choice.js";
+import { asWorking, attempt, type Choice, recognised, written } from "./choice.js";
 
 export type Calendars = Readonly<Record<string, CalendarLike>>;
 type Keys = Record<string, unknown>;
@@ -72,21 +72,21 @@ export class Draft {
 
   /** What the picker shows, if it can. */
   get choice(): Choice | undefined {
+    return this.#shown[0];
+  }
+
+  /** The picker's choice, and the part of the calendar that it does not stand for. */
+  get #shown(): [choice: Choice | undefined, calendar: unknown] {
     const { document } = this;
     const choice =
       document &&
       recognised(only(document, [...SOURCES, ...NOTATION]), Boolean(document.start ?? document.anchor));
-    const { nth } = splitCalendar(document?.calendar, this.#hasHolidays);
-    return choice?.repeat === "daily" && nth !== undefined ? { ...choice, repeat: "working", nth } : choice;
+    return asWorking(choice, (document ?? this.#kept).calendar, this.#hasHolidays);
   }
 
   /** An incomplete choice is undefined. */
   pick(choice: Choice | undefined): void {
-    const document = this.document ?? this.#kept;
-    const calendar =
-      this.choice?.repeat === "working"
-        ? splitCalendar(document.calendar, this.#hasHolidays).rest
-        : document.calendar;
+    const [document, [, calendar]] = [this.document, this.#shown];
     this.#kept = without({ ...this.#kept, ...document, calendar }, [...SOURCES, ...NOTATION, "timezone"]);
     if (!choice) {
       this.type("");
