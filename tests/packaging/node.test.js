@@ -31,7 +31,7 @@ test("the package has no dependencies, and every file that it exports", () => {
   );
   const files = (target) => (typeof target === "string" ? [target] : Object.values(target).flatMap(files));
   for (const file of files(exports))
-    assert.ok(readFileSync(join(installed, file.replace("?module", ""))).length > 0, file);
+    assert.ok(readFileSync(join(installed, file.replace("?module", "").replace("*", "de"))).length > 0, file);
 });
 
 for (const [file, module, resolution, lib] of [

@@ -194,6 +194,14 @@ test("a version 1 link opens with its simulation, and a damaged or newer one say
   await holds(field(page, "It is down for"), "2h");
 });
 
+test("a version 2 link opens", async (t) => {
+  const fragment = readFileSync(join(root, "tests/fixtures/playground-link-v2.txt"), "utf8").trim();
+  await listsRuns(await openAnew(t, url + fragment), [
+    "2027-03-10T03:00:00-05:00",
+    "2027-03-14T03:30:00-04:00",
+  ]);
+});
+
 test("a link's text stays text, and its code waits for Run and cannot reach the stored work", async (t) => {
   const markup = '<img src=x onerror="console.log(1)">\\"`';
   const page = await openAnew(t, link({ text: markup, timezone: markup, now: markup, start: markup }));
