@@ -21,17 +21,22 @@ Scheduler(sys.argv[1], handlers={"work": work}, on_notice=lambda notice: None).r
 """
 
 
-def crash_until_it_ends(store, guilty):
+def crash_until_it_ends(store, guilty, has_ended=lambda: True):
     """Starts one worker after another. Gives the number that died."""
-    for crashes in range(10):
+    crashes = 0
+    for _ in range(20):
         done = run_python(WORKER, store, guilty)
         if done.returncode != -signal.SIGKILL:
             assert (done.returncode, done.stderr) == (0, "")
-            return crashes
+            # A worker passes over a job that another has locked at that moment.
+            if has_ended():
+                return crashes
+            continue
+        crashes += 1
         if isinstance(store, str):
             # In place of waiting for the dead worker's lease, which is the default one.
             run_sql(store, "DELETE FROM kalends_leases WHERE lease = '30 seconds'")
-    raise AssertionError("it goes on killing workers")
+    raise AssertionError("the run never ends")
 
 
 def test_a_run_that_kills_its_process_takes_no_neighbour_with_it(make, durable):
@@ -50,7 +55,7 @@ def test_crashes_count_while_another_run_of_the_job_lives_elsewhere(make, url, h
     scheduler.trigger("work")
     scheduler.start()
     eventually(lambda: held)
-    crashes = crash_until_it_ends(url, scheduler.trigger("work"))
+    crashes = crash_until_it_ends(url, scheduler.trigger("work"), lambda: scheduler.get("work").last)
     status = scheduler.get("work")
     assert (crashes, status.last.id, status.last.outcome) == (5, "work#2", "failed")
     assert [(run.id, run.attempt) for run in status.running] == held.attempts == [("work#1", 1)]
