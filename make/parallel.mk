@@ -29,6 +29,6 @@ test-rust: | lint-rust
 prepared: lint demo site chromium postgres
 test-python test-js: | prepared
 test-packaging: | test-js
-test-playground: | test-packaging
+test-playground: | test-python
 test-manual: | test-playground
 endif

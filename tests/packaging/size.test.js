@@ -16,9 +16,9 @@ function assertWithin(kilobytes, files) {
 }
 
 for (const [name, kilobytes] of Object.entries({
-  "kalends/cron": 115,
+  "kalends/cron": 113,
   kalends: 275,
-  "kalends/scheduler": 1050,
+  "kalends/scheduler": 1010,
 })) {
   test(`a page that imports ${name} downloads at most ${kilobytes} KB`, () => {
     const out = join(project.folder, "sizes", name, "out");
