@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::points::Budget;
 use crate::text::trim;
 use crate::time::civil::day_of;
-use crate::time::{DAY, Duration, HOUR, MINUTE, SECOND, Time, Zone};
+use crate::time::{DAY, Duration, EARLIEST, END, HOUR, MINUTE, SECOND, Time, Zone};
 
 pub(crate) struct Event {
     /// Its times have bundled zones, or float. Those that float are in its `file_zone`, if it has one.
@@ -87,7 +87,7 @@ impl EventReader<'_> {
             return Ok(());
         };
         let local = zone.wall(start.wall);
-        let mut stays = Time::local(start.wall, zone).millis != local;
+        let mut stays = Time::local(start.wall, zone).millis != writable(local);
         for rule in &event.recurrence.rules {
             let mut fits = |wall: i64| walls(rule, wall, false).contains(wall, &mut self.budget);
             stays |= !fits(local)? && fits(start.wall)?;
@@ -111,7 +111,7 @@ impl EventReader<'_> {
             hours if hours % (15 * MINUTE) != 0 => None,
             hours => Some(time.wall + if hours > 12 * HOUR || hours == 11 * HOUR { DAY } else { 0 }),
         };
-        wall.map(|wall| Stamp::of_time(Time::of_day(day_of(wall))))
+        wall.map(|wall| Stamp::of_time(Time::of_day(day_of(writable(wall)))))
     }
 
     /// What the clocks of the file's own zones read at a time in UTC.
@@ -151,7 +151,7 @@ impl EventReader<'_> {
             && let wall = time.wall + start.wall - utc
             && wall != event.runs_in.wall(time.wall)
         {
-            return (Stamp { wall, length: time.length, ..start }, None);
+            return (Stamp { wall: writable(wall), length: time.length, ..start }, None);
         }
         let instant = match (zone, time.zone, home) {
             (Some(zone), _, Some(home)) if Arc::ptr_eq(zone, home) => return (time, None),
@@ -162,7 +162,7 @@ impl EventReader<'_> {
         let moved =
             home.map_or(Stamp::in_zone(instant, Zone::UTC), |home| Stamp::floating(home.wall(instant)));
         let unknown = zone.into_iter().chain(home).find(|zone| zone.doubt > 0);
-        (Stamp { length: time.length, ..moved }, unknown.cloned())
+        (Stamp { wall: writable(moved.wall), length: time.length, ..moved }, unknown.cloned())
     }
 
     fn localise_untils(&mut self, event: &mut Event, component: &Component) -> Result<()> {
@@ -184,7 +184,7 @@ impl EventReader<'_> {
             && written.is_utc
             && let Some(last_second) = self.local_walls(written).find(|wall| (wall + SECOND) % DAY == 0)
         {
-            until = Stamp::of_time(Time::of_day(day_of(last_second)));
+            until = Stamp::of_time(Time::of_day(day_of(writable(last_second))));
         } else if let Some(unknown) = unknown
             && let (from, to) = (until.wall + 1, until.wall + 1 + unknown.doubt)
             && walls(rule, start.wall, false).first(from, to, &mut self.budget)?.is_some()
@@ -194,7 +194,7 @@ impl EventReader<'_> {
             if rule.frequency < Frequency::Daily {
                 return Ok(());
             }
-            until = Stamp::in_zone(until.instant(event.runs_in).max(written.wall), Zone::UTC);
+            until = Stamp::in_zone(writable(until.instant(event.runs_in).max(written.wall)), Zone::UTC);
         }
         if until == written { Ok(()) } else { rule.set("UNTIL", &until.value()) }
     }
@@ -236,6 +236,11 @@ impl EventReader<'_> {
         event.doubted = unknown;
         Ok(())
     }
+}
+
+/// Another zone can take a time out of years 1 to 9999, as it does the `99991231T235959Z` that stands for "never".
+fn writable(wall: i64) -> i64 {
+    wall.clamp(EARLIEST, END - SECOND)
 }
 
 /// The zone of a time from this line, if that is not bundled.
