@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kalends::{Conversion, DescribeOptions, Explanation, HourCycle, Locale, Warning};
+use kalends::{Conversion, DescribeOptions, Explanation, HourCycle, Locale, TextForm, Warning, WarningCode};
 use pyo3::prelude::*;
 
 use crate::code_calendar::Owners;
@@ -51,13 +51,13 @@ pub fn warnings(py: Python<'_>, warnings: Vec<Warning>) -> Result<Vec<Bound<'_, 
     let class = record(py, "LintWarning")?;
     let convert = |Warning { code, message, hint, fix, text, span, path, .. }| {
         let span = text.as_deref().zip(span).map(|(text, span)| in_chars(text, span));
-        Ok(class.call1((code, message, hint, fix, text, span, path))?)
+        Ok(class.call1((WarningCode::as_str(code), message, hint, fix, text, span, path))?)
     };
     warnings.into_iter().map(convert).collect()
 }
 
 pub fn explanation(py: Python<'_>, answer: Explanation) -> Result<Bound<'_, PyAny>> {
-    Ok(record(py, "Explanation")?.call1((answer.matches, answer.code, answer.reason))?)
+    Ok(record(py, "Explanation")?.call1((answer.matches, answer.code.as_str(), answer.reason))?)
 }
 
 pub fn conversion(py: Python<'_>, conversion: Conversion) -> Result<Bound<'_, PyAny>> {
@@ -79,11 +79,14 @@ pub fn form_and_fields<'py>(
     tag: Option<&Bound<'py, PyAny>>,
 ) -> Result<(Option<&'static str>, Vec<Bound<'py, PyAny>>)> {
     let (class, text) = (record(text.py(), "InspectedField")?, read::text(text)?);
-    let inspection =
-        kalends::inspect_in(text, dialect.and_then(|dialect| read::text(dialect).ok()), locale(tag)?);
+    let inspection = kalends::inspect_in(
+        text,
+        dialect.and_then(|dialect| read::text(dialect).ok()?.parse().ok()),
+        locale(tag)?,
+    );
     let fields = inspection.fields.into_iter();
     let fields = fields.map(|field| {
         class.call1((field.name, in_chars(text, field.span), field.help, field.label, field.values))
     });
-    Ok((inspection.form, fields.collect::<PyResult<_>>()?))
+    Ok((inspection.form.map(TextForm::as_str), fields.collect::<PyResult<_>>()?))
 }

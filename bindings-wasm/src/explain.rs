@@ -23,7 +23,7 @@ pub fn explain(schedule: &Handle, time: &JsValue) -> Answer<JsValue> {
     let answer = schedule.schedule().explain(to_time(time)?)?;
     Ok(object([
         ("matches", answer.matches.into()),
-        ("code", answer.code.into()),
+        ("code", answer.code.as_str().into()),
         ("reason", answer.reason.into()),
     ]))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kalends::{DescribeOptions, HourCycle, Warning};
+use kalends::{DescribeOptions, HourCycle, TextForm, Warning};
 use wasm_bindgen::prelude::*;
 
 use crate::builtins::Array;
@@ -29,7 +29,7 @@ pub fn lint(schedule: &Handle, now: &JsValue, locale: usize) -> Answer<JsValue> 
 
 #[wasm_bindgen]
 pub fn inspect(text: &str, dialect: &str, locale: usize) -> JsValue {
-    let inspection = kalends::inspect_in(text, Some(dialect), loaded(locale));
+    let inspection = kalends::inspect_in(text, dialect.parse().ok(), loaded(locale));
     let fields = Array::new();
     for field in &inspection.fields {
         let span = in_utf16(text, &field.span);
@@ -45,7 +45,11 @@ pub fn inspect(text: &str, dialect: &str, locale: usize) -> JsValue {
             ("values", nullable(values)),
         ]));
     }
-    object([("form", nullable(inspection.form)), ("fields", fields.into()), ("error", JsValue::NULL)])
+    object([
+        ("form", nullable(inspection.form.map(TextForm::as_str))),
+        ("fields", fields.into()),
+        ("error", JsValue::NULL),
+    ])
 }
 
 pub fn from_warnings(warnings: &[Warning]) -> JsValue {
@@ -53,7 +57,7 @@ pub fn from_warnings(warnings: &[Warning]) -> JsValue {
     for warning in warnings {
         let place = warning.text.as_deref().zip(warning.span.as_ref());
         list.push(&object([
-            ("code", warning.code.into()),
+            ("code", warning.code.as_str().into()),
             ("message", warning.message.as_str().into()),
             ("hint", warning.hint.as_str().into()),
             ("fix", nullable(warning.fix.as_deref())),

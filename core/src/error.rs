@@ -10,8 +10,9 @@ use crate::{Locale, Value};
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// The kind of an [`Error`]. Codes are stable; messages may be reworded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::IntoStaticStr)]
 #[non_exhaustive]
+#[strum(serialize_all = "snake_case")]
 pub enum ErrorCode {
     /// Text that cannot be read.
     Syntax,
@@ -52,25 +53,7 @@ pub enum ErrorCode {
 impl ErrorCode {
     /// The code as JavaScript and Python show it, such as `out_of_range`.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Syntax => "syntax",
-            Self::OutOfRange => "out_of_range",
-            Self::Invalid => "invalid",
-            Self::Unsupported => "unsupported",
-            Self::UnknownKey => "unknown_key",
-            Self::UnknownZone => "unknown_zone",
-            Self::UnknownCalendar => "unknown_calendar",
-            Self::UnknownJob => "unknown_job",
-            Self::UnknownRun => "unknown_run",
-            Self::CalendarFailed => "calendar_failed",
-            Self::NotCovered => "not_covered",
-            Self::TooLarge => "too_large",
-            Self::QueueFull => "queue_full",
-            Self::SearchLimit => "search_limit",
-            Self::StoreFailed => "store_failed",
-            Self::StoreLocked => "store_locked",
-            Self::StoreVersion => "store_version",
-        }
+        self.into()
     }
 }
 

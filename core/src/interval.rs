@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::points::{Bounded, Budget, List, Points, Set, Sourced, Stride, count_by_stepping};
+use crate::points::{Bounded, Budget, List, Points, Sourced, Stride, Union, count_by_stepping};
 use crate::time::civil::CYCLE_DAYS;
 use crate::time::dst::{Fold, Gap, Policy};
 use crate::time::{DAY, Duration, END, FOREVER, HOUR, Kind, Time, Zone};
@@ -17,28 +17,37 @@ pub(crate) fn default_anchor(every: Duration, zone: Zone) -> Time {
 }
 
 pub(crate) fn compile(every: Duration, start: Option<Time>, zone: Zone, policy: Policy) -> Result<Sourced> {
-    let start = start.unwrap_or_else(|| default_anchor(every, zone));
+    let Some(start) = start else { return Ok(unanchored(every, zone, policy)) };
     let instant = start.epoch_millis(&zone)?;
     if every.is_elapsed() {
-        return Ok(Sourced::exact(Arc::new(Stride { anchor: instant, step: every.millis() })));
+        return Ok(multiples(every, Time::from_epoch_millis(instant), zone, policy, 0));
     }
-    let anchor = start.wall_millis(&zone);
+    if start.kind != Kind::Instant || !zone.segment(instant).in_fold(instant) {
+        return Ok(multiples(every, start, zone, policy, 0));
+    }
     // A start given as one pass of a fold is that pass, whatever the policy says of later days.
-    let pinned = start.kind == Kind::Instant && zone.segment(instant).in_fold(instant);
-    let pin = pinned.then(|| List::of(vec![instant]));
-
-    if every.millis() > 0 {
-        let later = Arc::new(Multiples { anchor, every, zone, policy, first: pinned.into() });
-        return Ok(Sourced::exact(crate::points::Union::of(pin.into_iter().chain([later as Set]))));
-    }
-    let walls: Set = match every.months() {
-        0 => Arc::new(Stride { anchor, step: every.days() * DAY }),
-        _ => Arc::new(Multiples { anchor, every, zone: Zone::UTC, policy, first: 0 }),
-    };
+    let Sourced { walls, exact } = multiples(every, start, zone, policy, 1);
     Ok(Sourced {
-        walls: Some(if pinned { Bounded::of(walls, anchor + 1, FOREVER) } else { walls }),
-        exact: pin,
+        walls: walls.map(|walls| Bounded::of(walls, start.wall_millis(&zone) + 1, FOREVER)),
+        exact: Some(Union::of([List::of(vec![instant])].into_iter().chain(exact))),
     })
+}
+
+pub(crate) fn unanchored(every: Duration, zone: Zone, policy: Policy) -> Sourced {
+    multiples(every, default_anchor(every, zone), zone, policy, 0)
+}
+
+/// `first` is the least multiple of a duration that has both a calendar part and an elapsed one.
+fn multiples(every: Duration, start: Time, zone: Zone, policy: Policy, first: i64) -> Sourced {
+    let anchor = start.wall_millis(&zone);
+    match (every.millis(), every.months()) {
+        (step, _) if every.is_elapsed() => {
+            Sourced::exact(Arc::new(Stride { anchor: start.instant(zone), step }))
+        }
+        (1.., _) => Sourced::exact(Arc::new(Multiples { anchor, every, zone, policy, first })),
+        (_, 0) => Sourced::walls(Arc::new(Stride { anchor, step: every.days() * DAY })),
+        _ => Sourced::walls(Arc::new(Multiples { anchor, every, zone: Zone::UTC, policy, first: 0 })),
+    }
 }
 
 /// Multiples of a duration of uneven length: the calendar part on the wall clock, then the elapsed part.

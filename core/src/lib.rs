@@ -55,8 +55,8 @@ pub use cron::Dialect;
 pub use document::{Builder, Value};
 pub use error::{Error, ErrorCode, Result};
 pub use explain::{
-    Conversion, DIALECTS, DescribeOptions, Explanation, HourCycle, InspectedField, Inspection, Warning,
-    inspect, inspect_in,
+    Conversion, DIALECTS, DescribeOptions, Explanation, HourCycle, InspectedField, Inspection, Stage,
+    TextForm, Warning, WarningCode, inspect, inspect_in,
 };
 pub use hours::Hours;
 pub use language::{Locale, translate_error};

@@ -45,6 +45,15 @@ pub(crate) fn split_once(text: &str, separator: u8) -> Option<(&str, &str)> {
     Some((&text[..index], &text[index + 1..]))
 }
 
+/// What comes before the first blank, and what comes after it.
+pub(crate) fn split_at_blank(text: &str) -> (&str, &str) {
+    match text.bytes().position(|byte| !byte.is_ascii_graphic()) {
+        None => (text, ""),
+        Some(end) if text.as_bytes()[end] == b' ' => (&text[..end], &text[end + 1..]),
+        Some(_) => text.split_once(is_blank).unwrap_or((text, "")),
+    }
+}
+
 pub(crate) fn rsplit_once(text: &str, separator: u8) -> Option<(&str, &str)> {
     let index = text.bytes().rposition(|byte| byte == separator)?;
     Some((&text[..index], &text[index + 1..]))
@@ -91,9 +100,10 @@ pub(crate) fn digits(text: &str) -> Option<i64> {
     if text.is_empty() {
         return None;
     }
-    text.bytes().try_fold(0i64, |number, byte| {
-        byte.is_ascii_digit().then(|| number.saturating_mul(10).saturating_add(i64::from(byte - b'0')))
-    })
+    let appended = |number: i64, digit: u8| {
+        if number < i64::MAX / 10 { number * 10 + i64::from(digit - b'0') } else { i64::MAX }
+    };
+    text.bytes().try_fold(0, |number, byte| byte.is_ascii_digit().then(|| appended(number, byte)))
 }
 
 /// Where `part`, a slice of `whole`, lies in it.

@@ -1,13 +1,13 @@
 //! The laws of what is said about a schedule.
 
 use fastrand::Rng;
-use kalends::{DIALECTS, HourCycle, Schedule, inspect};
+use kalends::{DIALECTS, Dialect, HourCycle, Schedule, inspect};
 
 use crate::schedule::{DAY, LAST, YEAR, at};
 use crate::{accepted, answer, law};
 
 pub fn check_text(text: &str, random: &mut Rng) {
-    let fields = inspect(text, random.choice(DIALECTS)).fields;
+    let fields = inspect(text, random.choice(Dialect::ALL)).fields;
     assert!(fields.iter().all(|field| text.get(field.span.clone()).is_some()), "{fields:?}");
 }
 

@@ -2,9 +2,18 @@
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { namesInOrder } from "./function-order.js";
 import { root, run, runInstalled } from "./tools.js";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -14,27 +23,22 @@ const TARGET = "wasm32-unknown-unknown";
 /** These make the file larger but its gzip smaller, by 1.1 KB and 1.7 KB. */
 const FOR_GZIP = ["--one-caller-inline-max-function-size=60", "--skip-pass=memory-packing"];
 const SHRINK = ["-Oz", "--strip-target-features", ...FOR_GZIP];
-/** Saves 1.1 KB more, at twice the time. */
-const SHRINK_MORE = ["--flatten", "--rereloop", "-Oz", ...SHRINK];
 
-/**
- * By folder, which is named after its Cargo profile unless `profile` is given. `optimise` holds wasm-opt's flags;
- * its slow passes pay only in the preview.
- */
+/** By folder, which is named after its Cargo profile unless `profile` is given. */
 const PROFILES = {
   "wasm-preview": {
     compile: compileSmall,
-    optimise: SHRINK_MORE,
+    finish: shrinkMore,
   },
-  "wasm-fast": { compile: (args) => run("cargo", args), optimise: ["--strip-debug"] },
+  "wasm-fast": { compile: (args) => run("cargo", args), finish: strip },
   "wasm-full": {
     compile: (args) => compileSmall([...args, "--features=engine"]),
-    optimise: SHRINK,
+    finish: shrink,
   },
   "wasm-cli": {
     crate: "kalends-wasm-cli",
     compile: (args) => run("cargo", args),
-    optimise: ["--strip-debug"],
+    finish: strip,
   },
   "wasm-dev": { compile: compileWithEngine },
   // These link the core as the preview has compiled it, and so take only seconds.
@@ -42,13 +46,13 @@ const PROFILES = {
     crate: "kalends-wasm-cron",
     profile: "wasm-preview",
     compile: compileSmall,
-    optimise: SHRINK_MORE,
+    finish: shrinkMore,
   },
   "wasm-text": {
     crate: "kalends-wasm-text",
     profile: "wasm-preview",
     compile: compileSmall,
-    optimise: SHRINK,
+    finish: shrink,
   },
 };
 
@@ -99,6 +103,27 @@ function bindgen(wasm, folder) {
   run(tool, [wasm, folder]);
 }
 
+function wasmOpt(wasm, flags) {
+  const enabled = WASM_FEATURES.map((feature) => `--enable-${feature}`);
+  runInstalled("wasm-opt", [...flags, ...enabled, wasm, "-o", wasm]);
+}
+
+function strip(wasm) {
+  wasmOpt(wasm, ["--strip-debug"]);
+}
+
+function shrink(wasm, before = []) {
+  wasmOpt(wasm, [...before, ...SHRINK, "--reorder-functions"]);
+  // Like functions side by side save 4.6 KB, and 58 KB in the full wasm.
+  appendFileSync(wasm, namesInOrder(readFileSync(wasm)));
+  wasmOpt(wasm, ["--reorder-functions-by-name", "--optimize-level=2", "--shrink-level=2"]);
+}
+
+/** Saves 1.1 KB more, at twice the time, which the full wasm cannot spare. */
+function shrinkMore(wasm) {
+  shrink(wasm, ["--flatten", "--rereloop", "-Oz"]);
+}
+
 function compileWithEngine(args) {
   run("cargo", [...args, "--features=engine"]);
 }
@@ -123,7 +148,7 @@ function compileSmall(args) {
 
 /** Builds one wasm, and returns its folder. */
 export function buildWasm(name) {
-  const { crate = "kalends-wasm", profile = name, compile, optimise } = PROFILES[name];
+  const { crate = "kalends-wasm", profile = name, compile, finish } = PROFILES[name];
   compile(["rustc", "-p", crate, "--target", TARGET, "--profile", profile]);
 
   const { target_directory } = JSON.parse(outputOf("cargo", "metadata", "--format-version=1", "--no-deps"));
@@ -134,8 +159,7 @@ export function buildWasm(name) {
 
   if (modified(finished) <= Math.max(modified(compiled), modified(new URL(import.meta.url)))) {
     bindgen(compiled, folder);
-    const enabled = WASM_FEATURES.map((feature) => `--enable-${feature}`);
-    if (optimise) runInstalled("wasm-opt", [...optimise, ...enabled, wasm, "-o", wasm]);
+    finish?.(wasm);
     writeFileSync(finished, "");
   }
   return folder;

@@ -8,7 +8,8 @@ use crate::{Error, Value, Warning};
 /// How many characters are shown on each side of the start of a span.
 const CONTEXT: usize = 60;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub(super) enum Severity {
     Error,
     Warning,
@@ -16,10 +17,7 @@ pub(super) enum Severity {
 
 impl Severity {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
+        self.into()
     }
 }
 
@@ -68,7 +66,7 @@ impl Problem {
             place: warning.text.zip(warning.span),
             path: warning.path,
             fix: warning.fix,
-            ..Self::new(Severity::Warning, warning.code, warning.message)
+            ..Self::new(Severity::Warning, warning.code.as_str(), warning.message)
         }
     }
 

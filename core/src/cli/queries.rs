@@ -55,7 +55,11 @@ pub(super) fn explain(arguments: &Arguments, host: Host) -> Result<Report> {
         shown(schedule.lint_in(arguments.time("now")?.unwrap_or(host.now), locale)?);
     let explanation = answer.as_ref().map(|answer| {
         let reason = answer.reason.as_str().into();
-        Value::map([("matches", answer.matches.into()), ("reason", reason), ("code", answer.code.into())])
+        Value::map([
+            ("matches", answer.matches.into()),
+            ("reason", reason),
+            ("code", answer.code.as_str().into()),
+        ])
     });
     Ok(Report {
         data: vec![

@@ -78,18 +78,29 @@ impl<'a> Field<'a> {
         Ok(())
     }
 
-    /// The mask of `*` or of one valid number. Most fields are such, and this takes a sixth off building a schedule.
-    #[inline]
+    /// The mask of a list of values and rising ranges, which mean the same in every dialect. Most fields are such,
+    /// and this takes a fifth off building a schedule.
     pub(super) fn plain_mask(&self) -> Option<u64> {
-        let (least, most) = self.dialect.wildcard(self.unit);
-        let number = || digits(self.text).filter(|number| (least.into()..=most.into()).contains(number));
-        match (self.unit, self.text) {
-            (Unit::Year, _) => None,
-            (Unit::Weekday, "*") => Some(0x7f),
-            (Unit::Weekday, _) => Some(1 << self.weekday(number()? as u32)),
-            (_, "*") => Some((2 << most) - (1 << least)),
-            _ => Some(1 << number()?),
+        let (least, most) = Some(self.dialect.wildcard(self.unit)).filter(|_| self.unit != Unit::Year)?;
+        // Some dialects refuse a range from a name to a number.
+        let has_names = !self.text.starts_with(|first: char| first.is_ascii_digit());
+        let value = |text: &str| {
+            let value = if has_names { self.named(text)?.into() } else { digits(text)? };
+            (least.into()..=most.into()).contains(&value).then_some(value)
+        };
+        let mut mask = 0;
+        for item in split(self.text, b',') {
+            let (from, to) = match split_once(item, b'-') {
+                None => value(item).map(|only| (only, only))?,
+                Some((first, last)) => value(first).zip(value(last)).filter(|(from, to)| from < to)?,
+            };
+            mask |= (2 << to) - (1 << from);
         }
+        if self.unit == Unit::Weekday {
+            let from_monday = mask << (7 - self.dialect.monday());
+            mask = (from_monday | from_monday >> 7 | from_monday >> 14) & 0x7f;
+        }
+        Some(mask)
     }
 
     /// The values of a [`Term::Range`].
@@ -163,8 +174,8 @@ impl<'a> Field<'a> {
 
     fn single(&self, item: &str, text: &str) -> Result<Term> {
         // Quartz reads three letters of a name, so a full one works there only when nothing follows it.
-        let is_full_name = self.names().iter().any(|name| name.eq_ignore_ascii_case(text));
-        let text = if is_full_name && self.dialect == Dialect::Quartz { &text[..3] } else { text };
+        let is_full_name = || self.names().iter().any(|name| name.eq_ignore_ascii_case(text));
+        let text = if self.dialect == Dialect::Quartz && is_full_name() { &text[..3] } else { text };
         self.value(item, text).map(Term::single)
     }
 
@@ -260,14 +271,16 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn named(&self, text: &str) -> Option<u32> {
-        if text.len() < 3 {
+        let start =
+            |word: &str| word.as_bytes().first_chunk::<3>().map(|start| start.map(|byte| byte | 0x20));
+        let (names, wanted) = (self.names(), start(text)?);
+        let index = names.iter().position(|name| start(name) == Some(wanted))?;
+        if text.len() > 3
+            && !(self.dialect.has(Feature::FullNames) && names[index].eq_ignore_ascii_case(text))
+        {
             return None;
         }
-        let full_names = self.dialect.has(Feature::FullNames);
-        let spells = |name: &&str| {
-            name[..3].eq_ignore_ascii_case(text) || (full_names && name.eq_ignore_ascii_case(text))
-        };
-        let number = self.names().iter().position(spells)? as u32 + 1;
+        let number = index as u32 + 1;
         Some(match self.unit {
             Unit::Weekday if self.dialect == Dialect::Apscheduler => number - 1,
             Unit::Weekday if self.dialect != Dialect::Spring => {

@@ -20,12 +20,10 @@ pub(crate) use field::{Field, Term, Unit};
 use crate::error::{Error, Result, error};
 use crate::language::{Meaning, key, mean};
 use crate::points::{Bounded, Daily, Grid, Set};
-use crate::text::{has, is_blank, span_of, split, strip_one_of, without};
+use crate::text::{has, is_blank, span_of, split, split_at_blank, strip_one_of, without};
 use crate::time::civil::{new_year, start_of};
 use crate::time::clock::Clock;
 use crate::time::dst::Policy;
-
-const ALL_HOURS: u64 = (1 << 24) - 1;
 
 /// An expression's fields, and what they select.
 #[derive(Clone, Debug)]
@@ -47,13 +45,13 @@ impl<'a> Cron<'a> {
             text,
             dialect,
             seed,
-            // What a layout leaves out keeps these values.
+            // A field that is left out, or written as here, keeps these values.
             fields: ["*", "*", "*", "*", "*", "0", "*"],
-            clock: Clock { hours: ALL_HOURS, minutes: (1 << 60) - 1, seconds: 1 },
+            clock: Clock { hours: Clock::ALL_HOURS, minutes: Clock::ALL_SIXTY, seconds: 1 },
             days: CronDays {
                 months: 0x1ffe,
                 days: 0x7fff_ffff,
-                weekdays: 0,
+                weekdays: 0x7f,
                 either: false,
                 specials: None,
                 years: None,
@@ -63,8 +61,10 @@ impl<'a> Cron<'a> {
         let layout = dialect.layouts().iter().find(|layout| layout.len() == count);
         let layout = layout.ok_or_else(|| wrong_count(fields, words, count, dialect))?;
         for (unit, word) in layout.iter().zip(words) {
-            cron.fields[*unit as usize] = word;
-            cron.select(*unit).map_err(|error| error.at(fields, word))?;
+            let usual = std::mem::replace(&mut cron.fields[*unit as usize], word);
+            if !matches!((word.as_bytes(), usual.as_bytes()), ([one], [other]) if one == other) {
+                cron.select(*unit).map_err(|error| error.at(fields, word))?;
+            }
         }
         if dialect == Dialect::CronParser {
             // Its `H` in the day of month depends on the months, which are known only now.
@@ -99,9 +99,6 @@ impl<'a> Cron<'a> {
     /// Turns one field into its masks.
     fn select(&mut self, unit: Unit) -> Result<()> {
         let field = self.field(unit);
-        if unit == Unit::Year && field.text == "*" {
-            return Ok(());
-        }
         let mut years = Vec::new();
         let mask = match field.plain_mask() {
             Some(mask) => mask,
@@ -187,7 +184,7 @@ impl<'a> Cron<'a> {
 
     pub(crate) fn default_dst(&self) -> Policy {
         self.dialect.dst(match self.dialect {
-            Dialect::Croniter | Dialect::CronParser => self.clock.hours != ALL_HOURS,
+            Dialect::Croniter | Dialect::CronParser => self.clock.hours != Clock::ALL_HOURS,
             _ => [Unit::Minute, Unit::Hour].iter().all(|unit| !self.field(*unit).text.starts_with('*')),
         })
     }
@@ -221,8 +218,13 @@ fn insert_year(years: &mut Vec<u64>, year: u32) {
 /// The first eight fields, and how many there are in all.
 pub(crate) fn split_fields(text: &str, dialect: Dialect) -> ([&str; 8], usize) {
     let (mut fields, mut count) = ([""; 8], 0usize);
-    let mut previous = "";
-    for word in text.split(is_blank).filter(|word| !word.is_empty()) {
+    let (mut previous, mut rest) = ("", text);
+    while !rest.is_empty() {
+        let word;
+        (word, rest) = split_at_blank(rest);
+        if word.is_empty() {
+            continue;
+        }
         // No valid field starts or ends with a comma, so a space beside one cannot be a separator.
         let continues =
             dialect == Dialect::Unix && count > 0 && (previous.ends_with(',') || word.starts_with(','));
@@ -253,4 +255,32 @@ fn wrong_count(text: &str, fields: [&str; 8], count: usize, dialect: Dialect) ->
             other_forms
         ))
         .with_span(text, surplus..text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_for_plain_fields_reads_as_the_long_way_does() {
+        let words =
+            "0 1 2 5 6 7 8 12 23 24 31 59 60 007 SUN mon Wed FRI sat Monday JAN jul December L".split(' ');
+        let ranges = words.clone().flat_map(|from| words.clone().map(move |to| [from, to]));
+        let texts = Vec::from_iter(ranges.flat_map(|ends| [ends[0].into(), ends.join("-"), ends.join(",")]));
+        let mut plain = 0;
+        for dialect in Dialect::ALL {
+            for unit in [Unit::Second, Unit::Hour, Unit::Day, Unit::Month, Unit::Weekday] {
+                let mut cron = Cron::read("", "* * * * *", Dialect::Unix, None).unwrap();
+                cron.dialect = dialect;
+                for text in &texts {
+                    let field = Field { text, ..cron.field(unit) };
+                    let Some(mask) = field.plain_mask() else { continue };
+                    let long_way = cron.read_terms(field, &mut Vec::new()).ok();
+                    assert_eq!(Some(mask), long_way, "{text} as the {} of {dialect:?}", unit.name());
+                    plain += 1;
+                }
+            }
+        }
+        assert!(plain > 10_000, "{plain}");
+    }
 }

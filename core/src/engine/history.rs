@@ -18,9 +18,22 @@ pub(super) const ERROR_BYTES: usize = 2000;
 const STACK_BYTES: usize = 3000;
 
 /// How an attempt stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
+#[strum(serialize_all = "snake_case")]
 pub enum RunOutcome {
     Running,
     Succeeded,
@@ -48,16 +61,7 @@ impl RunOutcome {
 
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Running => "running",
-            Self::Succeeded => "succeeded",
-            Self::Failed => "failed",
-            Self::Timeout => "timeout",
-            Self::Replaced => "replaced",
-            Self::Cancelled => "cancelled",
-            Self::Interrupted => "interrupted",
-            Self::Skipped => "skipped",
-        }
+        self.into()
     }
 }
 

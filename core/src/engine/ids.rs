@@ -9,9 +9,10 @@ use smol_str::SmolStr;
 use crate::{Error, ErrorCode, Result, Time, Zone};
 
 /// What started a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[strum(serialize_all = "snake_case")]
 pub enum Cause {
     /// An occurrence of the job's `schedule`.
     Schedule,
@@ -34,21 +35,15 @@ impl Cause {
 
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Schedule => "schedule",
-            Self::After => "after",
-            Self::Event => "event",
-            Self::Manual => "manual",
-            Self::Backfill => "backfill",
-            Self::Rerun => "rerun",
-        }
+        self.into()
     }
 }
 
 /// How an attempt ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[strum(serialize_all = "snake_case")]
 pub enum Outcome {
     /// The host finished it without an error.
     Succeeded,
@@ -68,13 +63,7 @@ impl Outcome {
 
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Succeeded => "succeeded",
-            Self::Failed => "failed",
-            Self::Timeout => "timeout",
-            Self::Replaced => "replaced",
-            Self::Cancelled => "cancelled",
-        }
+        self.into()
     }
 }
 

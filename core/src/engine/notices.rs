@@ -54,7 +54,8 @@ pub enum NoticeKind {
 }
 
 /// How much a [`Notice`] matters to whoever reads the log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Level {
     /// Nothing was lost.
     Info,
@@ -67,11 +68,7 @@ pub enum Level {
 impl Level {
     /// The lower-case name that every language uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Info => "info",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
+        self.into()
     }
 }
 

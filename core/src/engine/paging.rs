@@ -35,7 +35,8 @@ pub struct Route {
 }
 
 /// A line of its own for a free slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Extra {
     /// It takes a slot that no other run wants.
     Backfill,
@@ -46,10 +47,7 @@ pub enum Extra {
 impl Extra {
     /// Its name in a store.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Backfill => "backfill",
-            Self::Alone => "alone",
-        }
+        self.into()
     }
 }
 

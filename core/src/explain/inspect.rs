@@ -8,14 +8,14 @@ use crate::points::sorted;
 use crate::rrule::PARTS;
 use crate::schedule::{Form, recognise};
 use crate::text::{is_blank, span_of, split, split_while, strip_one_of, strip_prefix, trim};
-use crate::{Limits, Locale};
+use crate::{Limits, Locale, TextForm};
 
 /// What kind of schedule a text is, and where its parts are: see [`inspect`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// `cron`, `macro`, `rate`, `rrule`, `time`, `duration` or `interval`; `None` for other text.
-    pub form: Option<&'static str>,
+    /// `None` for text that is no schedule.
+    pub form: Option<TextForm>,
     /// The parts, in the order of the text.
     pub fields: Vec<InspectedField>,
 }
@@ -51,31 +51,32 @@ enum Part {
 
 /// Finds the form and the fields of schedule text, even while it is being typed.
 ///
-/// An unknown `dialect` counts as the default one. Build the [`Schedule`](crate::Schedule) to learn whether
-/// the text has an error.
+/// Build the [`Schedule`](crate::Schedule) to learn whether the text has an error.
 ///
 /// ```
-/// let inspection = kalends::inspect("0 9 ? * 2", Some("aws"));
-/// assert_eq!(inspection.form, Some("cron"));
+/// use kalends::{Dialect, TextForm};
+///
+/// let inspection = kalends::inspect("0 9 ? * 2", Some(Dialect::Aws));
+/// assert_eq!(inspection.form, Some(TextForm::Cron));
 /// assert_eq!((inspection.fields[4].name, inspection.fields[4].span.clone()), ("day of week", 8..9));
 /// ```
-pub fn inspect(text: &str, dialect: Option<&str>) -> Inspection {
+pub fn inspect(text: &str, dialect: Option<Dialect>) -> Inspection {
     inspect_in(text, dialect, Locale::ENGLISH)
 }
 
 /// As [`inspect`], with the labels and the help in this language.
-pub fn inspect_in(text: &str, dialect: Option<&str>, locale: Locale) -> Inspection {
+pub fn inspect_in(text: &str, dialect: Option<Dialect>, locale: Locale) -> Inspection {
     let end = (0..=Limits::DEFAULT.expression).rfind(|end| text.is_char_boundary(*end)).unwrap_or(0);
     let mut reader = Reader { text: &text[..end], locale, fields: Vec::new() };
     let body = trim(reader.text);
     let form = match recognise(body) {
-        Form::Cron => {
-            let dialect = dialect.and_then(|name| Dialect::from_value(&name.into()).ok());
-            Some(reader.cron(body, dialect.unwrap_or(Dialect::Unix)))
-        }
+        Form::Cron => Some(reader.cron(body, dialect.unwrap_or(Dialect::Unix))),
         Form::Rule => Some(reader.rule()),
-        Form::Time => Some(reader.add(Part::Time, body, key::HELP_TIME.into())),
-        Form::Duration => Some(reader.add(Part::Duration, body, key::HELP_DURATION.into())),
+        Form::Time => Some(reader.time(body)),
+        Form::Duration => {
+            reader.add(Part::Duration, body, key::HELP_DURATION.into());
+            Some(TextForm::Duration)
+        }
         Form::RepeatingInterval => Some(reader.repeating_interval(body)),
         Form::Misplaced => None,
     };
@@ -88,7 +89,6 @@ struct Reader<'a> {
     fields: Vec<InspectedField>,
 }
 
-/// Each method returns the name of the form that it read.
 impl Reader<'_> {
     fn push(
         &mut self,
@@ -102,13 +102,17 @@ impl Reader<'_> {
         self.fields.push(InspectedField { name, label, span: span_of(self.text, text), help, values });
     }
 
-    fn add(&mut self, part: Part, text: &str, help: Meaning) -> &'static str {
+    fn add(&mut self, part: Part, text: &str, help: Meaning) {
         let name = ["time", "duration", "zone", "macro", "count", "start", "end"][part as usize];
         self.push(name, key::LABELS[part as usize].into(), text, help, None);
-        name
     }
 
-    fn cron(&mut self, mut body: &str, mut dialect: Dialect) -> &'static str {
+    fn time(&mut self, text: &str) -> TextForm {
+        self.add(Part::Time, text, key::HELP_TIME.into());
+        TextForm::Time
+    }
+
+    fn cron(&mut self, mut body: &str, mut dialect: Dialect) -> TextForm {
         if strip_prefix(body, "CRON_TZ=").or(strip_prefix(body, "TZ=")).is_some() {
             let (prefix, rest) = body.split_at(body.find(is_blank).unwrap_or(body.len()));
             self.add(Part::Zone, prefix, key::HELP_ZONE.into());
@@ -122,20 +126,20 @@ impl Reader<'_> {
                 }
                 _ => mean!(key::HELP_MACROS, "@yearly, @monthly, @weekly, @daily, @hourly"),
             };
-            let form = self.add(Part::Macro, name, help);
+            self.add(Part::Macro, name, help);
             if !rest.is_empty() {
                 self.add(Part::Duration, trim(rest), key::HELP_DURATION.into());
             }
-            return form;
+            return TextForm::Macro;
         }
         let (wrapper, rest) = split_while(body, u8::is_ascii_alphabetic);
         if let Some(inside) = trim(rest).strip_prefix('(').filter(|_| wrapper.len() > 1) {
             (body, dialect) = (trim(inside.strip_suffix(')').unwrap_or(inside)), Dialect::Aws);
             if wrapper.eq_ignore_ascii_case("at") {
-                return self.add(Part::Time, body, key::HELP_TIME.into());
+                return self.time(body);
             } else if wrapper.eq_ignore_ascii_case("rate") {
                 self.add(Part::Duration, body, key::HELP_RATE.into());
-                return "rate";
+                return TextForm::Rate;
             }
         }
         let (words, count) = split_fields(body, dialect);
@@ -146,10 +150,10 @@ impl Reader<'_> {
             let field = Field { unit: *unit, text: word, dialect, seed: None, longest_month: 31 };
             self.push(unit.name(), unit.label(), word, cron_help(*unit, dialect), selected(field));
         }
-        "cron"
+        TextForm::Cron
     }
 
-    fn rule(&mut self) -> &'static str {
+    fn rule(&mut self) -> TextForm {
         let (mut rest, mut is_in_zone, mut starts_line) = (self.text, false, true);
         while !rest.is_empty() {
             let (word, after) = split_while(rest, |byte| byte.is_ascii_alphanumeric() || *byte == b'-');
@@ -190,10 +194,10 @@ impl Reader<'_> {
             starts_line = rest[..end].ends_with(['\r', '\n']);
             rest = &rest[end..];
         }
-        "rrule"
+        TextForm::Rrule
     }
 
-    fn repeating_interval(&mut self, body: &str) -> &'static str {
+    fn repeating_interval(&mut self, body: &str) -> TextForm {
         for (index, part) in split(body, b'/').take(3).enumerate() {
             match index {
                 0 => self.add(Part::Count, part, key::HELP_REPEATS.into()),
@@ -202,9 +206,9 @@ impl Reader<'_> {
                 }
                 1 => self.add(Part::Start, part, key::HELP_TIME.into()),
                 _ => self.add(Part::End, part, key::HELP_TIME.into()),
-            };
+            }
         }
-        "interval"
+        TextForm::Interval
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! A schedule keeps none of its syntax, so everything here reads the document again when it is asked.
 
+mod codes;
 mod convert;
 mod describe;
 mod inspect;
@@ -11,6 +12,7 @@ mod pattern;
 mod reason;
 mod words;
 
+pub use codes::{Stage, TextForm, WarningCode};
 pub use convert::Conversion;
 pub(crate) use describe::describe_expression;
 pub use describe::{DescribeOptions, HourCycle};

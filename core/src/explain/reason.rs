@@ -12,7 +12,7 @@ use crate::schedule::{Source, Spec};
 use crate::time::civil::{day_of, start_of};
 use crate::time::dst::{Policy, instant_of, plain_instant};
 use crate::time::{DAY, EARLIEST, END, Kind, Shift, Zone};
-use crate::{Locale, Result, Schedule, Time};
+use crate::{Locale, Result, Schedule, Stage, Time};
 
 /// Whether a schedule runs at a time, and why: see [`Schedule::explain`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,9 +20,8 @@ use crate::{Locale, Result, Schedule, Time};
 pub struct Explanation {
     /// Whether it runs then.
     pub matches: bool,
-    /// What decided: `source`, `calendar`, `reschedule`, `dst`, `offset`, `during`, `except`, `start`, `end`,
-    /// `limit` or `overrides`.
-    pub code: &'static str,
+    /// What decided.
+    pub code: Stage,
     /// The reason, in whole sentences.
     pub reason: String,
 }
@@ -31,10 +30,10 @@ impl Schedule {
     /// Says why `time` is an occurrence, or why not. A date alone asks about that whole day.
     ///
     /// ```
-    /// use kalends::{Schedule, Time};
+    /// use kalends::{Schedule, Stage, Time};
     ///
     /// let answer = Schedule::new("0 9 * * 1-5")?.explain("2027-01-02T09:00".parse::<Time>()?)?;
-    /// assert!(!answer.matches);
+    /// assert_eq!((answer.matches, answer.code), (false, Stage::Source));
     /// assert!(answer.reason.starts_with("The day of week (Saturday) does not match"));
     /// # Ok::<(), kalends::Error>(())
     /// ```
@@ -74,16 +73,16 @@ impl Schedule {
         Ok(match &first.note {
             Some(note) => {
                 let code = match first.origin {
-                    Some(_) => "reschedule",
-                    None if first.original != first.time => "overrides",
-                    None => "dst",
+                    Some(_) => Stage::Reschedule,
+                    None if first.original != first.time => Stage::Overrides,
+                    None => Stage::Dst,
                 };
                 (code, say!("{0}. {1}", runs, note.as_str()))
             }
             None => {
                 let mut budget = Budget::new(self.limits().steps);
                 let cause = self.with_spec(|spec| cause(spec, instant, self.zone(), &mut budget))?;
-                ("source", say!("{0}, as scheduled: {1}.", runs, cause))
+                (Stage::Source, say!("{0}, as scheduled: {1}.", runs, cause))
             }
         })
     }
@@ -99,8 +98,8 @@ fn cause(spec: &Spec, instant: i64, zone: Zone, budget: &mut Budget) -> Result<W
     Ok(describe::schedule(spec, HourCycle::H24, Some(zone), false).into())
 }
 
-/// A code and its reason.
-type Answer = (&'static str, Words);
+/// A stage and its reason.
+type Answer = (Stage, Words);
 
 /// A time or a day at which the schedule has no occurrence.
 struct Question {
@@ -123,21 +122,24 @@ impl Question {
             return Ok(answer);
         }
         let (start, end) = spec.bounds()?;
-        let outside = |code: &'static str, side: &str, bound: Option<Time>| {
+        let outside = |code: Stage, side: &str, bound: Option<Time>| {
             let bound = bound.map(|bound| bound.to_string()).unwrap_or_default();
-            Ok((code, say!("That is {0} the schedule's {1}, {2}.", side, code, bound)))
+            Ok((code, say!("That is {0} the schedule's {1}, {2}.", side, code.as_str(), bound)))
         };
         if self.to() <= start {
-            return outside("start", "before", spec.start);
+            return outside(Stage::Start, "before", spec.start);
         }
         if self.from >= end {
-            return outside("end", "after", spec.end);
+            return outside(Stage::End, "after", spec.end);
         }
 
         if let Some(anchor) = spec.anchor.filter(|_| spec.reschedule.is_none() && spec.offset.is_none())
             && self.to() <= anchor.epoch_millis(&spec.zone)?
         {
-            return Ok(("start", say!("That is before the schedule's anchor, {0}.", anchor.to_string())));
+            return Ok((
+                Stage::Start,
+                say!("That is before the schedule's anchor, {0}.", anchor.to_string()),
+            ));
         }
 
         let placed =
@@ -146,15 +148,15 @@ impl Question {
         if let Some(instant) = self.first(&spec.while_open(shifted.clone()))? {
             return match self.exception(spec, instant)? {
                 Some(answer) => Ok(answer),
-                None if instant >= end => outside("end", "after", spec.end),
-                None if instant < start => outside("start", "before", spec.start),
+                None if instant >= end => outside(Stage::End, "after", spec.end),
+                None if instant < start => outside(Stage::Start, "before", spec.start),
                 None => match spec.limit.filter(|_| (EARLIEST..END).contains(&instant)) {
                     Some(limit) => Ok((
-                        "limit",
+                        Stage::Limit,
                         say!("The limit of {0} runs was reached before then.", number(limit as i64)),
                     )),
                     None => Ok((
-                        if instant < 0 { "start" } else { "end" },
+                        if instant < 0 { Stage::Start } else { Stage::End },
                         "In UTC that is outside years 1 to 9999.".into(),
                     )),
                 },
@@ -163,7 +165,10 @@ impl Question {
         if let Some((open, instant)) = spec.during.as_ref().zip(self.first(&shifted)?) {
             let (time, open) =
                 (time_of_day(self.zone.wall(instant)), hours(open, HourCycle::H24, Some(self.zone)));
-            return Ok(("during", say!("The run at {0} is outside the schedule's hours: {1}.", time, open)));
+            return Ok((
+                Stage::During,
+                say!("The run at {0} is outside the schedule's hours: {1}.", time, open),
+            ));
         }
         match spec.offset {
             Some(offset) => self.offset_stage(spec, offset, &placed),
@@ -183,7 +188,7 @@ impl Question {
                 let wall = self.zone.wall(Move::landing(was, to, spec.zone));
                 say!("moved to {0} at {1}", iso_date(wall), time_of_day(wall))
             });
-            ("overrides", say!("The run at {0} is {1}.", time_of_day(self.zone.wall(was)), fate))
+            (Stage::Overrides, say!("The run at {0} is {1}.", time_of_day(self.zone.wall(was)), fate))
         }))
     }
 
@@ -191,7 +196,10 @@ impl Question {
     fn offset_stage(&mut self, spec: &Spec, offset: Shift, placed: &Set) -> Result<Answer> {
         if let Some(due) = self.first(placed)? {
             let [due, run] = [due, offset.apply(due, spec.zone)].map(|instant| self.zone.format(instant));
-            return Ok(("offset", say!("The offset shifts the run that is due at {0} to {1}.", due, run)));
+            return Ok((
+                Stage::Offset,
+                say!("The offset shifts the run that is due at {0} to {1}.", due, run),
+            ));
         }
         let back = |instant: i64| offset.reversed().apply(instant, spec.zone).clamp(EARLIEST, END);
         let from = back(self.from);
@@ -213,7 +221,10 @@ impl Question {
         if let Some(wall) = self.wall_among(spec.on_calendars(sourced.clone()).walls.as_ref(), zone)?
             && plain_instant(zone, wall).is_none()
         {
-            return Ok(("dst", say!("{0}.", Locale::ENGLISH.sentence(&clock_change(zone, policy, wall)))));
+            return Ok((
+                Stage::Dst,
+                say!("{0}.", Locale::ENGLISH.sentence(&clock_change(zone, policy, wall))),
+            ));
         }
         match self.due(sourced, spec)? {
             Some(wall) => self.calendar_stage(spec, wall),
@@ -259,7 +270,10 @@ impl Question {
             if !left.contains(instant, &mut self.budget)? {
                 let words = describe::schedule(exception, HourCycle::H24, Some(self.zone), false);
                 let time = time_of_day(self.zone.wall(instant));
-                return Ok(Some(("except", say!("An exception removes the run at {0}: {1}.", time, words))));
+                return Ok(Some((
+                    Stage::Except,
+                    say!("An exception removes the run at {0}: {1}.", time, words),
+                )));
             }
         }
         Ok(None)
@@ -271,7 +285,7 @@ impl Question {
             && !dates.dates.contains(day, &mut self.budget)?
         {
             let reason = say!("{0} is not in the schedule's calendar: {1}.", iso_date(wall), calendar(dates));
-            return Ok(("calendar", reason));
+            return Ok((Stage::Calendar, reason));
         }
         let Some(reschedule) = &spec.reschedule else { return self.source_stage(spec) };
         let outcome = match if_covered(reschedule.by.roll(day, &reschedule.mover().clear, &mut self.budget))?
@@ -282,7 +296,7 @@ impl Question {
         };
         let skipped = calendar(&reschedule.skip);
         Ok((
-            "reschedule",
+            Stage::Reschedule,
             say!("{0} is a date to skip ({1}), so its run {2}.", iso_date(wall), skipped, outcome),
         ))
     }
@@ -320,7 +334,7 @@ impl Question {
         {
             reason += say!(" Its next run is at {0}.", self.zone.format(next));
         }
-        Ok(("source", reason))
+        Ok((Stage::Source, reason))
     }
 
     /// A member that was due but held back says more than those that were not due.
@@ -329,27 +343,31 @@ impl Question {
         for (index, member) in members.iter().enumerate() {
             let (code, reason) = self.why_not(member)?;
             let reason = say!("In union[{0}]: {1}", number(index as i64), reason);
-            if !matches!(code, "source" | "start" | "end") {
+            if !matches!(code, Stage::Source | Stage::Start | Stage::End) {
                 return Ok((code, reason));
             }
             if index < 3 {
                 reasons.push(reason);
             }
         }
-        Ok(("source", say!("No member of the union runs then. {0}", join(&reasons, " ", " "))))
+        Ok((Stage::Source, say!("No member of the union runs then. {0}", join(&reasons, " ", " "))))
     }
 
     /// Lifts a recurrence's own exclusions and bounds one by one, until the time is due.
     fn rule_bounds(&mut self, spec: &Spec, recurrence: &Recurrence) -> Result<Option<Answer>> {
         if let Some(start) = recurrence.start.filter(|start| self.to() <= start.instant(spec.zone)) {
             return Ok(Some((
-                "start",
+                Stage::Start,
                 say!("The rule does not start until {0}.", spec.zone.format(start.instant(spec.zone))),
             )));
         }
         let mut lifted = recurrence.clone();
-        for (code, part) in [("except", "EXDATE"), ("except", "EXRULE"), ("end", "UNTIL"), ("limit", "COUNT")]
-        {
+        for (code, part) in [
+            (Stage::Except, "EXDATE"),
+            (Stage::Except, "EXRULE"),
+            (Stage::End, "UNTIL"),
+            (Stage::Limit, "COUNT"),
+        ] {
             match part {
                 "EXDATE" => lifted.exdates.clear(),
                 "EXRULE" => lifted.exrules.clear(),
@@ -358,7 +376,7 @@ impl Question {
             }
             let sourced = spec.recurrence(&lifted, &mut self.budget)?;
             if self.due(sourced, spec)?.is_some() {
-                let template = if code == "except" {
+                let template = if code == Stage::Except {
                     "An {0} removes that run."
                 } else {
                     "The rule's {0} ends it before then."

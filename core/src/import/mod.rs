@@ -4,6 +4,8 @@ pub(crate) mod crontab;
 mod formats;
 mod spaces;
 pub(crate) mod text;
+pub(crate) mod tree;
+pub(crate) mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
 

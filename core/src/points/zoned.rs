@@ -48,6 +48,13 @@ impl Zoned {
             .map_or(from - DAY, |segment| from + segment.offset)
     }
 
+    /// The instant of a wall time, if that is before `to` and far from any change of offset. `guess` is some offset.
+    fn plain_instant(&self, wall: i64, guess: i64, to: i64) -> Option<i64> {
+        let segment = self.zone.segment(wall - guess);
+        let far_from_changes = segment.start + REORDERING..to.min(segment.end - REORDERING);
+        Some(wall - segment.offset).filter(|instant| far_from_changes.contains(instant))
+    }
+
     /// Turns wall times from `segment` on into instants before `to`, until one needs the policy.
     /// Returns how many it turned.
     fn convert_plain(&self, walls: &mut [i64], mut segment: Segment, to: i64) -> usize {
@@ -99,14 +106,18 @@ impl Points for Zoned {
             let wall =
                 self.walls.first(start, if to > segment.end { self.wall_end(to) } else { end }, budget)?;
             let mut found = wall.filter(|wall| *wall < end).map(|wall| wall - segment.offset);
-            if found.is_some() && from - segment.start > REORDERING {
-                return Ok(found);
+            let near_the_end = segment.end + segment.offset - start < REORDERING;
+            if from - segment.start > REORDERING {
+                // Saves a second search, which is a third of a quarterly schedule's `next`.
+                let later = || self.plain_instant(wall.filter(|_| !near_the_end)?, segment.offset, to);
+                if let Some(instant) = found.or_else(later) {
+                    return Ok(Some(instant));
+                }
             }
             if let Some((start, end)) = self.policy.gap_walls(&segment, from, to) {
                 let moved = self.walls.first(start, end, budget)?;
                 found = earlier(found, moved.map(|wall| self.policy.landing(&segment, wall)));
             }
-            let near_the_end = segment.end + segment.offset - start < REORDERING;
             from = match wall {
                 _ if found.is_some() => return Ok(found),
                 _ if near_the_end => segment.end,

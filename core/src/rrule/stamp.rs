@@ -161,26 +161,30 @@ impl Stamp {
 
 /// The value of a line's TZID. Some programs leave out the `=`.
 pub(super) fn zone_name<'a>(line: &'a Line) -> Option<&'a str> {
-    let named = |(name, value): (&'a str, &'a str)| {
-        strip_prefix(name, "TZID").map(|rest| if rest.is_empty() { value } else { rest })
-    };
-    line.parameters().find_map(named).filter(|name| !name.is_empty())
+    line.parameters().find_map(tzid).filter(|name| !name.is_empty())
+}
+
+fn tzid<'a>((name, value): (&'a str, &'a str)) -> Option<&'a str> {
+    strip_prefix(name, "TZID").map(|rest| if rest.is_empty() { value } else { rest })
 }
 
 /// The bundled zone that a line's TZID names. Any parameter that could change the meaning unseen is refused.
 fn zone_of(line: &Line) -> Result<Option<Zone>> {
     const PARAMETERS: [&str; 3] = ["TZID", "VALUE", "RANGE"];
-    for (name, _) in line.parameters() {
-        let is_known = ["TZID", "X-"].iter().any(|start| strip_prefix(name, start).is_some())
-            || [PARAMETERS[1], PARAMETERS[2], "LANGUAGE", "TYPE"]
-                .iter()
-                .any(|known| known.eq_ignore_ascii_case(name));
-        if !is_known {
+    let mut zone = None;
+    for (name, value) in line.parameters() {
+        let is_known = || {
+            let known = [PARAMETERS[1], PARAMETERS[2], "LANGUAGE", "TYPE"];
+            strip_prefix(name, "X-").is_some() || known.iter().any(|known| known.eq_ignore_ascii_case(name))
+        };
+        if let Some(named) = tzid((name, value)) {
+            zone.get_or_insert(named);
+        } else if !is_known() {
             let error = error!(Syntax, key::UNKNOWN_PARAMETER, Meaning::excerpt(name));
             return Err(line.blame(error.suggesting(name, &PARAMETERS), name));
         }
     }
-    match (&line.zone, zone_name(line)) {
+    match (&line.zone, zone.filter(|name| !name.is_empty())) {
         (Some(LineZone::Bundled(zone)), _) => Ok(Some(*zone)),
         (None, Some(name)) => {
             let zone = Zone::named(name).or_else(|error| recognise(name).ok_or(error));

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::spec::Spec;
-use super::{Inner, Kept, Schedule, Source, Written, spacing, write};
+use super::{Inner, Kept, Schedule, Source, Written, bare_cron, spacing, write};
 use crate::calendar::Scope;
 use crate::document::{measure_entries, merge, resolve_local_zone};
 use crate::error::Result;
@@ -70,6 +70,9 @@ impl ScheduleBuilder {
             return Ok(schedule.clone());
         }
         let mut prepared = self.prepare(Schedule::written_for)?;
+        if let Some((instants, zone)) = bare_cron::compile(&prepared.written, &prepared.limits) {
+            return Ok(Schedule(Arc::new(prepared.into_plain(instants, zone))));
+        }
         let limits = prepared.limits;
         let spec = Spec::read_written(&prepared.written, &Scope::root(&limits))?;
         spacing::check(&spec, &limits)?;

@@ -92,7 +92,8 @@ impl Spec<'_> {
             }
             Source::Union(_) => Sourced::exact(List::of(Vec::new())),
             _ if !self.is_wanted(only, false) => Sourced::exact(List::of(Vec::new())),
-            Source::Cron(_) | Source::Every(_) => self.expression_source()?,
+            Source::Cron(cron) => Sourced::walls(cron.walls()),
+            Source::Every(every) => interval::compile(*every, self.origin(), self.zone, self.policy())?,
             Source::Edges(hours, side) => Sourced::exact(Arc::new(Edges(hours.compile(), *side))),
             Source::Times(times) if times.is_empty() => Sourced::exact(List::of(Vec::new())),
             Source::Times(times) => {
@@ -100,16 +101,6 @@ impl Spec<'_> {
                 Sourced::walls(Arc::new(Grid(Daily { days: EveryDay, times })))
             }
         })
-    }
-
-    /// Its source, if that is one that a cron expression can be.
-    pub(crate) fn expression_source(&self) -> Result<Sourced> {
-        match &self.source {
-            Source::Cron(cron) => Ok(Sourced::walls(cron.walls())),
-            Source::Every(every) => interval::compile(*every, self.origin(), self.zone, self.policy()),
-            Source::At(times) => Ok(self.listed(times, None)),
-            _ => unreachable!("no expression has another source"),
-        }
     }
 
     pub(crate) fn recurrence(&self, recurrence: &Recurrence, budget: &mut Budget) -> Result<Sourced> {

@@ -9,7 +9,9 @@ use super::{Form, Schedule, ScheduleBuilder, Written, form, write};
 use crate::document::Fields;
 use crate::error::{Error, Result, error};
 use crate::explain::{describe_expression, lint_expression};
-use crate::{DescribeOptions, Dialect, Limits, Locale, Time, Value, Warning, Zone};
+use crate::points::{List, Sourced, Zoned};
+use crate::time::Kind;
+use crate::{DescribeOptions, Dialect, Limits, Locale, Time, Value, Warning, Zone, interval};
 
 const OWN_KEYS: [&str; 5] = ["cron", "dialect", "seed", "timezone", "dst"];
 
@@ -20,9 +22,24 @@ pub fn build(builder: ScheduleBuilder) -> Result<Schedule> {
         return Err(lacking("limits.interval"));
     }
     let spec = read(&prepared.written, &prepared.limits)?;
-    let (instants, zone) = (spec.expression_source()?.into_instants(spec.zone, spec.policy()), spec.zone);
+    let (Sourced { walls, exact }, zone) = (sourced(&spec), spec.zone);
+    let instants = walls.map(|walls| Zoned::of(walls, zone, spec.policy())).or(exact);
+    let instants = instants.unwrap_or_else(|| unreachable!("a source has one or the other"));
     drop(spec);
     Ok(Schedule(prepared.into_plain(instants, zone).into()))
+}
+
+/// For [`Spec::sourced`]. It has wall times or instants, never both.
+pub(crate) fn sourced(spec: &Spec) -> Sourced {
+    match &spec.source {
+        Source::Cron(cron) => Sourced::walls(cron.walls()),
+        Source::Every(every) => interval::unanchored(*every, spec.zone, spec.policy()),
+        Source::At(times) if times[0].kind == Kind::Instant => {
+            Sourced::exact(List::of(vec![times[0].millis]))
+        }
+        Source::At(times) => Sourced::walls(List::of(vec![times[0].millis])),
+        _ => unreachable!("no expression has another source"),
+    }
 }
 
 /// For [`Schedule::to_document`].

@@ -1,5 +1,6 @@
 //! Schedules: a document is read into a [`Spec`], which compiles to the points that queries search.
 
+mod bare_cron;
 mod builder;
 mod compile;
 pub mod cron_only;

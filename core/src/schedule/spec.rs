@@ -136,7 +136,7 @@ impl<'a> Spec<'a> {
         let scope = named.as_ref().unwrap_or(outer);
 
         let zone_key = fields.read("timezone", |name| Zone::named(name.text()?))?;
-        // Most schedules have nothing more than their source and zone.
+        // Most rules have nothing more than their source and zone.
         let has_more = keys.len() > usize::from(text.is_none()) + usize::from(zone_key.is_some());
         let origin =
             if has_more && zone_key.is_none() { OriginZone::of(fields)? } else { OriginZone::default() };

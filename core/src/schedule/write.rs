@@ -1,7 +1,7 @@
 //! Schedule documents as they are stored and compared.
 
 use super::source::Source;
-use super::spec::{FOLDS, GAPS, KEYS, Spec};
+use super::spec::{FOLDS, GAPS, Spec};
 use crate::calendar;
 use crate::cron::Dialect;
 use crate::document::Value;
@@ -16,7 +16,7 @@ pub(super) fn document(spec: &Spec) -> Value {
 type Entries = Vec<(String, Value)>;
 
 pub(super) fn keys(spec: &Spec) -> Entries {
-    let mut keys = expression_keys(spec);
+    let mut keys = expression(spec);
     let mut put = |key: &str, value: Option<Value>| keys.extend(value.map(|value| (key.to_owned(), value)));
     let list = |specs: &[Spec]| Value::List(specs.iter().map(document).collect());
     match &spec.source {
@@ -29,10 +29,12 @@ pub(super) fn keys(spec: &Spec) -> Entries {
         Source::Edges(hours, side) => put(side.key(), Some(hours.document())),
     }
     put("anchor", spec.anchor.map(|anchor| text(&anchor)));
+    put("timezone", timezone(spec));
     let calendars = spec.fields.get("calendars").map(calendar::canonical);
     put("calendars", calendars.filter(|names| !matches!(names, Value::Map(names) if names.is_empty())));
     put("calendar", spec.fields.get("calendar").map(calendar::canonical));
     put("reschedule", spec.fields.get("reschedule").map(calendar::canonical));
+    put("dst", dst(spec));
     put("offset", spec.offset.map(|offset| text(&offset)));
     put("during", spec.during.as_ref().map(|hours| hours.document()));
     put("except", (!spec.except.is_empty()).then(|| list(&spec.except)));
@@ -43,12 +45,20 @@ pub(super) fn keys(spec: &Spec) -> Entries {
         spec.overrides.iter().map(|one| (one.key.to_string(), one.to.map_or(Value::Null, |to| text(&to))));
     put("overrides", (!spec.overrides.is_empty()).then(|| Value::Map(overrides.collect())));
     put("lasting", spec.lasting.map(|lasting| text(&lasting)));
-    keys.sort_unstable_by_key(|(key, _)| KEYS.iter().position(|known| known == key));
     keys
 }
 
 /// The keys that a cron expression, its zone and its DST policy come to.
 pub(super) fn expression_keys(spec: &Spec) -> Entries {
+    let mut keys = expression(spec);
+    for (key, value) in [("timezone", timezone(spec)), ("dst", dst(spec))] {
+        keys.extend(value.map(|value| (key.to_owned(), value)));
+    }
+    keys
+}
+
+/// The source, if it is one that a cron expression can be.
+fn expression(spec: &Spec) -> Entries {
     let mut keys = Entries::new();
     let mut put = |key: &str, value: Option<Value>| keys.extend(value.map(|value| (key.to_owned(), value)));
     match &spec.source {
@@ -65,12 +75,18 @@ pub(super) fn expression_keys(spec: &Spec) -> Entries {
         }
         _ => {}
     }
-    put("timezone", spec.named_zone.map(|zone| text(&zone)));
+    keys
+}
+
+fn timezone(spec: &Spec) -> Option<Value> {
+    spec.named_zone.map(|zone| text(&zone))
+}
+
+fn dst(spec: &Spec) -> Option<Value> {
     let gap = GAPS.1.iter().position(|gap| Some(*gap) == spec.gap).map(|index| ("gap", GAPS.0[index].into()));
     let fold =
         FOLDS.1.iter().position(|fold| Some(*fold) == spec.fold).map(|index| ("fold", FOLDS.0[index].into()));
-    put("dst", (gap.is_some() || fold.is_some()).then(|| Value::map(gap.into_iter().chain(fold))));
-    keys
+    (gap.is_some() || fold.is_some()).then(|| Value::map(gap.into_iter().chain(fold)))
 }
 
 fn text(value: &dyn std::fmt::Display) -> Value {

@@ -201,7 +201,7 @@ impl Zone {
 
     /// Whether the offset never changes.
     pub(crate) fn is_constant(&self) -> bool {
-        self.segment(-FOREVER).end == FOREVER
+        self.table.is_none_or(Table::is_constant)
     }
 
     /// Whether two zones always agree, as `Asia/Calcutta` and `Asia/Kolkata` do.

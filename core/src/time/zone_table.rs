@@ -141,6 +141,10 @@ impl Table {
         Self { transitions, buckets, origin, repeats_from }
     }
 
+    pub(super) fn is_constant(&self) -> bool {
+        self.transitions.len() == 2
+    }
+
     /// The last transition at or before an instant, and how much later than the table has it that happens.
     #[inline(always)]
     fn find(&self, instant: i64) -> (usize, i64) {

@@ -30,7 +30,8 @@ fn conversion_cases() {
         match Schedule::new(value(&case["schedule"])).unwrap().convert(text(&case["target"])) {
             Ok(conversion) => {
                 assert_eq!(conversion.text, case["gives"]);
-                let codes: Vec<&str> = conversion.warnings.iter().map(|warning| warning.code).collect();
+                let codes: Vec<&str> =
+                    conversion.warnings.iter().map(|warning| warning.code.as_str()).collect();
                 assert_eq!(codes, if case["changes_dst"] == true { &["dst_policy"][..] } else { &[] });
             }
             Err(error) => {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use kalends::{DescribeOptions, HourCycle, Schedule, inspect};
+use kalends::{DescribeOptions, HourCycle, Schedule, TextForm, WarningCode, inspect};
 use serde_json::{Value as Json, json};
 
 use crate::cases::{run, text, texts};
@@ -29,7 +29,7 @@ fn lint_cases() {
     run(&["warns"], |case| {
         let warnings = schedule_of(case).lint(time(text(&case["now"]))).unwrap();
         let wanted = texts(&case["warns"]);
-        let find = |code| warnings.iter().find(|warning| warning.code == code).expect(code);
+        let find = |code| warnings.iter().find(|warning| warning.code.as_str() == code).expect(code);
         let Some(first) = wanted.iter().map(|code| find(code)).reduce(|first, _| first) else {
             return assert_eq!(warnings, []);
         };
@@ -48,7 +48,7 @@ fn explanation_cases() {
     run(&["reason"], |case| {
         let answer = schedule_of(case).explain(time(text(&case["time"]))).unwrap();
         assert_eq!(
-            json!([answer.matches, answer.code, answer.reason]),
+            json!([answer.matches, answer.code.as_str(), answer.reason]),
             json!([case["matches"], case["code"], case["reason"]])
         );
     });
@@ -58,10 +58,13 @@ fn explanation_cases() {
 fn inspection_cases() {
     run(&["form"], |case| {
         let source = text(&case["text"]);
-        let inspection = inspect(source, case["dialect"].as_str());
+        let inspection = inspect(source, case["dialect"].as_str().and_then(|name| name.parse().ok()));
         let fields: Vec<_> =
             inspection.fields.iter().map(|field| (field.name, &source[field.span.clone()])).collect();
-        assert_eq!(json!([inspection.form, fields]), json!([case["form"], case["fields"]]));
+        assert_eq!(
+            json!([inspection.form.map(TextForm::as_str), fields]),
+            json!([case["form"], case["fields"]])
+        );
         // JavaScript and Python put this error in the inspection.
         let fault = Schedule::builder(source).key("dialect", value(&case["dialect"])).build().err();
         assert_eq!(fault.map(|error| error.code().as_str()), case["fault"].as_str());
@@ -131,7 +134,7 @@ fn an_explanation_agrees_with_the_schedule_and_blames_only_what_it_has() {
         for instant in [near, next, next + HOUR, next + DAY] {
             let answer = schedule.explain(at(instant)).unwrap();
             assert_eq!(answer.matches, schedule.matches(at(instant)).unwrap());
-            let key = match answer.code {
+            let key = match answer.code.as_str() {
                 "source" => "",
                 "dst" => "timezone",
                 key => key,
@@ -162,7 +165,7 @@ fn a_search_that_gives_up_is_not_called_never() {
         .limits(limits)
         .build()
         .unwrap();
-    assert_eq!(hidden.lint(time("2027-01-01")).unwrap()[0].code, "search_limit");
+    assert_eq!(hidden.lint(time("2027-01-01")).unwrap()[0].code, WarningCode::SearchLimit);
 }
 
 #[test]

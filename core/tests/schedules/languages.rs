@@ -67,8 +67,15 @@ fn error_cases() {
 #[test]
 fn field_cases() {
     run(&["values"], |case| {
-        let fields =
-            |locale| inspect_in(text(&case["text"]), case["dialect"].as_str(), locale).fields.into_iter();
+        let fields = |locale| {
+            inspect_in(
+                text(&case["text"]),
+                case["dialect"].as_str().map(|name| name.parse().unwrap()),
+                locale,
+            )
+            .fields
+            .into_iter()
+        };
         assert_eq!(Json::from_iter(fields(Locale::ENGLISH).map(|field| field.values)), case["values"]);
         in_each(case, "helped", |locale| json!(fields(locale).last().map(|field| [field.label, field.help])));
     });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use kalends::{ErrorCode, Hours, Schedule, Time, Zone};
+use kalends::{ErrorCode, Hours, Schedule, Stage, Time, WarningCode, Zone};
 use serde_json::{Value as Json, json};
 
 use crate::laws;
@@ -143,9 +143,9 @@ fn listed(schedule: &Schedule, (from, to): (i64, i64)) -> Vec<i64> {
 
 fn stale_overrides(schedule: &Schedule) -> bool {
     let warnings = schedule.lint(at(0)).unwrap();
-    warnings
-        .iter()
-        .any(|warning| warning.code == "stale_exception" && warning.path.as_deref() == Some("overrides"))
+    warnings.iter().any(|warning| {
+        warning.code == WarningCode::StaleException && warning.path.as_deref() == Some("overrides")
+    })
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn edits_add_up() {
 
         for (was, now) in model.0.iter().filter(|(was, now)| **now != Some(**was)) {
             let explained = schedule.explain(at(*was)).unwrap();
-            assert!(explained.matches || explained.code == "overrides", "{schedule:?}: {explained:?}");
+            assert!(explained.matches || explained.code == Stage::Overrides, "{schedule:?}: {explained:?}");
             let Some(now) =
                 now.filter(|now| model.0.values().filter(|other| **other == Some(*now)).count() == 1)
             else {

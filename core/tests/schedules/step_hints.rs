@@ -27,7 +27,7 @@ fn a_step_that_was_meant_to_count_weeks_gets_the_rule_that_does() {
     ] {
         let warnings = Schedule::builder(cron).key("dialect", dialect).build().unwrap().lint(now).unwrap();
         let [warning] = &warnings[..] else { panic!("{cron}: {warnings:?}") };
-        assert_eq!(warning.code, "uneven_step", "{cron}");
+        assert_eq!(warning.code, kalends::WarningCode::UnevenStep, "{cron}");
         let rule = warning.hint.split(' ').find(|word| word.starts_with("FREQ=")).expect(&warning.hint);
         let meant = Schedule::builder(rule).key("start", &first[..10]).build().unwrap();
         let expected = [0, 1, 2, 3].map(|index| millis(first) + index * weeks * 7 * DAY);

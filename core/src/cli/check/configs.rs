@@ -6,8 +6,8 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::tree::{DEEPEST, Data, Entry, Failure, Node};
 use crate::error::error;
+use crate::import::tree::{DEEPEST, Data, Entry, Failure, Node};
 
 /// With `is_jsonc` it may have comments and trailing commas.
 pub(super) fn json(text: &str, is_jsonc: bool) -> Result<Node, Failure> {

@@ -1,10 +1,10 @@
 //! One cron expression and its zone, by the rules of the platform that will run them.
 
 use super::findings::{Findings, Found, Platform};
-use super::tree::Node;
 use crate::cli::problem::Problem;
 use crate::cron::{self, Cron, Dialect, Expression, Term, Unit};
 use crate::error::error;
+use crate::import::tree::Node;
 use crate::text::{digits, is_blank, quoted};
 use crate::{Error, Limits, Result, Schedule, Value, Warning, Zone};
 

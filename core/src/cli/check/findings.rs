@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::tree::Node;
 use crate::cli::problem::{Problem, Severity};
 use crate::cli::report::or_null;
 use crate::error::error;
+use crate::import::tree::Node;
 use crate::text::quoted;
 use crate::{Error, HourCycle, Schedule, Time, Value, Zone};
 

@@ -4,12 +4,12 @@ use super::expression::{Extension, extensions, five_fields, iana_zone, miscased,
 use super::findings::{Findings, Found, Platform};
 use super::kinds::File;
 use super::templates::Outline;
-use super::tree::Node;
 use super::yaml;
 use crate::Zone;
 use crate::cli::problem::Severity;
 use crate::cron::{Cron, Dialect, Unit};
 use crate::error::error;
+use crate::import::tree::Node;
 use crate::text::quoted;
 
 const OUTLINE: Outline = Outline { branches: &["on", "schedule"], leaves: &["cron", "timezone"] };

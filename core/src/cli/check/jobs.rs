@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::findings::{Findings, Found, Platform, is_near};
 use super::kinds::File;
 use super::templates::{is_placeholder, is_template};
-use super::tree::{Data, Node};
 use super::yaml::Stream;
 use crate::cli::problem::Problem;
 use crate::engine::JOB_KEYS;
 use crate::engine::events::{field, scalar_text};
 use crate::error::error;
+use crate::import::tree::{Data, Node};
 use crate::import::{load_jobs, text};
 use crate::schedule::SOURCES;
 use crate::{Duration, Error, ErrorCode, Limits, Schedule, Value};
@@ -104,7 +104,7 @@ pub(super) fn check(file: &File, stream: &Stream, findings: &mut Findings) {
         Ok(source) => source,
         Err(failure) => {
             let last = file.text.lines().count().max(1);
-            return findings.error((failure.line as usize).clamp(1, last), &failure.error);
+            return findings.error(failure.line.clamp(1, last), &failure.error);
         }
     };
     let root = match stream.documents.as_slice() {

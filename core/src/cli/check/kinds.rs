@@ -5,12 +5,12 @@
 
 use super::findings::Findings;
 use super::templates::has_action_line;
-use super::tree::Failure;
 use super::yaml::{self, Stream};
 use super::{configs, crontab, github, jobs, kubernetes, vercel, wrangler};
 use crate::Limits;
 use crate::cli::problem::{Problem, Severity};
 use crate::import::crontab::{is_crontab, statements};
+use crate::import::tree::Failure;
 
 const TEMPLATE_ENDINGS: [&str; 9] =
     ["j2", "jinja", "jinja2", "erb", "tpl", "tmpl", "gotmpl", "template", "in"];

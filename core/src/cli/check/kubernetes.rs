@@ -4,12 +4,12 @@ use super::expression::{iana_zone, miscased, refuse_zone_prefix};
 use super::findings::{Findings, Found, Platform, is_near};
 use super::kinds::File;
 use super::templates::{Outline, is_placeholder, is_template};
-use super::tree::Node;
 use super::yaml::{self, Stream};
 use crate::Zone;
 use crate::cli::problem::Severity;
 use crate::cron::Dialect;
 use crate::error::error;
+use crate::import::tree::Node;
 
 const OUTLINE: Outline = Outline {
     branches: &["metadata", "spec", "items", "objects"],

@@ -12,7 +12,6 @@ mod jobs;
 mod kinds;
 mod kubernetes;
 mod templates;
-mod tree;
 mod vercel;
 mod wrangler;
 mod yaml;

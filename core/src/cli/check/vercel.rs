@@ -4,11 +4,11 @@ use super::configs;
 use super::expression::{Extension, WHEN_BOTH_DAYS, extensions, five_fields, sunday_as_seven};
 use super::findings::{Findings, Found, Platform};
 use super::kinds::File;
-use super::tree::Node;
 use crate::Zone;
 use crate::cli::problem::Severity;
 use crate::cron::{Dialect, Unit};
 use crate::error::error;
+use crate::import::tree::Node;
 use crate::text::span_of;
 
 const LIST: &str = "[{\"path\": \"/api/cron\", \"schedule\": \"30 5 * * *\"}]";

@@ -4,11 +4,11 @@ use super::expression::five_fields;
 use super::findings::{Findings, Found, Platform};
 use super::kinds::File;
 use super::templates::{has_action_line, is_placeholder};
-use super::tree::{Failure, Node};
 use crate::Zone;
 use crate::cli::problem::Severity;
 use crate::cron::{Dialect, Unit};
 use crate::error::error;
+use crate::import::tree::{Failure, Node};
 
 pub(super) fn check(file: &File, config: Result<Node, Failure>, findings: &mut Findings) {
     let config = match config {

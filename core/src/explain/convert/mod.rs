@@ -15,7 +15,7 @@ use crate::schedule::{FOLDS, GAPS, Source, Spec};
 use crate::time::clock::{Clock, Times};
 use crate::time::dst::{Gap, Policy};
 use crate::time::{DAY, EARLIEST, END, HOUR, MINUTE, SECOND, YEAR, present};
-use crate::{Duration, Error, ErrorCode, Result, Schedule, Time, Value, Zone};
+use crate::{Duration, Error, ErrorCode, Result, Schedule, Time, Value, WarningCode, Zone};
 
 /// A schedule in another notation: see [`Schedule::convert`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -268,7 +268,7 @@ impl Converter<'_> {
         );
         let hint =
             "use UTC or another time of day; the converted schedule's \"dst\" key keeps the runs in Kalends";
-        Warning::new("dst_policy", message.into(), hint.into(), Locale::ENGLISH)
+        Warning::new(WarningCode::DstPolicy, message.into(), hint.into(), Locale::ENGLISH)
     }
 }
 

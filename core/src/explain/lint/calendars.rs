@@ -9,7 +9,7 @@ use crate::points::{Bounded, Budget, Sourced};
 use crate::schedule::Spec;
 use crate::time::civil::{day_of, start_of};
 use crate::time::{EARLIEST, END, FOREVER};
-use crate::{Calendar, Locale, Result};
+use crate::{Calendar, Locale, Result, WarningCode};
 
 impl Calendar {
     /// A `skipped_event` for each event of its files that `invalid: "skip"` leaves out.
@@ -40,7 +40,8 @@ fn skipped_events(
         let untold = (feed.skipped_count - feed.skipped.len()) as i64;
         let told = feed.skipped.iter().map(|reason| mean!(key::EVENT_SKIPPED, reason.as_str()));
         for message in told.chain((untold > 0).then(|| mean!(key::EVENTS_SKIPPED, untold))) {
-            let warning = Warning::new("skipped_event", message, key::EVENT_SKIPPED_HINT.into(), locale);
+            let warning =
+                Warning::new(WarningCode::SkippedEvent, message, key::EVENT_SKIPPED_HINT.into(), locale);
             warnings.extend((!warnings.contains(&warning)).then_some(warning));
         }
     }
@@ -65,7 +66,7 @@ impl Linter<'_> {
 
     pub(super) fn check_calendar_ending(&mut self) -> Result<()> {
         if let Some(lapse) = self.schedule.lapse(self.now)? {
-            let warning = self.warning("calendar_ending", lapse.message(), key::ADD_DATES);
+            let warning = self.warning(WarningCode::CalendarEnding, lapse.message(), key::ADD_DATES);
             self.warnings.push(Warning { path: Some(lapse.path.clone()), ..warning });
         }
         Ok(())
@@ -85,7 +86,7 @@ impl Linter<'_> {
         }
         if let Some((last, key)) = latest.filter(|(last, _)| *last < day_of(spec.zone.wall(self.now))) {
             let message = mean!(key::LIST_ENDED, iso_date(start_of(last)));
-            self.warn_at(key, self.warning("calendar_ends", message, key::ADD_DATES));
+            self.warn_at(key, self.warning(WarningCode::CalendarEnds, message, key::ADD_DATES));
         }
         Ok(())
     }
@@ -120,7 +121,7 @@ impl Linter<'_> {
                     true => key::USE_ANCHOR,
                     false => key::BOUNDS_HINT,
                 };
-                self.warn_at(key, self.warning("moved_out", message, hint));
+                self.warn_at(key, self.warning(WarningCode::MovedOut, message, hint));
             }
         }
         Ok(())

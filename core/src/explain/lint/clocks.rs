@@ -2,6 +2,7 @@
 
 use super::Linter;
 use crate::Result;
+use crate::WarningCode;
 use crate::explain::words::{iso_date, time_of_day};
 use crate::language::{Meaning, key, mean};
 use crate::points::{Budget, Sourced};
@@ -28,7 +29,7 @@ impl Linter<'_> {
     pub(super) fn check_zone(&mut self, spec: &Spec) {
         let Some(offset) = spec.unused_offset else { return };
         let warning = self.warning(
-            "zone_missing",
+            WarningCode::ZoneMissing,
             mean!(key::ZONE_MISSING, offset.to_string()),
             key::ZONE_MISSING_HINT,
         );
@@ -63,8 +64,8 @@ impl Linter<'_> {
             }
             is_settled[usize::from(is_gap)] = true;
             let (code, setting, policies) = match is_gap {
-                true => ("dst_gap", "dst.gap", ["skip", "next", "shift"]),
-                false => ("dst_fold", "dst.fold", ["first", "last", "both"]),
+                true => (WarningCode::DstGap, "dst.gap", ["skip", "next", "shift"]),
+                false => (WarningCode::DstFold, "dst.fold", ["first", "last", "both"]),
             };
             let hint =
                 mean!(key::DST_HINT, setting, key::OR.each(policies.len(), &|index| policies[index].into()));

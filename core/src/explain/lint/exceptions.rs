@@ -8,7 +8,7 @@ use crate::points::Set;
 use crate::rrule::Recurrence;
 use crate::schedule::{Source, Spec};
 use crate::time::Kind;
-use crate::{Result, Time};
+use crate::{Result, Time, WarningCode};
 
 impl Linter<'_> {
     pub(super) fn check_exceptions(&mut self, spec: &Spec) -> Result<()> {
@@ -77,6 +77,6 @@ impl Linter<'_> {
     fn warn_of_stale(&mut self, key: &str, times: &[Time]) {
         let Some(first) = times.first() else { return };
         let message = mean!(key::STALE, first.to_string(), times.len() - 1);
-        self.warn_at(key, self.warning("stale_exception", message, key::STALE_HINT));
+        self.warn_at(key, self.warning(WarningCode::StaleException, message, key::STALE_HINT));
     }
 }

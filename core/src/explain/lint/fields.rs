@@ -1,6 +1,7 @@
 //! Slips in the fields of a cron expression or the parts of a rule.
 
 use super::Linter;
+use crate::WarningCode;
 use crate::cron::{self, Cron, Dialect, Feature, Unit};
 use crate::explain::describe::amounts::{month_name, names};
 use crate::explain::pattern::Pattern;
@@ -39,7 +40,7 @@ impl Linter<'_> {
         let is_one_value = weekday.bytes().all(|byte| byte.is_ascii_alphanumeric());
         let fix = nth.filter(|_| is_one_value && cron.dialect.has(Feature::Specials));
         let fix = fix.map(|nth| say!("* {0} {1}#{2}", month, weekday, number(*nth)));
-        let warning = self.warning("day_or", mean!(key::DAY_OR, day, weekday), key::DAY_OR_HINT);
+        let warning = self.warning(WarningCode::DayOr, mean!(key::DAY_OR, day, weekday), key::DAY_OR_HINT);
         self.point(spec, warning, &[Unit::Day.name(), Unit::Weekday.name()], fix.as_deref());
     }
 
@@ -52,8 +53,11 @@ impl Linter<'_> {
             let is_deliberate = unit == Unit::Minute
                 && cron.field(Unit::Second).text.bytes().any(|byte| b"/,".contains(&byte));
             if cron.field(unit).text == "*" && coarser & coarser << 1 == 0 && !is_deliberate {
-                let warning =
-                    self.warning("every_minute", message.into(), mean!(key::STAR_HINT, unit.label()));
+                let warning = self.warning(
+                    WarningCode::EveryMinute,
+                    message.into(),
+                    mean!(key::STAR_HINT, unit.label()),
+                );
                 self.point(spec, warning, &[unit.name()], Some("0"));
             }
         }
@@ -84,7 +88,12 @@ impl Linter<'_> {
         };
         let message = mean!(key::SHORT_MONTH, last, names(&short, &month_name));
         let fix = (pattern.month_days == [31] && pattern.nearest.is_empty()).then_some(fix);
-        self.point(spec, self.warning("short_month", message, hint), &[Unit::Day.name(), "BYMONTHDAY"], fix);
+        self.point(
+            spec,
+            self.warning(WarningCode::ShortMonth, message, hint),
+            &[Unit::Day.name(), "BYMONTHDAY"],
+            fix,
+        );
     }
 
     /// Expressions that were probably written for another system. Naming a dialect settles it.
@@ -97,13 +106,13 @@ impl Linter<'_> {
         let has_number =
             split(weekday, b',').any(|item| item.starts_with(|first: char| first.is_ascii_digit()));
         if has_number && is_valid_in(Dialect::Quartz) {
-            let warning = self.warning("dialect", key::LIKE_QUARTZ.into(), key::LIKE_QUARTZ_HINT);
+            let warning = self.warning(WarningCode::Dialect, key::LIKE_QUARTZ.into(), key::LIKE_QUARTZ_HINT);
             self.point(spec, warning, &[Unit::Weekday.name()], None);
         } else if cron::split_fields(cron.text, cron.dialect).1 == 6
             && seems_to_start_with_minutes(cron)
             && is_valid_in(Dialect::Croniter)
         {
-            let warning = self.warning("dialect", key::SIX_FIELDS.into(), key::SIX_FIELDS_HINT);
+            let warning = self.warning(WarningCode::Dialect, key::SIX_FIELDS.into(), key::SIX_FIELDS_HINT);
             self.point(spec, warning, &[Unit::Second.name(), Unit::Weekday.name()], None);
         }
     }

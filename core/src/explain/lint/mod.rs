@@ -17,16 +17,16 @@ use super::words::{Words, iso_date, number, say};
 use crate::error::if_covered;
 use crate::language::{Meaning, key, mean};
 use crate::points::Budget;
-use crate::schedule::{Source, Spec};
+use crate::schedule::{Source, Spec, cron_only};
 use crate::time::END;
-use crate::{ErrorCode, Locale, Result, Schedule, Time};
+use crate::{ErrorCode, Locale, Result, Schedule, Time, WarningCode};
 
 /// Something that may not be as it was meant: see [`Schedule::lint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {
-    /// The kind of warning, such as `uneven_step`. Codes are stable; messages may be reworded.
-    pub code: &'static str,
+    /// The kind of warning. Codes are stable; messages may be reworded.
+    pub code: WarningCode,
     /// What will happen.
     pub message: String,
     /// What to try.
@@ -42,7 +42,7 @@ pub struct Warning {
 }
 
 impl Warning {
-    pub(super) fn new(code: &'static str, message: Meaning, hint: Meaning, locale: Locale) -> Self {
+    pub(super) fn new(code: WarningCode, message: Meaning, hint: Meaning, locale: Locale) -> Self {
         let (message, hint) = (locale.render(&message), locale.render(&hint));
         Self { code, message, hint, fix: None, text: None, span: None, path: None }
     }
@@ -52,10 +52,11 @@ impl Schedule {
     /// Looks for common slips, and for what will surprise after `now`.
     ///
     /// ```
-    /// use kalends::{Schedule, Time};
+    /// use kalends::{Schedule, Time, WarningCode};
     ///
     /// let warnings = Schedule::new("* 9 * * *")?.lint("2027-01-01".parse::<Time>()?)?;
-    /// assert_eq!((warnings[0].code, warnings[0].fix.as_deref()), ("every_minute", Some("0 9 * * *")));
+    /// assert_eq!(warnings[0].code, WarningCode::EveryMinute);
+    /// assert_eq!(warnings[0].fix.as_deref(), Some("0 9 * * *"));
     /// # Ok::<(), kalends::Error>(())
     /// ```
     pub fn lint(&self, now: impl Into<Time>) -> Result<Vec<Warning>> {
@@ -86,7 +87,7 @@ pub(crate) fn lint_expression(
             linter.check_fields(spec, &Pattern::of_cron(cron), runs_again);
         }
         linter.check_platform(spec);
-        if runs_again { linter.check_clock_changes(spec, &|_| spec.expression_source()) } else { Ok(()) }
+        if runs_again { linter.check_clock_changes(spec, &|_| Ok(cron_only::sourced(spec))) } else { Ok(()) }
     })
 }
 
@@ -101,7 +102,11 @@ fn run(
     let mut linter = Linter { schedule, now, locale, budget, path: Words::default(), warnings: Vec::new() };
     match linter.check_runs_again().and_then(|runs_again| check(&mut linter, runs_again)) {
         Err(error) if error.code() == ErrorCode::SearchLimit => {
-            linter.warnings.push(linter.warning("search_limit", key::GAVE_UP.into(), key::GAVE_UP_HINT));
+            linter.warnings.push(linter.warning(
+                WarningCode::SearchLimit,
+                key::GAVE_UP.into(),
+                key::GAVE_UP_HINT,
+            ));
         }
         outcome => outcome?,
     }
@@ -119,7 +124,7 @@ struct Linter<'a> {
 }
 
 impl Linter<'_> {
-    fn warning(&self, code: &'static str, message: Meaning, hint: impl Into<Meaning>) -> Warning {
+    fn warning(&self, code: WarningCode, message: Meaning, hint: impl Into<Meaning>) -> Warning {
         Warning::new(code, message, hint.into(), self.locale)
     }
 
@@ -135,7 +140,7 @@ impl Linter<'_> {
                 (mean!(key::ENDED, date), key::ENDED_HINT)
             }
         };
-        self.warnings.push(self.warning("never", message, hint));
+        self.warnings.push(self.warning(WarningCode::Never, message, hint));
         Ok(false)
     }
 
@@ -165,7 +170,11 @@ impl Linter<'_> {
                 if starts_runs && let Source::Cron(cron) = &member.source {
                     let is_empty = cron.walls().first(0, END, &mut self.budget)?.is_none();
                     if is_empty {
-                        let warning = self.warning("never", key::MEMBER_NEVER.into(), key::MEMBER_NEVER_HINT);
+                        let warning = self.warning(
+                            WarningCode::Never,
+                            key::MEMBER_NEVER.into(),
+                            key::MEMBER_NEVER_HINT,
+                        );
                         self.point(member, warning, &[], None);
                     }
                 }
@@ -188,8 +197,7 @@ impl Linter<'_> {
         let path = self.path.clone() + key.unwrap_or("");
         warning.path = (!path.is_empty()).then(|| path.strip_suffix('.').unwrap_or(&path).to_owned());
         if let Some(text) = spec.text.or_else(|| spec.fields.get(key?)?.text().ok()) {
-            let dialect =
-                if let Source::Cron(cron) = &spec.source { Some(cron.dialect.name()) } else { None };
+            let dialect = if let Source::Cron(cron) = &spec.source { Some(cron.dialect) } else { None };
             for field in inspect(text, dialect).fields.iter().filter(|field| fields.contains(&field.name)) {
                 warning.span = Some(warning.span.map_or(field.span.start, |span| span.start)..field.span.end);
             }

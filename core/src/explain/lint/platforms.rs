@@ -3,6 +3,7 @@
 //! They are not errors, because schedules that are already stored must keep opening.
 
 use super::Linter;
+use crate::WarningCode;
 use crate::cron::{Dialect, Field, Term, Unit};
 use crate::language::{Key, Meaning, key, mean};
 
@@ -16,7 +17,7 @@ impl Linter<'_> {
             if text.and_then(has_wrong_plural) == Some(true) {
                 self.point(
                     spec,
-                    self.warning("platform", key::RATE_PLURAL.into(), key::RATE_PLURAL_HINT),
+                    self.warning(WarningCode::Platform, key::RATE_PLURAL.into(), key::RATE_PLURAL_HINT),
                     &[],
                     None,
                 );
@@ -30,7 +31,7 @@ impl Linter<'_> {
             let (field, mut found) = (cron.field(unit), None);
             let _ = field.terms(&mut |item, term| found = found.take().or_else(|| doubt(&field, item, term)));
             if let Some((message, hint)) = found {
-                self.point(spec, self.warning("platform", message, hint), &[unit.name()], None);
+                self.point(spec, self.warning(WarningCode::Platform, message, hint), &[unit.name()], None);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Cron steps that do not give the even rhythm that they suggest.
 
 use super::Linter;
+use crate::WarningCode;
 use crate::cron::{Cron, Term, Unit};
 use crate::explain::describe::amounts::{amount, every, unit as units};
 use crate::explain::pattern::{ALL_MONTHS, ALL_WEEKDAYS};
@@ -56,7 +57,7 @@ impl Linter<'_> {
             Unit::Day if step == 15 && weekdays.is_power_of_two() => weekly_hint(cron, 2, weekdays),
             _ => even,
         };
-        let warning = self.warning("uneven_step", message, hint);
+        let warning = self.warning(WarningCode::UnevenStep, message, hint);
         self.point(spec, warning, &[unit.name()], None);
     }
 }

@@ -4,20 +4,36 @@ use crate::Error;
 use crate::error::error;
 
 /// Cloning and dropping a tree recurse, and this much fits a WebAssembly stack.
-pub(super) const DEEPEST: usize = 100;
+pub(crate) const DEEPEST: usize = 100;
 
 #[derive(Clone, Debug)]
-pub(super) struct Node {
+pub(crate) struct Node {
     /// Counted from 1.
     pub line: usize,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub last_line: usize,
     /// The line of the key that holds it, or else its own.
     pub key_line: usize,
     pub data: Data,
+    pub typing: Typing,
+}
+
+/// What a scalar's text stands for in YAML.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Typing {
+    Text,
+    /// With no quotes or tag: whatever it looks like.
+    Plain,
+    Bool,
+    Integer,
+    Float,
+    Base64,
+    /// It has the tag of something that it cannot be.
+    Mistagged,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Data {
+pub(crate) enum Data {
     Null,
     /// Any other scalar, as it is written: a number in a schedule's place fails as that text would.
     Text(String),
@@ -26,7 +42,7 @@ pub(super) enum Data {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub key: String,
     pub line: usize,
     pub value: Node,
@@ -43,7 +59,7 @@ impl Entry {
 }
 
 /// Where reading a document stopped, and why.
-pub(super) struct Failure {
+pub(crate) struct Failure {
     pub line: usize,
     pub error: Error,
 }
@@ -56,7 +72,7 @@ impl Failure {
 
 impl Node {
     pub fn new(line: usize, data: Data) -> Self {
-        Self { line, last_line: line, key_line: line, data }
+        Self { line, last_line: line, key_line: line, data, typing: Typing::Text }
     }
 
     pub fn is_null(&self) -> bool {
@@ -75,7 +91,10 @@ impl Node {
     pub fn entries(&self) -> &[Entry] {
         if let Data::Map(entries) = &self.data { entries } else { &[] }
     }
+}
 
+#[cfg(feature = "cli")]
+impl Node {
     /// Each value of a key: a template has one in each branch.
     pub fn all<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Node> {
         self.entries().iter().filter(move |entry| entry.key == key).map(|entry| &entry.value)
