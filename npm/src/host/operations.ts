@@ -37,14 +37,16 @@ export type BackfillOptions = Optional<{
   missing: boolean;
 }>;
 
-/** @internal */
+/** `Scheduler` inherits these. A Durable Object has a base class already, and forwards to them. */
 export class Operations<Context extends HandlerContext> {
   readonly #loop: Loop<Context>;
 
+  /** @internal */
   constructor(loop: Loop<Context>) {
     this.#loop = loop;
   }
 
+  /** Adds a job, or changes the one with its id. An equal one changes nothing, so add yours at every start. */
   async add(job: JobDocument, handler?: Handler<Context>): Promise<Status> {
     if (handler !== undefined) toHandler(handler, "a handler");
     const document = captureJob(job, this.#loop.limits);
@@ -56,6 +58,7 @@ export class Operations<Context extends HandlerContext> {
     return toStatus(status);
   }
 
+  /** In one transaction, adds or changes these jobs, which join the group, and removes the group's others. */
   async sync(jobs: Iterable<JobDocument>, options?: SyncOptions): Promise<Synced> {
     const { group, ...unknown } = toOptions(options, '{ group: "reports" }');
     refuseUnknown(unknown, "group");
@@ -69,6 +72,7 @@ export class Operations<Context extends HandlerContext> {
     return { added, changed, removed };
   }
 
+  /** Drops what the job has waiting and lets its runs in progress end. False if there was no such job. */
   remove(id: string): Promise<boolean> {
     return this.#call("remove", id);
   }
@@ -78,23 +82,29 @@ export class Operations<Context extends HandlerContext> {
     return status && toStatus(status);
   }
 
-  async jobs(prefix: unknown, after = "", limit?: number): Promise<Status[]> {
-    const start = toText(prefix ?? "", "a prefix");
-    return (await this.#call<unknown[][]>("jobs", after, limit, start)).map(toStatus);
+  /** The status of every job, or of those whose ids start with `prefix`, by id. */
+  async jobs(filter?: Optional<{ prefix: string }>): Promise<Status[]> {
+    const { prefix, ...unknown } = toOptions(filter, '{ prefix: "user-" }');
+    refuseUnknown(unknown, "prefix");
+    return listJobs(this.#loop, prefix);
   }
 
+  /** Takes a CloudEvent, or its JSON, and gives the ids of the runs that it queued. */
   async emit(event: EventLike): Promise<string[]> {
     return this.#call("emit", "", captureEvent(event, this.#loop.limits));
   }
 
+  /** Starts none of the job's runs until `resume`. */
   async pause(id: string): Promise<Status> {
     return toStatus(await this.#call("pause", id));
   }
 
+  /** Ends a pause. Paused time is not caught up. */
   async resume(id: string): Promise<Status> {
     return toStatus(await this.#call("resume", id));
   }
 
+  /** Queues one run, and gives its id. */
   async trigger(id: string, options?: TriggerOptions): Promise<string> {
     const { time = null, payload = null, ...unknown } = toOptions(options, "{ time: run.time }");
     refuseUnknown(unknown, "time and payload");
@@ -102,6 +112,7 @@ export class Operations<Context extends HandlerContext> {
     return this.#call("trigger", id, time === null ? undefined : toTime(time), data);
   }
 
+  /** Queues a run for each past occurrence from `start` up to, not including, `end`, and gives their ids. */
   async backfill(id: string, start: TimeLike, end: TimeLike, options?: BackfillOptions): Promise<string[]> {
     const { missing = null, ...unknown } = toOptions(options, "{ missing: true }");
     refuseUnknown(unknown, "missing");
@@ -111,14 +122,17 @@ export class Operations<Context extends HandlerContext> {
     return this.#call("backfill", id, toTime(start), toTime(end), missing === true);
   }
 
-  async rerun(id: string): Promise<string> {
-    return this.#call("rerun", toText(id, "a run's id"));
+  /** Queues a run with the times and input of one in the history, and gives the new run's id. */
+  async rerun(runId: string): Promise<string> {
+    return this.#call("rerun", toText(runId, "a run's id"));
   }
 
-  async cancel(id: string): Promise<boolean> {
-    return this.#call("cancel", toText(id, "a run's id"));
+  /** Ends a run that is in progress or waiting, with no retry. False if there was none. */
+  async cancel(runId: string): Promise<boolean> {
+    return this.#call("cancel", toText(runId, "a run's id"));
   }
 
+  /** The history, newest first. */
   async runs(filter?: RunFilter): Promise<RunRecord[]> {
     const { job, outcome, since, limit, before, ...unknown } = toOptions(filter, '{ job: "report" }');
     refuseUnknown(unknown, "job, outcome, since, limit and before");
@@ -133,6 +147,7 @@ export class Operations<Context extends HandlerContext> {
     return parseRunRecords(await this.#call("runs", "", captureData(plain, undefined)));
   }
 
+  /** After a `clock` notice, frees the jobs that a wrong clock left in the future, and gives their ids. */
   rebase(): Promise<string[]> {
     return this.#call("rebase", "");
   }
@@ -157,4 +172,18 @@ export class Operations<Context extends HandlerContext> {
   ): Promise<Answer> {
     return this.#loop.ask((driver) => driver.call(name, toText(id, "a job's id"), first, second, third));
   }
+}
+
+/** The statuses of up to `limit` jobs whose ids start with `prefix` and come after `after`. @internal */
+export async function listJobs(
+  loop: Pick<Loop<never>, "ask">,
+  prefix: unknown,
+  after = "",
+  limit?: number,
+): Promise<Status[]> {
+  const start = toText(prefix ?? "", "a prefix");
+  const rows = await loop.ask<unknown[][]>((driver) =>
+    driver.call("jobs", toText(after, "a job's id"), limit, start, undefined),
+  );
+  return rows.map(toStatus);
 }

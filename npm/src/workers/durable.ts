@@ -8,6 +8,7 @@ import { Loop } from "../host/loop.js";
 import { OBSERVE, type Observation, type Observer } from "../host/observer.js";
 import {
   type BackfillOptions,
+  listJobs,
   Operations,
   type Synced,
   type SyncOptions,
@@ -114,7 +115,7 @@ export class DurableScheduler<Env = unknown> extends DurableObject<Env> {
   async jobs(page?: Optional<{ prefix: string; after: string; limit: number }>): Promise<DurableStatus[]> {
     const { prefix, after, limit, ...unknown } = toOptions(page, "{ limit: 20 }");
     refuseUnknown(unknown, "prefix, after and limit");
-    return this.#operations.jobs(prefix, String(after ?? ""), toCount(limit ?? 100));
+    return listJobs(this.#loop, prefix, String(after ?? ""), toCount(limit ?? 100));
   }
 
   /** Takes a CloudEvent, or its JSON, and gives the ids of the runs that it queued. */
