@@ -71,7 +71,8 @@ export class Loop<Context extends HandlerContext> {
   readonly #onRun: RunListener | undefined;
   readonly #observers = new Set<Observer>();
   readonly #steady: (wall: number) => number;
-  readonly #timers: [clock: Timer, real: Timer];
+  readonly #clockTimer: Timer;
+  readonly #realTimer = new Timer(realTime, () => this.ring());
   readonly #calls = new Map<number, Caller>();
   readonly #attempts = new Map<number, LiveAttempt>();
   #turning: Promise<void> | undefined;
@@ -89,7 +90,7 @@ export class Loop<Context extends HandlerContext> {
     this.#onRun = toListener(onRun, "onRun");
     this.#listener = listener ? (notice) => listener(notice) : logNotice;
     this.#steady = steadily(clock);
-    this.#timers = [new Timer(clock, () => this.ring()), new Timer(realTime, () => this.ring())];
+    this.#clockTimer = new Timer(clock, () => this.ring());
 
     const seed = newSeed(backend.kind);
     const slots = Math.min(toConcurrency(concurrency), 2 ** 31);
@@ -108,7 +109,7 @@ export class Loop<Context extends HandlerContext> {
     if (this.#onRun) this.#driver.listen();
     for (const name of this.handlers.keys()) this.#driver.handle(toText(name, "a handler's name"));
     clock.follow?.((retries) => {
-      this.#timers[0].clear();
+      this.#clockTimer.clear();
       this.tell((driver) => driver.nudge(retries));
     });
   }
@@ -126,7 +127,7 @@ export class Loop<Context extends HandlerContext> {
 
   /** Tells the driver something, and has it polled once the present burst of such calls is over. */
   tell<Result>(action: (driver: Driver) => Result): Result {
-    const result = action(this.#now());
+    const result = action(this.#driverNow());
     if (!this.#turning) {
       this.#turning = this.#turnSoon();
       this.#platform.clock.watch?.(this.#turning, "scheduler");
@@ -167,7 +168,8 @@ export class Loop<Context extends HandlerContext> {
     this.#driver.free();
   }
 
-  #now(): Driver {
+  /** The driver, told the present time. */
+  #driverNow(): Driver {
     const wall = this.#platform.clock.now();
     this.#driver.at(wall, this.#steady(wall), realTime.now());
     return this.#driver;
@@ -182,7 +184,7 @@ export class Loop<Context extends HandlerContext> {
     if (mustPause) streak.turns = 0;
     await (mustPause && new Promise<void>((resolve) => realTime.setTimer(resolve, 0)));
     try {
-      for (let effects = this.#now().poll(); effects.length > 0; effects = this.#now().poll()) {
+      for (let effects = this.#driverNow().poll(); effects.length > 0; effects = this.#driverNow().poll()) {
         for (const effect of effects) this.#perform(effect as Effect);
       }
       this.#turning = undefined;
@@ -203,8 +205,8 @@ export class Loop<Context extends HandlerContext> {
       sleep(onClock);
       return;
     }
-    this.#timers[0].set(this.#steady(clock.now()), Math.max(onClock, 1));
-    this.#timers[1].set(realTime.now(), Math.max(really, 1));
+    this.#clockTimer.set(this.#steady(clock.now()), Math.max(onClock, 1));
+    this.#realTimer.set(realTime.now(), Math.max(really, 1));
   }
 
   #perform(effect: Effect): void {
@@ -251,7 +253,7 @@ export class Loop<Context extends HandlerContext> {
     const settle = (error?: KalendsError) => this.tell((driver) => driver.settle(error));
     try {
       const work = this.#platform.backend.transact?.(
-        (response) => this.#now().step(response) as Command | undefined,
+        (response) => this.#driverNow().step(response) as Command | undefined,
       );
       const settled = work?.then(
         () => settle(),

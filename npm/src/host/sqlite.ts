@@ -2,7 +2,15 @@ import { toRecordFields } from "../engine/engine.js";
 import type { JobRecord } from "../engine/index.js";
 import { KalendsError, kindOf } from "../error.js";
 import { wasm } from "../wasm.js";
-import { type Backend, type Command, performAll, storeError, toResponse, toStatements } from "./backend.js";
+import {
+  type Backend,
+  type Command,
+  performAll,
+  type Step,
+  storeError,
+  toResponse,
+  toStatements,
+} from "./backend.js";
 import { realTime } from "./clock.js";
 import { isBusy, SqliteFile } from "./sqlite-file.js";
 import type { Store, StoredRecord } from "./store.js";
@@ -84,7 +92,7 @@ class SqliteBackend implements Backend {
     this.#file = file;
   }
 
-  async transact(step: (response?: unknown) => Command | undefined): Promise<void> {
+  async transact(step: Step): Promise<void> {
     this.#isBrokenOff = false;
     this.#file.reopenIfCutOff();
     try {

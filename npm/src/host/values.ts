@@ -29,7 +29,7 @@ export function toConcurrency(concurrency: unknown = 10): number {
   throw new KalendsError("invalid", message);
 }
 
-export function toFunction<Callable>(value: Callable, what: string): Callable {
+function toFunction<Callable>(value: Callable, what: string): Callable {
   if (typeof value === "function") return value;
   throw new KalendsError("invalid", `${what} must be a function, not ${kindOf(value)}`);
 }
