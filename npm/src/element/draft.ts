@@ -18,6 +18,7 @@ type Keys = Record<string, unknown>;
 const SOURCES = ["cron", "rrule", "every", "at", "times", "union", "opens", "closes"];
 /** These say how to read a cron expression, and would change the meaning of another. */
 const NOTATION = ["dialect", "seed"];
+const SOURCE_AND_NOTATION = [...SOURCES, ...NOTATION];
 
 const filtered = (keys: Keys, keep: (key: string) => boolean): Keys =>
   Object.fromEntries(Object.entries(keys).filter(([key, value]) => keep(key) && (value ?? null) !== null));
@@ -46,8 +47,8 @@ export class Draft {
     }
     this.zone = String(document.timezone ?? "");
     this.#notation = only(document, NOTATION);
-    this.#kept = without(document, [...SOURCES, ...NOTATION, "timezone"]);
-    this.#show(only(document, [...SOURCES, ...NOTATION]));
+    this.#kept = without(document, [...SOURCE_AND_NOTATION, "timezone"]);
+    this.#show(only(document, SOURCE_AND_NOTATION));
   }
 
   get document(): Keys | undefined {
@@ -79,15 +80,14 @@ export class Draft {
   get #shown(): [choice: Choice | undefined, calendar: unknown] {
     const { document } = this;
     const choice =
-      document &&
-      recognised(only(document, [...SOURCES, ...NOTATION]), Boolean(document.start ?? document.anchor));
+      document && recognised(only(document, SOURCE_AND_NOTATION), Boolean(document.start ?? document.anchor));
     return asWorking(choice, (document ?? this.#kept).calendar, this.#hasHolidays);
   }
 
   /** An incomplete choice is undefined. */
   pick(choice: Choice | undefined): void {
     const [document, [, calendar]] = [this.document, this.#shown];
-    this.#kept = without({ ...this.#kept, ...document, calendar }, [...SOURCES, ...NOTATION, "timezone"]);
+    this.#kept = without({ ...this.#kept, ...document, calendar }, [...SOURCE_AND_NOTATION, "timezone"]);
     if (!choice) {
       this.type("");
       return;

@@ -61,7 +61,7 @@ export class Picker {
       field("week", labels.week, controls.week),
       field("day", labels.day, controls.day),
       field("weekday", labels.weekday, controls.weekday),
-      field("nth", labels.which, controls.nth),
+      field("nth", labels.nth, controls.nth),
       field("time", labels.time, controls.time),
     );
   }

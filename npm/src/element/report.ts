@@ -22,12 +22,9 @@ const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.s
 
 /** @throws KalendsError if a calendar cannot answer. */
 export function ofSchedule(schedule: Schedule, { pack, tag }: Language): Report {
-  const format = new Intl.DateTimeFormat(tag, { dateStyle: "full", timeStyle: "short", timeZone: "UTC" });
-  const withSeconds = new Intl.DateTimeFormat(tag, {
-    dateStyle: "full",
-    timeStyle: "medium",
-    timeZone: "UTC",
-  });
+  const formatOf = (timeStyle: "short" | "medium") =>
+    new Intl.DateTimeFormat(tag, { dateStyle: "full", timeStyle, timeZone: "UTC" });
+  const [format, withSeconds] = [formatOf("short"), formatOf("medium")];
   const clock = format.resolvedOptions().hour12 ? 12 : 24;
   const warnings = schedule.lint(Date.now(), { locale: pack });
   const runs = schedule.preview(RUNS).map(({ local }) => {
