@@ -4,7 +4,6 @@
 so this reads its private attributes.
 """
 
-import sys
 from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Any
@@ -15,11 +14,6 @@ from kalends._zones import zone_name
 _UNITS = "years", "months", "days", "hours", "minutes", "seconds"
 
 
-def is_relative(value: object) -> bool:
-    module = sys.modules.get("dateutil.relativedelta")
-    return module is not None and isinstance(value, module.relativedelta)
-
-
 def duration(value: Any) -> dict[str, float]:
     units = {unit: getattr(value, unit) for unit in _UNITS}
     if value != type(value)(**units, microseconds=value.microseconds):
@@ -27,11 +21,6 @@ def duration(value: Any) -> dict[str, float]:
             f"{value} is not a plain duration", hint="for a fixed day or time, use cron or an RRULE"
         )
     return units | {"milliseconds": value.microseconds / 1000}
-
-
-def is_recurrence(value: object) -> bool:
-    module = sys.modules.get("dateutil.rrule")
-    return module is not None and isinstance(value, module.rrule | module.rruleset)
 
 
 def recurrence(value: Any) -> str | dict[str, Any]:

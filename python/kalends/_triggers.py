@@ -13,11 +13,6 @@ _MILLISECOND = timedelta(milliseconds=1)
 _DST = {"gap": "shift", "fold": "both"}
 
 
-def is_trigger(value: object) -> bool:
-    module = sys.modules.get("apscheduler.triggers.base")
-    return module is not None and isinstance(value, module.BaseTrigger)
-
-
 def trigger_schedule(trigger: Any) -> object:
     """The document or schedule with the trigger's fire times."""
     if getattr(trigger, "jitter", None):

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, ValuesView
 from datetime import datetime, time, timezone, tzinfo
 from typing import Any, TypeGuard
 
-from kalends._dateutil import duration, is_recurrence, is_relative, recurrence
+from kalends._dateutil import duration, recurrence
 from kalends._errors import KalendsError
-from kalends._triggers import is_trigger, trigger_schedule
+from kalends._triggers import trigger_schedule
 from kalends._zones import zone_name
 
 
@@ -22,12 +22,12 @@ def plain(value: object) -> object:
         return value.isoformat()
     if isinstance(value, bytes | bytearray):
         raise KalendsError(f"expected text, not {type(value).__name__}", hint="decode it first")
-    if is_recurrence(value):
+    if _is_recurrence(value):
         return recurrence(value)
-    if is_trigger(value):
+    if is_instance(value, "apscheduler.triggers.base", "BaseTrigger"):
         return trigger_schedule(value)
     _refuse_cron_iterator(value)
-    if is_relative(value):
+    if is_instance(value, "dateutil.relativedelta", "relativedelta"):
         return duration(value)
     # As text a Decimal keeps every digit, which a float would not.
     if is_instance(value, "uuid", "UUID") or is_instance(value, "decimal", "Decimal"):
@@ -37,6 +37,10 @@ def plain(value: object) -> object:
     if numpy and isinstance(value, numpy.generic) and (value.dtype.kind in "biuf" or value.dtype == "M8[D]"):
         return value.item()
     return None
+
+
+def _is_recurrence(value: object) -> bool:
+    return is_instance(value, "dateutil.rrule", "rrule", "rruleset")
 
 
 def _refuse_cron_iterator(value: object) -> None:
@@ -107,7 +111,7 @@ def calendar_document(value: object) -> dict[str, Any] | None:
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(value, numpy.ndarray) and value.dtype.kind == "M":
         return {"dates": value.astype("M8[D]")}
-    if is_recurrence(value):
+    if _is_recurrence(value):
         return {"rrule": value}
     if isinstance(value, Mapping) and isinstance(key := next(iter(value), None), str) and key.isalpha():
         raise KalendsError(
