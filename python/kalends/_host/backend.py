@@ -24,7 +24,7 @@ class Store(Protocol):
 
 
 class Backend:
-    """Each command is the method of its name. This one has no store, and so is given none."""
+    """Each command is the method of its name. The base class stands for memory, which gets no command."""
 
     kind: str | tuple[str | None, int, int] = "memory"
     """A name, or PostgreSQL's schema, lease and poll."""

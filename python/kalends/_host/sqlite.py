@@ -5,8 +5,8 @@ import random
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -65,6 +65,20 @@ class SqliteBackend(Backend):
         self._in_use = threading.RLock()
 
     def transact(self, step: Step) -> None:
+        with self._transaction():
+            super().transact(step)
+
+    def exchange(self, records: Sequence[Record] | None) -> list[Row]:
+        """Commits these records, or without any gives them all."""
+        if self._run_lock is None:
+            self.lock()
+        with self._transaction():
+            opening = self.run(sqlite_records(None, records))
+            return self.run(sqlite_records(opening, records))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """Rolls back at a failure. The statements that it surrounds begin and commit."""
         with self._in_use:
             self._is_broken_off = False
             # A process that copies the file loses its POSIX locks on it. Another then takes itself for the
@@ -72,7 +86,7 @@ class SqliteBackend(Backend):
             if self._log is not None and self._log != self._find_log():
                 self.close()
             try:
-                super().transact(step)
+                yield
             except BaseException:
                 if self._database:
                     with suppress(sqlite3.Error):
@@ -80,21 +94,6 @@ class SqliteBackend(Backend):
                 raise
             if self._log is None and self._database:
                 self._log = self._find_log()
-
-    def exchange(self, records: Sequence[Record] | None) -> list[Row]:
-        """Commits these records, or without any gives them all."""
-        responses: list[list[Row]] = []
-
-        def step(rows: object) -> tuple[str, list[Statement]] | None:
-            responses.extend([rows] if isinstance(rows, list) else [])
-            return (
-                ("run", sqlite_records(next(iter(responses), None), records)) if len(responses) < 2 else None
-            )
-
-        if self._run_lock is None:
-            self.lock()
-        self.transact(step)
-        return responses[-1]
 
     def disconnect(self) -> None:
         self._is_broken_off = True
@@ -116,10 +115,8 @@ class SqliteBackend(Backend):
         """The lock is SQLite's own, on a file of its own, so it ends with the process however that ends."""
         self.unlock()
         if self._path != _IN_MEMORY:
-            path, script = (
-                f"{Path(self._path).resolve()}-lock",
-                "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE",
-            )
+            path = f"{Path(self._path).resolve()}-lock"
+            script = "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE"
             self._run_lock = self._patiently(
                 lambda: _connect(path, script), _LOCK_PATIENCE, "another scheduler"
             )
