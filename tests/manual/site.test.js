@@ -5,9 +5,9 @@ import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import axe from "axe-core";
 import { launchBrowser, serve } from "../packaging/browser.js";
 import { root } from "../packaging/project.js";
+import { seriousFaults } from "../playground/accessibility.js";
 
 const site = join(root, "build/site");
 // From a subfolder, since a static host may put it in one.
@@ -40,15 +40,6 @@ async function search(page, words) {
   await page.getByRole("option").first().waitFor();
 }
 
-async function serious(page, rules) {
-  await page.evaluate(axe.source);
-  const options = { rules, resultTypes: ["violations"] };
-  const { violations } = await page.evaluate((options) => window.axe.run(options), options);
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
-}
-
 test("search works from disk, with no network", async (t) => {
   const page = await open(t, "index.html", { base: `${pathToFileURL(site)}/`, offline: true });
   await search(page, "PgBouncer");
@@ -76,7 +67,7 @@ test("an example opens in the playground with the run that it prints, and the tw
     await page.locator(`time[datetime="${run}"]`).first().waitFor();
   };
   await opens("2027-07-30T17:00:00+01:00");
-  await page.getByRole("link", { name: /^(Docs|Manual)$/ }).click();
+  await page.getByRole("link", { name: "Docs", exact: true }).click();
   // This one's holidays are an object in Python.
   await page.locator(".tabbed-labels").getByText("Python").click();
   await opens("2027-05-28T17:00:00+01:00");
@@ -115,14 +106,14 @@ test("the API reference has what each package exports", async () => {
 
 test("axe finds nothing serious on a desktop in light colours, or in search", async (t) => {
   const page = await open(t, "holidays.html");
-  assert.deepEqual(await serious(page), []);
+  assert.deepEqual(await seriousFaults(page), []);
   await search(page, "catchup");
   // A result is named by its heading, and the rule would have its whole excerpt read out.
-  assert.deepEqual(await serious(page, { "label-content-name-mismatch": { enabled: false } }), []);
+  assert.deepEqual(await seriousFaults(page, { "label-content-name-mismatch": { enabled: false } }), []);
 });
 
 test("axe finds nothing serious on a phone in dark colours, and nothing is wider than the screen", async (t) => {
   const page = await open(t, "cron.html", { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
-  assert.deepEqual(await serious(page), []);
+  assert.deepEqual(await seriousFaults(page), []);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
 });

@@ -1,13 +1,11 @@
 // Every screen, for axe and for size. With SCREENSHOTS set to a folder, each is also saved there in all four looks.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { root } from "../packaging/project.js";
-import { choosePreset, day, field, ics, openAnew, press, settled, showTab, url } from "./site.js";
+import { seriousFaults } from "./accessibility.js";
+import { chooseFile, choosePreset, day, field, ics, openAnew, press, settled, showTab, url } from "./site.js";
 
-const AXE = readFileSync(join(root, "examples/playground/node_modules/axe-core/axe.min.js"), "utf8");
 const { SCREENSHOTS } = process.env;
 
 const VIEWPORTS = { desktop: { width: 1200, height: 800 }, phone: { width: 360, height: 700 } };
@@ -64,10 +62,7 @@ const SCREENS = {
     await page.locator(".date-list time[datetime='2027-01-15']").waitFor();
   },
   async file(page) {
-    const buffer = Buffer.from(ics(["SUMMARY:Closed", "DTSTART;VALUE=DATE:20270105"]));
-    await page
-      .locator("[type=file]")
-      .setInputFiles({ name: "Office.ics", mimeType: "text/calendar", buffer });
+    await chooseFile(page, "Office.ics", ics(["SUMMARY:Closed", "DTSTART;VALUE=DATE:20270105"]));
     await field(page, "Keep only").waitFor();
   },
   async hours(page) {
@@ -102,18 +97,10 @@ function tooSmall() {
   ].map(name);
 }
 
-async function seriousFaults() {
-  const { violations } = await axe.run({ resultTypes: ["violations"] });
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 120)} ${nodes[0].failureSummary}`);
-}
-
 for (const [size, colorScheme] of LOOKS) {
   test(`every screen fits, and axe finds nothing serious: ${size}, ${colorScheme}`, async (t) => {
     const viewport = VIEWPORTS[size];
     const page = await openAnew(t, url, { viewport, colorScheme, hasTouch: size === "phone" });
-    await page.evaluate(AXE);
     const faults = [];
     for (const [name, reach] of Object.entries(SCREENS)) {
       await reach(page);
@@ -122,7 +109,7 @@ for (const [size, colorScheme] of LOOKS) {
       const found = [
         ...(width > viewport.width ? [`${width}px wide`] : []),
         ...(size === "phone" ? await page.evaluate(tooSmall) : []),
-        ...(await page.evaluate(seriousFaults)),
+        ...(await seriousFaults(page)),
       ];
       faults.push(...found.map((fault) => `${name}: ${fault}`));
       if (SCREENSHOTS)
