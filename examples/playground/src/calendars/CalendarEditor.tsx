@@ -5,7 +5,7 @@ import { draft } from "../model/history.ts";
 import { codeResults } from "../model/state.ts";
 import { ask, useQuery } from "../queries/client.ts";
 import { download } from "../share/files.ts";
-import { Button, Segmented } from "../ui/controls.tsx";
+import { Button, CloseButton, Segmented } from "../ui/controls.tsx";
 import { counted, shortDate } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
 import { useYear, YearGrid } from "../ui/YearGrid.tsx";
@@ -56,11 +56,7 @@ export function CalendarEditor({ calendar }: { calendar: NamedCalendar }): JSX.E
           {dates.map((date) => (
             <li key={date}>
               <time dateTime={date}>{shortDate(date)}</time>
-              {toggle && (
-                <Button class="close" label={`Remove ${date}`} onPress={() => toggle(date)}>
-                  ×
-                </Button>
-              )}
+              {toggle && <CloseButton label={`Remove ${date}`} onPress={() => toggle(date)} />}
             </li>
           ))}
         </ul>

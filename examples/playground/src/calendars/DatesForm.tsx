@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { CalendarOf } from "../model/draft.ts";
 import { Button, Field, Select } from "../ui/controls.tsx";
-import { addDays, newYear, WEEKDAYS, weekdayOf, yearOf } from "../ui/dates.ts";
+import { addDays, DAY, newYear, WEEKDAYS, weekdayOf, yearOf } from "../ui/dates.ts";
 import { counted } from "../ui/format.ts";
 import { editCalendar } from "./actions.ts";
 
@@ -21,7 +21,7 @@ const LONGEST_RANGE_YEARS = 30;
 export function datesBetween(one: string, other: string): string[] {
   const [first, last] = one < other ? [one, other] : [other, one];
   if (!first || yearOf(last) - yearOf(first) > LONGEST_RANGE_YEARS) return [];
-  const length = (Date.parse(last) - Date.parse(first)) / 86_400_000 + 1;
+  const length = (Date.parse(last) - Date.parse(first)) / DAY + 1;
   return Array.from({ length }, (_, index) => addDays(first, index));
 }
 

@@ -4,6 +4,7 @@ import stringify from "json-stringify-pretty-compact";
 import type { ScheduleElement } from "kalends/element";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { namesOnly } from "../model/draft.ts";
 import { change, draft } from "../model/history.ts";
 import { reading } from "../model/state.ts";
 import { Message } from "../ui/Message.tsx";
@@ -57,8 +58,8 @@ export function Picker(): JSX.Element {
   }, [element, language]);
 
   useEffect(() => {
-    // Only the names matter to it: working days leave out a calendar called "holidays".
-    if (element) element.calendars = Object.fromEntries(calendars.map(({ name }) => [name, { dates: [] }]));
+    // Working days leave out a calendar called "holidays".
+    if (element) element.calendars = namesOnly(calendars);
   }, [element, calendars]);
 
   useEffect(() => {

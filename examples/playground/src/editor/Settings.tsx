@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { DIALECTS, type Draft, LANGUAGES } from "../model/draft.ts";
 import { change, currentDraft, draft } from "../model/history.ts";
 import { localNow, reading } from "../model/state.ts";
-import { Button, Field, Segmented, Select } from "../ui/controls.tsx";
+import { CloseButton, Field, Segmented, Select } from "../ui/controls.tsx";
 import { counted, dateAndTime } from "../ui/format.ts";
 import { ZonePicker } from "./ZonePicker.tsx";
 
@@ -131,9 +131,7 @@ export function Modifiers(): JSX.Element {
           <span>
             {name}: <b>{value}</b>
           </span>
-          <Button class="close" label={`Remove ${name}`} onPress={() => change(removal)}>
-            ×
-          </Button>
+          <CloseButton label={`Remove ${name}`} onPress={() => change(removal)} />
         </li>
       ))}
     </ul>

@@ -6,12 +6,10 @@ import { change, draft } from "../model/history.ts";
 import { codeResults, localNow, today, wording, zone } from "../model/state.ts";
 import { useQuery } from "../queries/client.ts";
 import type { HoursRecipe, OpenSpan } from "../queries/hours.ts";
-import { Button, Checkbox, CopyButton, Field } from "../ui/controls.tsx";
-import { WEEKDAYS } from "../ui/dates.ts";
+import { Button, Checkbox, CloseButton, CopyButton, Field } from "../ui/controls.tsx";
+import { DAY, WEEKDAYS } from "../ui/dates.ts";
 import { counted, duration, longDate, shortDate, timeOfDay } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
-
-const DAY = 86_400_000;
 
 const recipe = computed(
   (): HoursRecipe => ({
@@ -103,13 +101,10 @@ function SpecialDates(): JSX.Element {
             placeholder="closed"
             onInput={(spans) => set({ special: special.with(index, { ...row, spans }) })}
           />
-          <Button
-            class="close"
+          <CloseButton
             label="Remove this date"
             onPress={() => set({ special: special.toSpliced(index, 1) })}
-          >
-            ×
-          </Button>
+          />
         </div>
       ))}
       <Button class="link" onPress={() => set({ special: [...special, { date: "", spans: "" }] })}>

@@ -16,7 +16,7 @@ export const DIALECTS: typeof kalends.DIALECTS = [
   "cron-parser",
   "apscheduler",
 ];
-export const VIEWS = ["runs", "year", "calendars", "hours", "clocks", "simulator", "export"] as const;
+const VIEWS = ["runs", "year", "calendars", "hours", "clocks", "simulator", "export"] as const;
 export const LANGUAGES = ["en", "de", "es", "fr", "it", "ja", "nl", "pl", "pt", "ru", "zh"] as const;
 export const OPERATORS = ["union", "intersection", "difference", "xor"] as const;
 export const PROPERTIES = ["summary", "description", "categories", "location"] as const;
@@ -30,7 +30,7 @@ const move = v.union([v.string(), v.number()]);
 const text = (fallback = "") => v.optional(v.string(), fallback);
 const flag = v.optional(v.boolean(), false);
 
-export const calendarSchema = v.variant("kind", [
+const calendarSchema = v.variant("kind", [
   v.object({ kind: v.literal("dates"), name, dates: v.array(v.string()) }),
   v.object({ kind: v.literal("rule"), name, rrule: v.string() }),
   v.object({ kind: v.literal("combine"), name, operator: v.picklist(OPERATORS), left: name, right: name }),
@@ -73,7 +73,7 @@ const hoursSchema = v.object({
 });
 
 /** Links leave out what is at its default, so changing a default changes what old links mean. */
-export const draftSchema = v.object({
+const draftSchema = v.object({
   text: text(),
   entry: v.optional(v.picklist(["text", "picker"]), "text"),
   dialect: v.optional(v.picklist(DIALECTS), "unix"),
@@ -115,6 +115,11 @@ export const BUILT_IN_CALENDARS = ["all", "weekdays", "weekends"];
 export function referencesOf(calendar: NamedCalendar): string[] {
   if (calendar.kind === "combine") return [calendar.left, calendar.right];
   return calendar.kind === "reschedule" ? [calendar.source, calendar.skip] : [];
+}
+
+/** Empty calendars with these names, for what depends on the names alone. */
+export function namesOnly(calendars: NamedCalendar[]): Record<string, kalends.CalendarDocument> {
+  return Object.fromEntries(calendars.map(({ name }) => [name, { dates: [] }]));
 }
 
 /** @throws Error, naming the key at fault, if the value is no draft. */

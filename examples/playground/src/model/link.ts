@@ -7,7 +7,7 @@ const VERSION = 2;
 const JSON_KEYS = new Set(["calendars", "by", "overrides", "hours", "deadline", "job", "simulation"]);
 
 /** Past this, mail and chat programs refuse a link or cut it short. */
-export const LONGEST_LINK = 8000;
+const LONGEST_LINK = 8000;
 
 /** The address of a draft that does not fit in one. */
 export const TOO_LONG = "#too-long-for-a-link";

@@ -1,7 +1,7 @@
 /** Joins what was typed and what the controls add into one schedule. */
 
 import { localTime, Schedule, type ScheduleDocument, type ScheduleOptions } from "kalends";
-import type { Draft } from "../model/draft.ts";
+import { type Draft, namesOnly } from "../model/draft.ts";
 import { attempt } from "../model/result.ts";
 import { type CodeResults, calendarDocuments } from "./calendars.ts";
 import { hoursDocument } from "./hours.ts";
@@ -67,10 +67,9 @@ async function buildAnew(recipe: Recipe, input: Input): Promise<Built> {
 
 async function fromEnglish({ text, calendars }: Recipe, bounds: ScheduleDocument): Promise<ScheduleDocument> {
   const { fromText } = await import("kalends/text");
-  // Only the names matter to the reading. A fault in a calendar that the text does not use must not stop it.
-  const names = Object.fromEntries(calendars.map(({ name }) => [name, { dates: [] }]));
+  // A fault in a calendar that the text does not use must not stop the reading.
   const { calendars: _, ...document } = fromText(text, {
-    calendars: names,
+    calendars: namesOnly(calendars),
     ...bounds,
   }).toJSON();
   return document;

@@ -12,7 +12,7 @@ const OPERAND_KEYS = ["union", "intersection", "difference", "xor"];
 
 function nameNodes(node: Node | undefined, key = "", isInCalendar = false): Node[] {
   if (node?.type === "string") {
-    const isName = key !== "" && isInCalendar && [...CALENDAR_KEYS, ...OPERAND_KEYS].includes(key);
+    const isName = isInCalendar && [...CALENDAR_KEYS, ...OPERAND_KEYS].includes(key);
     return isName ? [node] : [];
   }
   if (node?.type === "array")

@@ -6,7 +6,7 @@ import { recipe as latestRecipe } from "../model/state.ts";
 import type { Recipe } from "../queries/build.ts";
 import { ask, useQuery } from "../queries/client.ts";
 import type { Edit, RunEdit } from "../queries/year.ts";
-import { Button, Field } from "../ui/controls.tsx";
+import { Button, CloseButton, Field } from "../ui/controls.tsx";
 import { counted, dateAndTime, longDate, shortDate, timeOfDay } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
 
@@ -97,9 +97,7 @@ export function DayPanel({ recipe, date, onClose }: Props): JSX.Element {
         )}
       </ul>
       {refusal && <Message problem={refusal} />}
-      <Button class="close" label="Close" onPress={onClose}>
-        ×
-      </Button>
+      <CloseButton label="Close" onPress={onClose} />
     </aside>
   );
 }

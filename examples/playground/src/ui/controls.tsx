@@ -137,6 +137,14 @@ export function Button({
   );
 }
 
+export function CloseButton(props: { label: string; onPress(): void }): JSX.Element {
+  return (
+    <Button class="close" {...props}>
+      ×
+    </Button>
+  );
+}
+
 export function CopyButton(props: { text: string; children: ComponentChildren }): JSX.Element {
   const outcome = useSignal<string | undefined>();
   async function copy(): Promise<void> {
