@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { load, schedulesIn, YEARS } from "./schedules.js";
 
 const BLOCK = /^```(js|python)\b.*\n((?:(?!```).*\n)*)```$/gm;
-const PAIR = new RegExp(`(?:${BLOCK.source}\\n+)+`, "gm");
+const ADJACENT_BLOCKS = new RegExp(`(?:${BLOCK.source}\\n+)+`, "gm");
 const TABS = { js: "JavaScript", python: "Python" };
 /** The time that an example asks about, from which the playground should list runs too. */
 const ASKED = /\.(?:next|take|preview|between|count)\((?:\d+, )?"(\d{4}-\d\d-\d\d)(T\d\d:\d\d)?"/;
@@ -56,10 +56,12 @@ export function decorateExamples(pages) {
   const tab = (block) => `=== "${TABS[block[1]]}"\n\n${decorate(block).replace(/^(?=.)/gm, "    ")}`;
 
   return pages.map((page) =>
-    page.replace(PAIR, (run) => {
-      const blocks = [...run.matchAll(BLOCK)].sort((a, b) => a[1].localeCompare(b[1]));
+    page.replace(ADJACENT_BLOCKS, (run) => {
+      const blocks = [...run.matchAll(BLOCK)];
       const isPair = blocks.length === 2 && blocks[0][1] !== blocks[1][1];
-      return (isPair ? blocks.map(tab) : [...run.matchAll(BLOCK)].map(decorate)).join("");
+      return (isPair ? blocks.sort((a, b) => a[1].localeCompare(b[1])).map(tab) : blocks.map(decorate)).join(
+        "",
+      );
     }),
   );
 }

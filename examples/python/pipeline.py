@@ -6,7 +6,6 @@ python pipeline.py --week    # shows the coming week at once, on a manual clock
 
 import logging
 import sys
-from datetime import datetime, timezone
 
 from kalends import Calendar, Run, Scheduler
 from kalends.testing import ManualClock
@@ -35,7 +34,7 @@ def define(scheduler: Scheduler) -> None:
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO)
     if "--week" in sys.argv:
-        clock = ManualClock(datetime.now(timezone.utc))
+        clock = ManualClock()
         with Scheduler(clock=clock) as scheduler:
             define(scheduler)
             clock.advance("7 days")
