@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { CronExpressionParser } from "cron-parser";
 import { KalendsError, localTime, nextTransition, Schedule } from "kalends";
-import { refusal } from "./support.js";
+import { refusal, seeded } from "./support.js";
 
 const SEEDS = Number(process.env.KALENDS_SEEDS ?? 20);
 const HOUR = 3_600_000;
@@ -13,11 +13,7 @@ const dialect = "cron-parser";
 
 /** Calls `check` with a seeded source of random choices, `count` times for each seed. */
 function draws(count, check) {
-  let state = 1;
-  const below = (bound) => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state % bound;
-  };
+  const below = seeded(1);
   const random = { below, pick: (items) => items[below(items.length)] };
   for (let index = 0; index < SEEDS * count; index++) check(random);
 }

@@ -6,19 +6,22 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { MEMORY_CAPS } from "./support.js";
 
 const folder = fileURLToPath(new URL("capped", import.meta.url));
-const MEGABYTES = 256;
-const CAPS = [`--max-old-space-size=${MEGABYTES}`, `--wasm-max-mem-pages=${MEGABYTES * 16}`];
 
 for (const file of readdirSync(folder)) {
   test(`capped/${file}`, () => {
-    const { status, signal, stdout, stderr } = spawnSync(process.execPath, [...CAPS, join(folder, file)], {
-      encoding: "utf8",
-      // With this set, the file would report in the runner's binary format.
-      env: { ...process.env, NODE_TEST_CONTEXT: undefined },
-      timeout: 120_000,
-    });
+    const { status, signal, stdout, stderr } = spawnSync(
+      process.execPath,
+      [...MEMORY_CAPS, join(folder, file)],
+      {
+        encoding: "utf8",
+        // With this set, the file would report in the runner's binary format.
+        env: { ...process.env, NODE_TEST_CONTEXT: undefined },
+        timeout: 120_000,
+      },
+    );
     assert.equal(signal ?? status, 0, stdout + stderr);
   });
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Calendar, Hours, Schedule } from "kalends";
-import { readCases, refusal } from "./support.js";
+import { readCases, refusal, shortIso } from "./support.js";
 
 const toDates = (texts) => texts.map((text) => new Date(text));
 
@@ -67,7 +67,7 @@ function checkError(row) {
 function asInATable(answer) {
   if (answer instanceof Schedule) return answer.toJSON();
   if (Array.isArray(answer)) return answer.map(asInATable);
-  return answer instanceof Date ? answer.toISOString().replace(".000", "") : answer;
+  return answer instanceof Date ? shortIso(answer) : answer;
 }
 
 function checkCall(row) {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { Calendar, Hours, Schedule } from "kalends";
-import { refusal } from "./support.js";
+import { refusal, seeded } from "./support.js";
 
 const MINUTE = 60_000;
 const working = new Calendar("weekdays").difference({ dates: ["2027-03-15", "2027-12-24/2028-01-03"] });
@@ -12,12 +12,7 @@ const zoned = { timezone: "America/New_York", calendar: working };
 const hours = new Hours({ open: ["09:00-12:30", "22:00-02:30"] }, zoned);
 const schedule = new Schedule("30 1,2 * * *", { ...zoned, end: "2028-01-01" });
 
-let state = 1;
-function below(limit) {
-  state = (state * 48_271) % 0x7fff_ffff;
-  return state % limit;
-}
-
+const below = seeded(1);
 const AROUND = ["2027-03-14", "2027-11-07", "2028-01-01"].map(Date.parse);
 const length = () => (below(400) - 200) * 30 * MINUTE + [0, 0, 1, -1, 0.25][below(5)];
 const time = () => AROUND[below(3)] + length();

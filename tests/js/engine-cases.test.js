@@ -3,18 +3,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Engine, loadJobs } from "kalends/scheduler";
-import { iso, readCases } from "./support.js";
+import { ids, readCases, shortIso } from "./support.js";
 
 /** The keys that a step may have beside its action and `now`. */
 const DETAILS = { finish: ["error"], tick: ["attempts", "inputs"] };
 
-const short = (date) => iso(date)?.replace(".000", "") ?? null;
-const ids = (runs) => runs.map((run) => run.id);
-
 /** The runs in the form that `expected` has. */
 function described(runs, expected) {
   if (Array.isArray(expected)) return ids(runs);
-  const times = runs.map((run) => short(run.time));
+  const times = runs.map((run) => shortIso(run.time));
   const all = { count: runs.length, first: runs[0]?.id, last: runs.at(-1)?.id, times };
   return Object.fromEntries(Object.keys(expected).map((key) => [key, all[key]]));
 }
@@ -46,7 +43,7 @@ function play(steps) {
       assert.deepEqual({ attempts: attempts ?? seen.attempts, inputs: inputs ?? seen.inputs }, seen, now);
     },
     materialize: (expected, now) => assert.deepEqual(described(engine.materialize(now), expected), expected),
-    wake: (expected, now) => assert.equal(short(engine.nextWake()), expected, now),
+    wake: (expected, now) => assert.equal(shortIso(engine.nextWake()), expected, now),
     notices: (expected, now) => assert.deepEqual(kinds, new Set(expected), now),
   };
   for (const { now, ...step } of steps) {

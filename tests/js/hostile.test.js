@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { MEMORY_CAPS } from "./support.js";
 
-const MEGABYTES = 256;
 const SECONDS = 60;
 
 const child = `
@@ -28,8 +28,6 @@ outcome.notices = engine.notices().map((notice) => notice.job + " " + notice.kin
 console.log(JSON.stringify(outcome));
 `;
 
-const caps = [`--max-old-space-size=${MEGABYTES}`, `--wasm-max-mem-pages=${MEGABYTES * 16}`];
-
 for (const line of readFileSync(new URL("../fixtures/hostile.jsonl", import.meta.url), "utf8")
   .trim()
   .split("\n")) {
@@ -37,7 +35,7 @@ for (const line of readFileSync(new URL("../fixtures/hostile.jsonl", import.meta
   test(`${jq ? "jq" : "document"}: ${id}`, () => {
     const { status, stdout, stderr } = spawnSync(
       process.execPath,
-      [...caps, "--input-type=module", "-e", child],
+      [...MEMORY_CAPS, "--input-type=module", "-e", child],
       {
         cwd: new URL(".", import.meta.url),
         input: line,

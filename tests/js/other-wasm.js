@@ -2,14 +2,10 @@
 
 import { registerHooks } from "node:module";
 
-/** Makes "kalends" stand for a file of npm/dist. */
-export function substitute(file) {
+/** Runs the case tables with "kalends" standing for a file of npm/dist. */
+export async function runTablesOn(file) {
   const url = new URL(`../../npm/dist/${file}`, import.meta.url).href;
   registerHooks({ resolve: (name, context, next) => next(name === "kalends" ? url : name, context) });
-}
-
-export async function runTablesOn(file) {
-  substitute(file);
   await import("./cases.test.js");
   await import("./explain.test.js");
 }

@@ -37,3 +37,20 @@ export function refusal(action, code) {
 }
 
 export const iso = (date) => date?.toISOString() ?? null;
+
+/** As run ids and the case tables write a time: with no fraction on a whole second. */
+export const shortIso = (date) => iso(date)?.replace(".000", "") ?? null;
+
+export const ids = (items) => items.map(({ id }) => id);
+
+/** Gives a function that draws a whole number below its argument. One seed always gives the same draws. */
+export function seeded(seed) {
+  let state = seed;
+  return (limit) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state % limit;
+  };
+}
+
+/** Node's flags for a process with 256 MB of heap, and as much wasm memory. */
+export const MEMORY_CAPS = ["--max-old-space-size=256", "--wasm-max-mem-pages=4096"];

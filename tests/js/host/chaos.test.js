@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { seeded, shortIso } from "../support.js";
 import { FlakyStore, MINUTE, START, setUp } from "./support.js";
 
 const PERIOD = 300_000;
@@ -15,11 +16,7 @@ const JOBS = ["allow", "queue", undefined].flatMap((overlap) =>
 
 for (const seed of [7919, 104_729, 110_879, 190_069, 1_299_709]) {
   test(`outages, restarts and downtime in the order of seed ${seed} lose no run`, async (t) => {
-    let state = seed;
-    const below = (limit) => {
-      state = (state * 48_271) % 2_147_483_647;
-      return state % limit;
-    };
+    const below = seeded(seed);
     const store = new FlakyStore();
     const done = new Set();
     const attempts = [];
@@ -59,7 +56,7 @@ for (const seed of [7919, 104_729, 110_879, 190_069, 1_299_709]) {
         const wasBusy = attempts.some(({ job, start, end }) => job === id && start <= time && time <= end);
         const mayBeSkipped = id.startsWith("default") && wasBusy;
         occurrences.push({
-          id: `${id}@${new Date(time).toISOString().replace(".000", "")}`,
+          id: `${id}@${shortIso(new Date(time))}`,
           mayBeSkipped,
           isSkipped,
         });

@@ -1,4 +1,5 @@
 import { DatabaseSync } from "node:sqlite";
+import { DurableScheduler } from "kalends/workers";
 
 const isRecord = (value) => typeof value === "string" && value.startsWith('{"version"');
 
@@ -62,3 +63,6 @@ export class Storage {
 
   async sync() {}
 }
+
+export const durableObject = (storage, options) =>
+  new DurableScheduler({ storage, waitUntil() {} }, {}, options);

@@ -5,27 +5,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MemoryStore } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
-import { DurableScheduler } from "kalends/workers";
-import { Storage } from "./durable-storage.js";
-import { execute, START, settled, setUp, temporaryFile } from "./support.js";
+import { durableObject, Storage } from "./durable-storage.js";
+import { execute, recorder, START, settled, setUp, temporaryFile } from "./support.js";
 
 const cutShort = (id) =>
   `UPDATE kalends_records SET value = substr(value, 1, 30) WHERE job = '${id}' AND key = 'job'`;
 
-function newHost() {
-  const host = { ran: [], notices: [], kinds: () => host.notices.map(({ kind }) => kind) };
-  host.log = (run) => void host.ran.push(`${run.id} ${run.attempt}`);
-  host.options = ({ handlers, ...more } = {}) => ({
-    handlers: { log: host.log, ...handlers },
-    onNotice: (notice) => host.notices.push(notice),
-    ...more,
-  });
-  return host;
-}
-
 /** A crash leaves the old scheduler on a clock that never moves again, and gives the new one a copy of its store. */
 async function schedulerHost(t, options, { copy, spoil }) {
-  const host = newHost();
+  const host = recorder();
   let clock = new ManualClock(START);
   let store;
   host.advance = (duration) => clock.advance(duration);
@@ -69,7 +57,7 @@ function sqliteHost(t, options) {
 export function durableHost(t, options) {
   t.mock.timers.enable({ apis: ["Date", "setTimeout"], now: Date.parse(START) });
   const [storage, passes] = [new Storage(), []];
-  const host = Object.assign(newHost(), { storage, passes });
+  const host = Object.assign(recorder(), { storage, passes });
   let sleepers;
   host.spoil = (id) => storage.database.exec(cutShort(id));
   host.sleep = (duration) =>
@@ -79,7 +67,7 @@ export function durableHost(t, options) {
     });
   host.restart = (options) => {
     sleepers = [];
-    host.scheduler = new DurableScheduler({ storage, waitUntil() {} }, {}, host.options(options));
+    host.scheduler = durableObject(storage, host.options(options));
   };
 
   async function ring() {

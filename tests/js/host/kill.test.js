@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Scheduler } from "kalends/scheduler";
+import { seeded, shortIso } from "../support.js";
 import { readLines } from "./journal-store.js";
 import { temporaryFile } from "./support.js";
 
@@ -28,15 +29,14 @@ async function killRepeatedly(t, storeKind) {
   }
 
   const deaths = new Map();
-  let seed = 2027;
+  const below = seeded(2027);
   for (let kill = 0; kill < KILLS; kill++) {
     const { child, exit, printed } = launch();
     await printed();
     if (storeKind === "SQLite" && kill % 10 === 1) {
       await assert.rejects(new Scheduler({ store }).start(), { code: "store_locked" });
     }
-    seed = (seed * 48_271) % 2_147_483_647;
-    await delay(seed % 500);
+    await delay(below(500));
     // However slow the machine is, the first kill comes during a run.
     while (kill === 0 && !readLines(logFile).some(({ job }) => job === "held")) await delay(10);
     child.kill("SIGKILL");
@@ -65,7 +65,7 @@ for (const storeKind of ["SQLite", "load and commit"]) {
       // Downtime excuses nothing: `skip` may drop only what fell due during a run in a live process.
       const busy = began.filter((line) => skips && line.job === job).map((line) => [line.start, endOf(line)]);
       for (let time = first; time <= end; time += period) {
-        const id = `${job}@${new Date(time).toISOString().replace(".000", "")}`;
+        const id = `${job}@${shortIso(new Date(time))}`;
         if (!done.has(id) && busy.some(([from, to]) => from <= time && time <= to)) skipped++;
         else due.add(id);
       }

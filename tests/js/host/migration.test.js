@@ -8,11 +8,11 @@ import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { Engine, MemoryStore, Scheduler, SqliteStore } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
-import { DurableScheduler } from "kalends/workers";
-import { Storage } from "./durable-storage.js";
+import { shortIso } from "../support.js";
+import { durableObject, Storage } from "./durable-storage.js";
 import { postgres, query } from "./postgres-server.js";
 import { label, summary, worded } from "./scenario-answers.js";
-import { settled, temporaryFile } from "./support.js";
+import { execute, settled, temporaryFile } from "./support.js";
 
 const VERSIONS = [1, 2];
 const CALLS = ["emit", "resume", "add", "trigger"];
@@ -31,7 +31,7 @@ function using(path, action) {
 
 function fileOf(t, fixture) {
   const path = temporaryFile(t);
-  using(path, (database) => database.exec(read(`fixtures/${fixture}.sql`)));
+  execute(path, read(`fixtures/${fixture}.sql`));
   return path;
 }
 
@@ -59,7 +59,7 @@ function compare(runs, jobs, expected) {
   const byJob = runs.toSorted((first, second) => first.job.localeCompare(second.job));
   const given = byJob.map(({ id, attempt, input }) => ({ id, attempt, input: input.map((it) => it.id) }));
   assert.deepEqual(given, expected.runs);
-  const next = jobs.map((job) => [job.id, job.next?.toISOString().replace(".000", "") ?? null]);
+  const next = jobs.map((job) => [job.id, shortIso(job.next)]);
   assert.deepEqual(Object.fromEntries(next), expected.next);
   const troubled = jobs.filter(({ error, running }) => error || running.length > 0);
   assert.deepEqual(troubled, []);
@@ -96,7 +96,7 @@ function opensStore(store, now) {
 function opensObject(t, storage, now) {
   t.mock.timers.enable({ apis: ["Date"], now: Date.parse(now) });
   return (options) => {
-    const object = new DurableScheduler({ storage, waitUntil() {} }, {}, options);
+    const object = durableObject(storage, options);
     const runDue = async () => {
       for (let alarms = 0; storage.alarm !== null && storage.alarm <= Date.now(); alarms++) {
         assert.ok(alarms < 100, "the alarm spins");
@@ -239,11 +239,7 @@ test("a Durable Object of version 1 migrates when its old alarm rings", async (t
   t.mock.timers.enable({ apis: ["Date"], now: Date.parse(now) });
   const [storage, runs] = [storageOf("durable-v1"), []];
   const handlers = { work: ({ id }) => void runs.push(id) };
-  const object = new DurableScheduler(
-    { storage, waitUntil() {} },
-    {},
-    { handlers, calendars, onNotice() {} },
-  );
+  const object = durableObject(storage, { handlers, calendars, onNotice() {} });
   for (let alarms = 0; alarms === 0 || storage.alarm <= Date.now(); alarms++) {
     assert.ok(alarms < 100, "the alarm spins");
     await object.alarm().then(settled);
@@ -267,7 +263,7 @@ test("a Durable Object's migration that fails at any statement changes nothing",
   const options = { calendars: caseOf(1).calendars, onNotice() {} };
   await failEachStatement(
     t,
-    () => new DurableScheduler({ storage, waitUntil() {} }, {}, options).jobs(),
+    () => durableObject(storage, options).jobs(),
     () => contents(storage.database),
   );
   await checkObject(t, storage, caseOf(1));
@@ -323,7 +319,7 @@ test("release 0.1.0 cannot write to a file that has been migrated", async (t) =>
 
 test("release 0.1.0 cannot write to a Durable Object that has been migrated", async (t) => {
   const storage = storageOf("durable-v1");
-  await new DurableScheduler({ storage, waitUntil() {} }, {}, { onNotice() {} }).jobs();
+  await durableObject(storage, { onNotice() {} }).jobs();
   assertShutOut(storage.database);
   await checkObject(t, storage, caseOf(1));
 });

@@ -5,11 +5,9 @@ import { hostname } from "node:os";
 import { test } from "node:test";
 import { Scheduler } from "kalends/scheduler";
 import { scheduled } from "kalends/workers";
-import { refusal } from "../support.js";
+import { ids, refusal } from "../support.js";
 import { testEachHost } from "./hosts.js";
 import { HOUR, hourly, START, settled, setUp } from "./support.js";
-
-const ids = (items) => items.map(({ id }) => id);
 
 testEachHost("a record has dates, and its error has the message, the stack and the cause", async (open) => {
   function reachWarehouse() {

@@ -30,7 +30,6 @@ export async function query(url, text, ...values) {
 
 class Server {
   folder = mkdtempSync(join(tmpdir(), "kalends-"));
-  socket = join(this.folder, ".s.PGSQL.5432");
   /** Of the database that holds every test's schema. */
   url = `postgresql://kalends@/postgres?host=${this.folder}&port=5432`;
   #programs = printed("bash", SCRIPT);

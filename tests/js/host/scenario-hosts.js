@@ -1,8 +1,7 @@
 // Each JavaScript host on each of its stores, with its commits led through a process that can fail them.
 
 import { MemoryStore, PostgresStore, Scheduler, SqliteStore } from "kalends/scheduler";
-import { DurableScheduler } from "kalends/workers";
-import { Storage } from "./durable-storage.js";
+import { durableObject, Storage } from "./durable-storage.js";
 import { query, postgres as server } from "./postgres-server.js";
 import { settled, temporaryFile } from "./support.js";
 
@@ -118,7 +117,7 @@ function durable(t, clock) {
     };
     const setAlarm = async (time = null) => void ((isCommitting || !process.isDead) && arm(time));
     const seen = { sql: { exec }, transactionSync, setAlarm, deleteAlarm: setAlarm, sync: async () => {} };
-    const made = new DurableScheduler({ storage: seen, waitUntil() {} }, {}, process.options);
+    const made = durableObject(seen, process.options);
     // An object is never stopped, only evicted. Its alarm is kept until the platform can run it again.
     const start = () => {
       object = made;
@@ -129,7 +128,7 @@ function durable(t, clock) {
     };
     return Object.assign(made, { start, stop: () => process.die() });
   };
-  return { open, another: (options) => new DurableScheduler({ storage, waitUntil() {} }, {}, options) };
+  return { open, another: (options) => durableObject(storage, options) };
 }
 
 /** Each makes an empty store. `open` makes a process's scheduler on it, and `another` one that meets no fault. */

@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { SqliteStore } from "kalends/scheduler";
+import { ids } from "../support.js";
 import { at, event, execute, hourly, setUp, temporaryFile } from "./support.js";
 
 /** Gives a function that makes a call in another process, and resolves to its answer or its error's code. */
@@ -22,8 +23,6 @@ function otherProcess(t, env) {
     return JSON.parse((await lines.next()).value);
   };
 }
-
-const ids = (statuses) => statuses.map(({ id }) => id);
 
 test("a file has one runner at a time, by whatever name it is opened", async (t) => {
   const store = temporaryFile(t);

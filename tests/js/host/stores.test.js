@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { MemoryStore } from "kalends/scheduler";
 import { ManualClock } from "kalends/testing";
-import { at, event, execute, FlakyStore, hourly, settled, setUp, temporaryFile } from "./support.js";
+import { at, event, FlakyStore, hourly, settled, setUp, temporaryFile } from "./support.js";
 
 for (const [name, create] of [
   ["memory", () => new MemoryStore()],
@@ -31,19 +30,6 @@ for (const [name, create] of [
     assert.deepEqual(ran.sort(), [at("02:00"), `${odd}#1 1`, `${odd}#2 1`]);
   });
 }
-
-test("a version 1 file opens, and its unfinished run is delivered again", async (t) => {
-  const store = temporaryFile(t);
-  execute(store, readFileSync(new URL("../../fixtures/store-v1.sql", import.meta.url), "utf8"));
-  const { scheduler, ran, log } = setUp(t, { store, clock: new ManualClock("2027-01-05T12:00Z") });
-  scheduler.handle("report", log);
-  scheduler.handle("remind", (run) => ran.push(run.payload));
-  await scheduler.runDue();
-  assert.deepEqual(
-    new Set(ran),
-    new Set(["report@2027-01-04T09:00:00Z 2", "report@2027-01-05T09:00:00Z 1", { user: 7 }]),
-  );
-});
 
 test("changes made together share a commit, and a run writes only its own job", async (t) => {
   const store = new FlakyStore();

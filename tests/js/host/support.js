@@ -10,19 +10,24 @@ export const START = "2027-01-04T00:00:00Z";
 
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 
-/** A scheduler that stops when the test ends. Its handler `log` adds "id attempt" to `ran`. */
-export function setUp(t, { clock = new ManualClock(START), handlers, ...options } = {}) {
-  const ran = [];
-  const notices = [];
+/** What a host has done. `options` adds the handler `log`, which puts "id attempt" in `ran`, and a listener. */
+export function recorder() {
+  const [ran, notices] = [[], []];
   const log = (run) => void ran.push(`${run.id} ${run.attempt}`);
-  const scheduler = new Scheduler({
-    clock,
+  const options = ({ handlers, ...more } = {}) => ({
     handlers: { log, ...handlers },
     onNotice: (notice) => notices.push(notice),
-    ...options,
+    ...more,
   });
+  return { ran, notices, log, options, kinds: () => notices.map(({ kind }) => kind) };
+}
+
+/** A scheduler that stops when the test ends, with its clock and its `recorder`. */
+export function setUp(t, { clock = new ManualClock(START), ...options } = {}) {
+  const recorded = recorder();
+  const scheduler = new Scheduler({ clock, ...recorded.options(options) });
   t.after(() => scheduler.stop({ timeout: 0 }).catch(() => {}));
-  return { scheduler, clock, ran, log, notices, kinds: () => notices.map(({ kind }) => kind) };
+  return { scheduler, clock, ...recorded };
 }
 
 export const hourly = (more) => ({ id: "a", handler: "log", schedule: "0 * * * *", ...more });
