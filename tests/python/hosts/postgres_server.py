@@ -115,13 +115,6 @@ class Standby(Server):
         position = self._primary.execute("SELECT pg_current_wal_flush_lsn()")
         eventually(lambda: self.execute("SELECT pg_last_wal_replay_lsn() >= %s::pg_lsn", position))
 
-    def detach(self):
-        """Catches up and stops streaming, so that a promotion loses exactly the commits that follow."""
-        self.catch_up()
-        self.execute("ALTER SYSTEM SET primary_conninfo = ''")
-        self.execute("SELECT pg_reload_conf()")
-        eventually(lambda: self.execute("SELECT count(*) = 0 FROM pg_stat_wal_receiver"))
-
     def promote(self):
         """Returns once it takes writes. The primary is left as it is."""
         self._run("pg_ctl", "promote", "--wait")
