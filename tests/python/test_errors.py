@@ -10,37 +10,32 @@ import pandas as pd
 import pytest
 
 from kalends import Calendar, KalendsError, Schedule
+from refusals import refusal
 
 DAILY = Schedule("@daily")
 
 
-def failure(call):
-    with pytest.raises(KalendsError) as caught:
-        call()
-    return caught.value
-
-
 def test_an_error_points_at_its_cause():
-    error = failure(lambda: Schedule(union=["@daily", {"cron": "30 24 * * MON"}]))
+    error = refusal(lambda: Schedule(union=["@daily", {"cron": "30 24 * * MON"}]))
     assert isinstance(error, ValueError)
     assert (error.code, error.path, error.text[slice(*error.span)]) == ("out_of_range", "union[1].cron", "24")
     assert str(error) == error.message
 
 
 def test_a_span_counts_characters():
-    error = failure(lambda: Schedule("0\u00a09 * * 🕘"))
+    error = refusal(lambda: Schedule("0\u00a09 * * 🕘"))
     assert error.text[slice(*error.span)] == "🕘"
 
 
 def test_an_error_pickles_whole():
-    error = failure(lambda: Schedule(cron="30 24 * * MON"))
+    error = refusal(lambda: Schedule(cron="30 24 * * MON"))
     copy = pickle.loads(pickle.dumps(error))
     assert (type(copy), copy.args, vars(copy)) == (KalendsError, error.args, vars(error))
 
 
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="tracebacks have no notes")
 def test_a_traceback_shows_the_span_the_path_and_the_hint():
-    error = failure(lambda: Schedule(union=[{"cron": "30 24 * * MON"}]))
+    error = refusal(lambda: Schedule(union=[{"cron": "30 24 * * MON"}]))
     assert "".join(traceback.format_exception_only(error)).splitlines() == [
         f"kalends.KalendsError: {error.message}",
         "  30 24 * * MON",
@@ -75,7 +70,7 @@ def test_a_traceback_shows_the_span_the_path_and_the_hint():
     ],
 )
 def test_bad_arguments(call, code, path, mentions):
-    error = failure(call)
+    error = refusal(call)
     assert (error.code, error.path) == (code, path)
     assert mentions in f"{error.message} {error.hint}"
 
@@ -84,7 +79,7 @@ def test_bad_arguments(call, code, path, mentions):
     "every", [timedelta(0), timedelta(seconds=-1), timedelta(microseconds=1500), float("nan"), True]
 )
 def test_unusable_durations(every):
-    assert failure(lambda: Schedule(every=every)).path.startswith("every")
+    assert refusal(lambda: Schedule(every=every)).path.startswith("every")
 
 
 def test_an_instant_whose_utc_year_is_zero_is_before_everything():
@@ -95,10 +90,10 @@ def test_an_instant_whose_utc_year_is_zero_is_before_everything():
 def test_the_limits_option():
     few = Schedule("@daily", limits={"results": 3})
     assert len(few.take(3, "2027-01-01")) == 3
-    assert failure(lambda: few.between(date(2027, 1, 1), date(2027, 1, 5))).code == "too_large"
+    assert refusal(lambda: few.between(date(2027, 1, 1), date(2027, 1, 5))).code == "too_large"
     assert "interval" in str(
-        failure(lambda: Schedule("* * * * *", limits={"interval": timedelta(minutes=5)}))
+        refusal(lambda: Schedule("* * * * *", limits={"interval": timedelta(minutes=5)}))
     )
-    assert failure(lambda: Calendar(["2027-01-01"] * 50, limits={"document": 100})).code == "too_large"
-    assert failure(lambda: Schedule("@daily", limits={"result": 3})).code == "unknown_key"
-    assert failure(lambda: Schedule({"cron": "@daily", "limits": {"results": 3}})).code == "unknown_key"
+    assert refusal(lambda: Calendar(["2027-01-01"] * 50, limits={"document": 100})).code == "too_large"
+    assert refusal(lambda: Schedule("@daily", limits={"result": 3})).code == "unknown_key"
+    assert refusal(lambda: Schedule({"cron": "@daily", "limits": {"results": 3}})).code == "unknown_key"

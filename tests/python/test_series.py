@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 from dateutil import rrule, tz
 
-from kalends import Engine, Hours, KalendsError, Schedule
+from kalends import Engine, Hours, Schedule
+from refusals import refusal
 
 NEW_YORK = ZoneInfo("America/New_York")
 LESSONS = Schedule("FREQ=WEEKLY;COUNT=4", start=datetime(2027, 3, 2, 10), lasting=timedelta(hours=1))
@@ -17,12 +18,6 @@ LESSONS = Schedule("FREQ=WEEKLY;COUNT=4", start=datetime(2027, 3, 2, 10), lastin
 
 def walls(times):
     return [f"{time:%m-%d %H:%M}" for time in times]
-
-
-def code_of(attempt):
-    with pytest.raises(KalendsError) as caught:
-        attempt()
-    return caught.value.code
 
 
 @pytest.mark.parametrize("key", ["start", "anchor"])
@@ -80,7 +75,7 @@ def test_iter_goes_back():
 def test_zones_and_shifts_take_objects():
     moved = LESSONS.with_timezone(NEW_YORK).shifted(timedelta(minutes=-15))
     assert moved.next("2027-01-01").isoformat() == "2027-03-02T09:45:00-05:00"
-    assert code_of(lambda: LESSONS.with_timezone(5)) == "invalid"
+    assert refusal(LESSONS.with_timezone, 5).code == "invalid"
 
 
 def test_each_side_of_a_conflict_is_in_its_zone():
@@ -96,7 +91,7 @@ def test_free_keeps_the_spans_that_are_long_enough():
     assert [walls(span) for span in free] == [["03-02 11:00", "03-02 13:00"]]
     endless = rrule.rrule(rrule.DAILY, datetime(2027, 1, 1))
     for busy in LESSONS, "0 9 * * *", {"cron": "0 9 * * *"}, endless, [office]:
-        assert code_of(lambda busy=busy: office.free(busy, *day)) == "invalid"
+        assert refusal(office.free, busy, *day).code == "invalid"
 
 
 def test_an_edit_keeps_its_code_calendar_alive():

@@ -6,8 +6,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from case_tables import cases
-from kalends import KalendsError, Schedule
+from kalends import Schedule
 from kalends._cli import main
+from refusals import refusal
 
 DATES = [f"2027-{day}" for day in ["01-18", "03-26", "05-31", "07-05", "12-24", "12-31"]]
 KEYS = {"start": "2027-01-04", "calendars": {"holidays": {"dates": DATES}}}
@@ -17,12 +18,6 @@ def runs(schedule):
     return [run.local for run in schedule.preview(60, "2026-01-01")]
 
 
-def refusal(text, **keys):
-    with pytest.raises(KalendsError) as caught:
-        Schedule.from_text(text, **keys)
-    return caught.value
-
-
 @pytest.mark.parametrize("case", cases("phrase", "means"))
 def test_meaning(case):
     assert runs(Schedule.from_text(case["phrase"], **KEYS)) == runs(Schedule(case["means"]))
@@ -30,7 +25,7 @@ def test_meaning(case):
 
 @pytest.mark.parametrize("case", cases("phrase", "error"))
 def test_refusal(case):
-    error = refusal(case["phrase"], **KEYS)
+    error = refusal(Schedule.from_text, case["phrase"], **KEYS)
     words = error.text[slice(*error.span)]
     assert (error.code, words) == (case.get("code", error.code), case.get("at", words))
     assert error.hint
@@ -49,13 +44,13 @@ def test_keys_may_be_python_values():
 
 def test_a_zone_or_bound_that_the_keys_give_differently_is_refused():
     assert Schedule.from_text("daily, Tokyo time", timezone=ZoneInfo("Asia/Tokyo")).timezone == "Asia/Tokyo"
-    assert refusal("daily, Tokyo time", timezone="UTC").span == (7, 17)
+    assert refusal(Schedule.from_text, "daily, Tokyo time", timezone="UTC").span == (7, 17)
     assert Schedule.from_text("daily until 1 May 2027", end=date(2027, 5, 1)).to_dict()["end"] == "2027-05-01"
-    assert refusal("daily until 1 May 2027", end=date(2027, 6, 1)).code == "invalid"
+    assert refusal(Schedule.from_text, "daily until 1 May 2027", end=date(2027, 6, 1)).code == "invalid"
 
 
 def test_only_text_is_read():
-    assert refusal({"cron": "* * * * *"}).code == "invalid"
+    assert refusal(Schedule.from_text, {"cron": "* * * * *"}).code == "invalid"
 
 
 def test_the_command_line_starts_today_only_where_a_start_is_needed(capsys):

@@ -10,7 +10,8 @@ from cloudevents.core.formats.json import JSONFormat
 from cloudevents.core.v1.event import CloudEvent
 from cloudevents.v1 import conversion, http
 
-from kalends import Engine, KalendsError, load_jobs
+from kalends import Engine, load_jobs
+from refusals import refusal
 
 NOW = "2027-01-04T09:00Z"
 EVENT = {"specversion": "1.0", "id": "1", "source": "/test", "type": "t"}
@@ -24,12 +25,6 @@ def deliver(event, payload=None):
     return Engine.restore(engine.snapshot()).tick(NOW)[0]
 
 
-def refusal(call, *arguments):
-    with pytest.raises(KalendsError) as raised:
-        call(*arguments)
-    return raised.value.code
-
-
 def test_numbers_and_odd_keys_come_back_as_they_went_in():
     data = {"$serde_json::private::RawValue": [2**53 + 1, -(2**63), 1.0, -0.0, 1e30], "\0": "\0"}
     for event in {**EVENT, "data": data}, json.dumps({**EVENT, "data": data}):
@@ -39,8 +34,9 @@ def test_numbers_and_odd_keys_come_back_as_they_went_in():
 
 def test_an_integer_beyond_64_bits_is_refused():
     event = {**EVENT, "data": 2**63}
-    assert refusal(deliver, event) == refusal(deliver, json.dumps(event)) == "out_of_range"
-    assert refusal(deliver, EVENT, 2**63) == refusal(load_jobs, f"id: a\npayload: {2**63}") == "out_of_range"
+    assert refusal(deliver, event).code == refusal(deliver, json.dumps(event)).code == "out_of_range"
+    assert refusal(deliver, EVENT, 2**63).code == "out_of_range"
+    assert refusal(load_jobs, f"id: a\npayload: {2**63}").code == "out_of_range"
 
 
 @pytest.mark.parametrize(
@@ -59,7 +55,7 @@ def test_an_integer_beyond_64_bits_is_refused():
     ],
 )
 def test_a_lone_surrogate_is_refused(call):
-    assert refusal(call, "a\ud800") == "syntax"
+    assert refusal(call, "a\ud800").code == "syntax"
 
 
 def test_a_uuid_and_a_decimal_become_text():
@@ -74,7 +70,7 @@ def test_an_event_may_be_its_json_in_utf_8(kind):
     event = {**EVENT, "data": "é"}
     text = json.dumps(event, ensure_ascii=False)
     assert deliver(kind(text.encode())).input == [event]
-    assert refusal(deliver, kind(text.encode("latin-1"))) == "syntax"
+    assert refusal(deliver, kind(text.encode("latin-1"))).code == "syntax"
 
 
 @pytest.mark.parametrize("data", [{"n": [1, None]}, "text", b"\xff\x00", None])

@@ -152,4 +152,4 @@ def work():
 work()
 join(fork(work))
 """
-    assert run_python(PRELUDE + program, "").stdout.splitlines() == ["True", "True"]
+    assert lines_of(program, None) == ["True", "True"]

@@ -17,7 +17,7 @@ from kalends._host import sqlite
 from kalends._host.postgres import PostgresBackend
 from kalends.testing import ManualClock
 from scenario_answers import worded
-from support import PATIENCE, ROOT, Calls, Notices
+from support import PATIENCE, ROOT, Calls, Notices, query, run_sql
 
 VERSIONS = [1, 2]
 CALLS = ["emit", "resume", "add", "trigger"]
@@ -32,15 +32,8 @@ def is_url(store):
 
 
 def fill(store, name):
-    script = (ROOT / f"tests/fixtures/{'postgres' if is_url(store) else 'store'}-{name}.sql").read_text(
-        "utf-8"
-    )
-    if is_url(store):
-        with psycopg.connect(store) as database:
-            database.execute(script)
-    else:
-        with closing(sqlite3.connect(store)) as database:
-            database.executescript(script)
+    kind = "postgres" if is_url(store) else "store"
+    run_sql(store, (ROOT / f"tests/fixtures/{kind}-{name}.sql").read_text(encoding="utf-8"))
     return store
 
 
@@ -136,16 +129,14 @@ def test_a_custom_store_opens_whole(path, version):
 
 def layout(store):
     if not is_url(store):
-        with closing(sqlite3.connect(store)) as database:
-            return sorted(database.execute("SELECT name, sql FROM sqlite_master"))
-    query = """
+        return sorted(query(store, "SELECT name, sql FROM sqlite_master"))
+    catalogue = """
         SELECT table_name || '.' || column_name, data_type FROM information_schema.columns
         WHERE table_schema = current_schema
         UNION ALL SELECT indexname, split_part(indexdef, 'USING', 2) FROM pg_indexes
         WHERE schemaname = current_schema
         UNION ALL SELECT proname, prosrc FROM pg_proc WHERE pronamespace = current_schema::regnamespace"""
-    with psycopg.connect(store) as database:
-        return sorted(database.execute(query))
+    return sorted(query(store, catalogue))
 
 
 def test_a_new_store_has_the_layout_of_the_latest_fixture(durable, path, request):

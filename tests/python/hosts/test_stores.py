@@ -6,7 +6,7 @@ import holidays
 import pytest
 
 from kalends import MemoryStore
-from support import HOURLY, ROOT, FlakyStore, code_of, event, eventually, run_sql
+from support import HOURLY, FlakyStore, code_of, event, eventually, run_sql
 
 
 def test_jobs_and_waiting_events_survive_a_restart(make, durable, clock, calls):
@@ -32,18 +32,6 @@ def test_a_named_calendar_is_supplied_again(make, durable):
     first.stop()
     assert "closed" in make(durable).get("a").error
     assert f"{make(durable, calendars={'closed': holidays.US()}).get('a').next:%F}" == "2027-01-18"
-
-
-def test_version_1_opens(make, durable, clock, calls):
-    name = "postgres-v1.sql" if isinstance(durable, str) else "store-v1.sql"
-    run_sql(durable, (ROOT / "tests/fixtures" / name).read_text())
-    clock.jump("36h")
-    make(durable, handlers={"report": calls, "remind": calls}).run_due()
-    assert sorted(calls.attempts) == [
-        ("report@2027-01-04T09:00:00Z", 2),
-        ("report@2027-01-05T09:00:00Z", 1),
-        ("user-7@2027-01-05T12:00:00Z", 1),
-    ]
 
 
 def test_a_newer_layout_is_refused(make, durable):
