@@ -89,6 +89,16 @@ test("the policies for a clock change stand side by side, and apply to a union t
   ]);
 });
 
+test("a policy's runs are listed without their year, also where a date does not end in it", async (t) => {
+  const page = await open(t, {
+    text: "30 2 * * *",
+    timezone: "America/New_York",
+    view: "clocks",
+    language: "ja",
+  });
+  await shows(field(page, "gap: skip").getByRole("listitem").first(), /^3月13日/);
+});
+
 test("open hours give deadlines, and limit the schedule", async (t) => {
   const calendars = [{ kind: "dates", name: "holidays", dates: ["2027-01-11"] }];
   const page = await open(t, { text: "0 * * * *", timezone: "Europe/Paris", calendars, view: "hours" });

@@ -6,7 +6,7 @@ import type { Recipe } from "../queries/build.ts";
 import { useQuery } from "../queries/client.ts";
 import type { ClockChange, Outcome, Policy } from "../queries/clocks.ts";
 import { Button, Stepper } from "../ui/controls.tsx";
-import { counted, duration, longDate, offsetOf, shortDate, timeOfDay } from "../ui/format.ts";
+import { counted, dateWithoutYear, duration, longDate, offsetOf, timeOfDay } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
 
 const POLICIES: Record<Policy, string> = {
@@ -85,7 +85,7 @@ function PolicyCard({ clockChange, outcome }: { clockChange: ClockChange; outcom
       <ol>
         {listed.map(({ local, isNear }) => (
           <li key={local} class={isNear ? "near" : ""}>
-            {shortDate(local).replace(/ \d{4}$/, "")} <time dateTime={local}>{timeOfDay(local)}</time>{" "}
+            {dateWithoutYear(local)} <time dateTime={local}>{timeOfDay(local)}</time>{" "}
             <small>{offsetOf(local)}</small>
           </li>
         ))}

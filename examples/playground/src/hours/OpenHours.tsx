@@ -8,7 +8,7 @@ import { useQuery } from "../queries/client.ts";
 import type { HoursRecipe, OpenSpan } from "../queries/hours.ts";
 import { Button, Checkbox, CloseButton, CopyButton, Field } from "../ui/controls.tsx";
 import { DAY, WEEKDAYS } from "../ui/dates.ts";
-import { counted, duration, longDate, shortDate, timeOfDay } from "../ui/format.ts";
+import { counted, dateWithoutYear, duration, longDate, timeOfDay } from "../ui/format.ts";
 import { Message } from "../ui/Message.tsx";
 
 const recipe = computed(
@@ -148,7 +148,7 @@ function Deadline({ hasHours }: { hasHours: boolean }): JSX.Element {
       <ol class="spans">
         {value?.spans.map(({ start, end, length }) => (
           <li key={start}>
-            <span>{shortDate(start).replace(/ \d{4}$/, "")}</span> {timeOfDay(start)}–{timeOfDay(end)}{" "}
+            <span>{dateWithoutYear(start)}</span> {timeOfDay(start)}–{timeOfDay(end)}{" "}
             <small>{duration(length)}</small>
           </li>
         ))}

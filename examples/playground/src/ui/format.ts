@@ -13,6 +13,7 @@ function dateFormat(options: Intl.DateTimeFormatOptions): (iso: string) => strin
 
 export const longDate = dateFormat({ dateStyle: "full" });
 export const shortDate = dateFormat({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
+export const dateWithoutYear = dateFormat({ weekday: "short", day: "numeric", month: "short" });
 export const dayAndMonth = dateFormat({ day: "numeric", month: "short" });
 export const monthName = dateFormat({ month: "long" });
 export const weekdayLetter = dateFormat({ weekday: "narrow" });
