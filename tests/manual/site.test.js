@@ -108,6 +108,15 @@ test("axe finds nothing serious on a desktop in light colours, or in search", as
   const page = await open(t, "holidays.html");
   assert.deepEqual(await seriousFaults(page), []);
   await search(page, "catchup");
+  // Text that is still fading in has too little contrast.
+  await page.getByRole("combobox", { name: "Search" }).evaluate((box) =>
+    Promise.allSettled(
+      box
+        .getRootNode()
+        .getAnimations()
+        .map(({ finished }) => finished),
+    ),
+  );
   // A result is named by its heading, and the rule would have its whole excerpt read out.
   assert.deepEqual(await seriousFaults(page, { "label-content-name-mismatch": { enabled: false } }), []);
 });
