@@ -85,7 +85,7 @@ fn write_zones() {
     write_source("tzdb.rs", &source.join("\n"));
 }
 
-/// Writes the first offset, the listed transitions, then the two yearly rules if there are any.
+/// Writes the first offset, the two yearly rules if there are any, then the listed transitions.
 fn pack(file: &[u8]) -> Vec<u8> {
     let zone = tzif::TimeZone::parse(file).expect("valid TZif");
     let rules = zone.posix_tz.as_ref().and_then(|tz| Some((tz.std_offset, tz.dst.as_ref()?)));
@@ -108,7 +108,21 @@ fn pack(file: &[u8]) -> Vec<u8> {
 
     let mut packed = Vec::new();
     write(&mut packed, first_offset);
-    write(&mut packed, transitions.len() as i64);
+    write(&mut packed, rules.is_some().into());
+    if let Some((standard, dst)) = rules {
+        for (when, before, after) in
+            [(dst.rule.start, standard, dst.offset), (dst.rule.end, dst.offset, standard)]
+        {
+            let posix::Day::WeekdayOfMonth { month, week, weekday } = when.date else {
+                panic!("a zone's yearly rule uses a day of the year, which zone_table.rs does not read");
+            };
+            let utc_seconds = when.time.second - before.seconds();
+            let weekday = weekday.to_monday_zero_offset();
+            for number in [month.into(), week.into(), weekday.into(), utc_seconds, after.seconds()] {
+                write(&mut packed, i64::from(number));
+            }
+        }
+    }
     let mut earlier = [Change { day: 0, time: 0, offset: first_offset }; 2];
     for (instant, offset) in transitions {
         let [like, last] = earlier;
@@ -124,20 +138,6 @@ fn pack(file: &[u8]) -> Vec<u8> {
             write(&mut packed, change.offset - last.offset_base(1));
         }
         earlier = [last, change];
-    }
-    if let Some((standard, dst)) = rules {
-        for (when, before, after) in
-            [(dst.rule.start, standard, dst.offset), (dst.rule.end, dst.offset, standard)]
-        {
-            let posix::Day::WeekdayOfMonth { month, week, weekday } = when.date else {
-                panic!("a zone's yearly rule uses a day of the year, which zone_table.rs does not read");
-            };
-            let utc_seconds = when.time.second - before.seconds();
-            let weekday = weekday.to_monday_zero_offset();
-            for number in [month.into(), week.into(), weekday.into(), utc_seconds, after.seconds()] {
-                write(&mut packed, i64::from(number));
-            }
-        }
     }
     packed
 }

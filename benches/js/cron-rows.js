@@ -34,11 +34,13 @@ export function cronRows([label, expression, timezone, listed]) {
   const build = () => new Schedule(expression, { timezone });
   const buildCroner = () => new Cron(expression, { timezone });
   const [schedule, croner] = [build(), buildCroner()];
+  const wait = schedule.next(start(1)) - start(1);
   return [
     {
       name: `next, ${label}`,
       kalends: (call) => schedule.next(start(call)),
       croner: (call) => croner.nextRun(start(call)),
+      "the floor": (call) => new Date(start(call).getTime() + wait),
     },
     {
       name: `build + next, ${label}`,

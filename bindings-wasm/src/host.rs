@@ -1,4 +1,4 @@
-//! What `npm/src/host.ts` provides.
+//! What `npm/src/wasm-imports.ts` provides.
 
 use wasm_bindgen::prelude::*;
 
@@ -11,10 +11,6 @@ extern "C" {
 
     #[wasm_bindgen(js_name = holdFailure)]
     pub fn hold_failure(error: JsValue);
-
-    #[cfg(target_family = "wasm")]
-    #[wasm_bindgen(js_name = noteOutOfMemory)]
-    pub fn note_out_of_memory();
 
     #[wasm_bindgen(js_name = localZone)]
     pub fn local_zone() -> Option<String>;

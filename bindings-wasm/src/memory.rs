@@ -12,7 +12,11 @@ use talc::source::Source;
 use talc::wasm::WasmBinning;
 use wasm_bindgen::prelude::*;
 
-use crate::host;
+#[wasm_bindgen(raw_module = "#out-of-memory")]
+extern "C" {
+    #[wasm_bindgen(js_name = noteOutOfMemory)]
+    fn note_out_of_memory();
+}
 
 const PAGE: usize = 1 << 16;
 
@@ -63,7 +67,7 @@ unsafe impl Source for Growth {
         // The spare page is for talc's own records.
         let needed = (layout.size() + layout.align()).div_ceil(PAGE) + 1;
         let Some((base, size)) = grow(needed) else {
-            host::note_out_of_memory();
+            note_out_of_memory();
             return Err(());
         };
         // SAFETY: the pages are new, so nothing else uses them, and `heap_end` is what talc last gave.

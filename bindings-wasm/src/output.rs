@@ -28,7 +28,7 @@ impl From<Failure> for JsValue {
 }
 
 /// For the hottest exports, in place of an [`Answer`], which crosses as an array. Infinity means that
-/// `host.ts` holds the error.
+/// `wasm-imports.ts` holds the error.
 #[inline]
 pub fn or_failed(result: kalends::Result<f64>) -> f64 {
     result.unwrap_or_else(|error| {

@@ -2,6 +2,7 @@
 
 use std::error::Error as _;
 
+pub use kalends::inspect_in;
 use kalends::{DescribeOptions, Error, Locale, Result, Schedule, ScheduleBuilder, Time, Value, Warning};
 use wasm_bindgen::JsValue;
 
@@ -14,6 +15,10 @@ pub fn build(builder: ScheduleBuilder) -> Result<Schedule> {
 
 pub fn document(schedule: &Schedule) -> Result<Value> {
     schedule.to_document()
+}
+
+pub fn count(schedule: &Schedule, start: Time, end: Time) -> Result<u64> {
+    schedule.count(start, end)
 }
 
 pub fn describe(schedule: &Schedule, options: DescribeOptions) -> String {

@@ -59,7 +59,7 @@ fn to_floats(epochs: Vec<i64>) -> Vec<f64> {
 
 #[wasm_bindgen(js_name = scheduleCount)]
 pub fn count(schedule: &Handle, start: &JsValue, end: &JsValue) -> Answer<f64> {
-    Ok(schedule.schedule().count(to_time(start)?, to_time(end)?)? as f64)
+    Ok(reach::count(&schedule.schedule(), to_time(start)?, to_time(end)?)? as f64)
 }
 
 #[wasm_bindgen(js_name = scheduleMatches)]

@@ -29,7 +29,7 @@ pub fn lint(schedule: &Handle, now: &JsValue, locale: usize) -> Answer<JsValue> 
 
 #[wasm_bindgen]
 pub fn inspect(text: &str, dialect: &str, locale: usize) -> JsValue {
-    let inspection = kalends::inspect_in(text, dialect.parse().ok(), loaded(locale));
+    let inspection = reach::inspect_in(text, dialect.parse().ok(), loaded(locale));
     let fields = Array::new();
     for field in &inspection.fields {
         let span = in_utf16(text, &field.span);

@@ -96,6 +96,56 @@ fn lists_streams_and_merge_keys_give_several_jobs() {
     assert_eq!(load("[]").unwrap(), json!([]));
 }
 
+fn payload(yaml: &str) -> Result<Json> {
+    load(format!("after: 1h\npayload: {yaml}")).map(|jobs| jobs[0]["payload"].clone())
+}
+
+#[test]
+fn yaml_scalars_have_the_types_of_version_1_2() {
+    for (yaml, expected) in [
+        (
+            "[1, -1, +1, 1_000, 0x1F, -0o17, 0b101, -9223372036854775808]",
+            json!([1, -1, 1, 1000, 31, -15, 5, i64::MIN]),
+        ),
+        ("[1.5, .5, 5., -1e3, 01.5]", json!([1.5, 0.5, 5.0, -1000.0, 1.5])),
+        ("[true, False, TRUE, ~, null, NULL]", json!([true, false, true, null, null, null])),
+        (
+            "[007, 1__0, 1_, 0x, 0o8, 1e, inf, nan]",
+            json!(["007", "1__0", "1_", "0x", "0o8", "1e", "inf", "nan"]),
+        ),
+        ("[no, on, tRue, 12:30, 2027-01-04]", json!(["no", "on", "tRue", "12:30", "2027-01-04"])),
+        (
+            "['1', \"true\", '~', !!str 1, ! null, !!binary aGk=]",
+            json!(["1", "true", "~", "1", "null", "hi"]),
+        ),
+        ("[!!int '1', !!float 1, !!bool 'true', !!null '', !Ref 1]", json!([1, 1.0, true, null, 1])),
+        ("{1: a, true: b, '<<': c}", json!({"1": "a", "true": "b", "<<": "c"})),
+        ("{<<: [{a: 1}, {a: 2, b: 2}], <<: {c: 3}, b: 0}", json!({"a": 1, "b": 0, "c": 3})),
+    ] {
+        assert_eq!(payload(yaml).unwrap(), expected, "{yaml}");
+    }
+}
+
+#[test]
+fn yaml_that_json_cannot_hold_is_refused_with_its_line() {
+    for (yaml, words) in [
+        ("[.inf]", "finite"),
+        ("1e999", "finite"),
+        ("!!int 1.5", "its tag"),
+        ("!!null x", "its tag"),
+        ("!!binary a*b", "its tag"),
+        ("{[a]: 1}", "a key that is"),
+        ("{~: 1}", "a key that is"),
+        ("{<<: 1}", "merge key"),
+        ("{<<: {a: 1, a: 2}}", "given twice"),
+        ("&p [*p]", "its own anchor"),
+    ] {
+        let error = payload(yaml).expect_err(yaml);
+        assert_eq!(error.code(), Syntax, "{yaml}");
+        assert!(error.message().contains(words) && error.message().ends_with("at line 2"), "{yaml}: {error}");
+    }
+}
+
 #[test]
 fn an_unnamed_document_gets_an_id_from_its_content_alone() {
     let id = |text: &str| load_as(text, None).unwrap()[0]["id"].clone();

@@ -18,7 +18,8 @@ const NODE_CODECS = { TextDecoder: ["node:util", "TextDecoder"], TextEncoder: ["
 function options(built, loader, transform) {
   const alias = {
     "#files": join(source, "cli/files.ts"),
-    "#host": join(source, "host.ts"),
+    "#host": join(source, "wasm-imports.ts"),
+    "#out-of-memory": join(source, "out-of-memory.ts"),
     "#loader": join(source, `loaders/${loader}.ts`),
   };
   for (const name of built ? ["#glue", "#cli-glue", "#text-glue"] : []) alias[name] = built.glue;

@@ -5,9 +5,9 @@ import { Compiled, PORTABLE, type Portable } from "./compiled.js";
 import type { Limits } from "./documents.js";
 import { KalendsError, tagOf } from "./error.js";
 import { type Build, Handle, type Saver } from "./handle.js";
-import { orThrow } from "./host.js";
 import { localZoneReads } from "./local-zone.js";
 import { wasm } from "./wasm.js";
+import { orThrow } from "./wasm-imports.js";
 
 type Kind = Portable["kind"];
 type Options = { readonly limits?: Limits | undefined; readonly timezone?: unknown };

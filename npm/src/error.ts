@@ -106,3 +106,12 @@ export function kindOf(value: unknown): string {
 export function tagOf(value: object): string {
   return Object.prototype.toString.call(value).slice("[object ".length, -1);
 }
+
+/** What was thrown, in words. @internal */
+export function messageOf(thrown: unknown): string {
+  try {
+    return String(thrown instanceof Error ? thrown.message : thrown);
+  } catch {
+    return "a value that cannot be printed";
+  }
+}

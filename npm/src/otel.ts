@@ -13,12 +13,11 @@ import {
 } from "@opentelemetry/api";
 import { refuseUnknown, toOptions } from "./arguments.js";
 import type { Run } from "./engine/index.js";
-import { KalendsError, kindOf } from "./error.js";
+import { KalendsError, kindOf, messageOf } from "./error.js";
 import { realTime } from "./host/clock.js";
 import type { RunRecord } from "./host/history.js";
 import { OBSERVE, type Observable, type ObservedAttempt, type Observer } from "./host/observer.js";
 import type { Scheduler } from "./host/scheduler.js";
-import { messageOf } from "./host.js";
 
 /** Each defaults to the global one. */
 export interface InstrumentOptions {

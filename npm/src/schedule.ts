@@ -31,10 +31,10 @@ import type {
   Warning,
 } from "./explanations.js";
 import { Handle } from "./handle.js";
-import { orThrow } from "./host.js";
 import type { Stored } from "./shapes.js";
 import { type StandardSchema, standardSchema } from "./standard-schema.js";
 import { wasm } from "./wasm.js";
+import { orThrow } from "./wasm-imports.js";
 
 /** Document keys, which replace the source's own (`calendars` merges name by name), and `limits`. */
 export type ScheduleOptions = ScheduleDocument & { readonly limits?: Limits | undefined };

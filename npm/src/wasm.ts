@@ -1,6 +1,6 @@
-import * as glue from "#glue";
 import loader from "#loader";
 import { KalendsError } from "./error.js";
+import * as glue from "./glue.js";
 
 let started: typeof glue | undefined;
 

@@ -84,3 +84,8 @@ test("its schedules work in the larger entry points, and theirs in it", () => {
   const moved = new cron.Schedule(new all.Schedule(small), { timezone: "UTC" });
   assert.equal(iso(moved.next(NOW)), "2027-01-05T09:00:00.000Z");
 });
+
+test("inspect names the form of a rule, and says that it is unsupported", () => {
+  const { form, fields, error } = cron.inspect("FREQ=DAILY");
+  assert.deepEqual([form, fields, error.code], ["rrule", [], "unsupported"]);
+});

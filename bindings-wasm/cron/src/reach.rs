@@ -1,7 +1,7 @@
 //! In place of `bindings-wasm/src/reach.rs`.
 
 use kalends::cron_only::{self, lacking};
-pub use kalends::cron_only::{build, describe, lint};
+pub use kalends::cron_only::{build, count, describe, inspect_in, lint};
 use kalends::{Error, Result, Schedule, Value};
 use wasm_bindgen::prelude::*;
 

@@ -66,21 +66,20 @@ pub fn inspect(text: &str, dialect: Option<Dialect>) -> Inspection {
 
 /// As [`inspect`], with the labels and the help in this language.
 pub fn inspect_in(text: &str, dialect: Option<Dialect>, locale: Locale) -> Inspection {
-    let end = (0..=Limits::DEFAULT.expression).rfind(|end| text.is_char_boundary(*end)).unwrap_or(0);
-    let mut reader = Reader { text: &text[..end], locale, fields: Vec::new() };
-    let body = trim(reader.text);
-    let form = match recognise(body) {
-        Form::Cron => Some(reader.cron(body, dialect.unwrap_or(Dialect::Unix))),
-        Form::Rule => Some(reader.rule()),
-        Form::Time => Some(reader.time(body)),
-        Form::Duration => {
-            reader.add(Part::Duration, body, key::HELP_DURATION.into());
-            Some(TextForm::Duration)
-        }
-        Form::RepeatingInterval => Some(reader.repeating_interval(body)),
-        Form::Misplaced => None,
-    };
+    let mut reader = Reader::new(text, locale);
+    let form = reader.expression(dialect);
+    match form {
+        Some(TextForm::Rrule) => reader.rule(),
+        Some(TextForm::Interval) => reader.repeating_interval(),
+        _ => {}
+    }
     Inspection { form, fields: reader.fields }
+}
+
+/// As [`inspect_in`], but a rule or a repeating interval has no fields.
+pub fn inspect_expression(text: &str, dialect: Option<Dialect>, locale: Locale) -> Inspection {
+    let mut reader = Reader::new(text, locale);
+    Inspection { form: reader.expression(dialect), fields: reader.fields }
 }
 
 struct Reader<'a> {
@@ -89,7 +88,28 @@ struct Reader<'a> {
     fields: Vec<InspectedField>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, locale: Locale) -> Self {
+        let end = (0..=Limits::DEFAULT.expression).rfind(|end| text.is_char_boundary(*end)).unwrap_or(0);
+        Self { text: &text[..end], locale, fields: Vec::new() }
+    }
+
+    /// Finds the form, and reads the fields of those that a cron expression can stand for.
+    fn expression(&mut self, dialect: Option<Dialect>) -> Option<TextForm> {
+        let body = trim(self.text);
+        Some(match recognise(body) {
+            Form::Cron => self.cron(body, dialect.unwrap_or(Dialect::Unix)),
+            Form::Time => self.time(body),
+            Form::Duration => {
+                self.add(Part::Duration, body, key::HELP_DURATION.into());
+                TextForm::Duration
+            }
+            Form::Rule => TextForm::Rrule,
+            Form::RepeatingInterval => TextForm::Interval,
+            Form::Misplaced => return None,
+        })
+    }
+
     fn push(
         &mut self,
         name: &'static str,
@@ -153,7 +173,7 @@ impl Reader<'_> {
         TextForm::Cron
     }
 
-    fn rule(&mut self) -> TextForm {
+    fn rule(&mut self) {
         let (mut rest, mut is_in_zone, mut starts_line) = (self.text, false, true);
         while !rest.is_empty() {
             let (word, after) = split_while(rest, |byte| byte.is_ascii_alphanumeric() || *byte == b'-');
@@ -194,11 +214,10 @@ impl Reader<'_> {
             starts_line = rest[..end].ends_with(['\r', '\n']);
             rest = &rest[end..];
         }
-        TextForm::Rrule
     }
 
-    fn repeating_interval(&mut self, body: &str) -> TextForm {
-        for (index, part) in split(body, b'/').take(3).enumerate() {
+    fn repeating_interval(&mut self) {
+        for (index, part) in split(trim(self.text), b'/').take(3).enumerate() {
             match index {
                 0 => self.add(Part::Count, part, key::HELP_REPEATS.into()),
                 _ if strip_prefix(part, "P").is_some() => {
@@ -208,7 +227,6 @@ impl Reader<'_> {
                 _ => self.add(Part::End, part, key::HELP_TIME.into()),
             }
         }
-        TextForm::Interval
     }
 }
 

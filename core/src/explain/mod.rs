@@ -16,7 +16,7 @@ pub use codes::{Stage, TextForm, WarningCode};
 pub use convert::Conversion;
 pub(crate) use describe::describe_expression;
 pub use describe::{DescribeOptions, HourCycle};
-pub use inspect::{InspectedField, Inspection, inspect, inspect_in};
+pub use inspect::{InspectedField, Inspection, inspect, inspect_expression, inspect_in};
 pub use lint::Warning;
 pub(crate) use lint::lint_expression;
 pub use reason::Explanation;

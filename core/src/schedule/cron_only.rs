@@ -8,6 +8,8 @@ use super::spec::{KEYS, Spec};
 use super::{Form, Schedule, ScheduleBuilder, Written, form, write};
 use crate::document::Fields;
 use crate::error::{Error, Result, error};
+/// For [`inspect_in`](crate::inspect_in).
+pub use crate::explain::inspect_expression as inspect_in;
 use crate::explain::{describe_expression, lint_expression};
 use crate::points::{List, Sourced, Zoned};
 use crate::time::Kind;
@@ -63,6 +65,11 @@ pub fn equal(one: &Schedule, other: &Schedule) -> bool {
     texts(document(one), &mut found[0]);
     texts(document(other), &mut found[1]);
     found[0] == found[1]
+}
+
+/// For [`Schedule::count`], whose search for days that are alike helps only unions and exceptions.
+pub fn count(schedule: &Schedule, start: Time, end: Time) -> Result<u64> {
+    schedule.instants().count(schedule.at_or_after(start)?, schedule.before(end)?, &mut schedule.budget())
 }
 
 /// For [`Schedule::describe`].

@@ -128,7 +128,8 @@ impl Spec<'_> {
     }
 }
 
-/// Joins the spans that have no point between them, so that a run of edited occurrences is one jump.
+/// Joins the spans that have no point between them, so that `next` passes a run of edited occurrences in one search,
+/// where it would need one for each.
 fn bridge(spans: &mut [(i64, i64)], points: &Set) {
     const STEPS_EACH: u64 = 64;
     let mut budget = Budget::new(STEPS_EACH * spans.len() as u64);

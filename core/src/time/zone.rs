@@ -196,7 +196,8 @@ impl Zone {
 
     /// The half-open span in which both the instant and the wall time lie in years 1 to 9999.
     pub(crate) fn range(&self) -> (i64, i64) {
-        (EARLIEST - self.offset(EARLIEST).min(0), END - self.offset(END).max(0))
+        let [first, last] = self.table.map_or([self.fixed.into(); 2], |table| table.outer_offsets);
+        (EARLIEST - first.min(0), END - last.max(0))
     }
 
     /// Whether the offset never changes.

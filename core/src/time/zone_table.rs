@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::civil::{CYCLE_DAYS, Month, day_of, nth_weekday, start_of};
-use super::{DAY, FOREVER, SECOND};
+use super::{DAY, EARLIEST, END, FOREVER, SECOND};
 
 pub(super) mod tzdb {
     include!(concat!(env!("OUT_DIR"), "/tzdb.rs"));
@@ -76,6 +76,8 @@ pub(super) struct Table {
     origin: i64,
     /// From here on the yearly rules repeat what the table holds 400 years earlier.
     repeats_from: i64,
+    /// The offsets as year 1 begins and as year 9999 ends, which every new schedule asks for.
+    pub outer_offsets: [i64; 2],
 }
 
 impl Table {
@@ -91,9 +93,10 @@ impl Table {
 
     fn unpack(mut numbers: Numbers) -> Self {
         let first_offset = numbers.read() * SECOND;
+        let rules = (numbers.read() == 1).then(|| [(); 2].map(|()| YearlyRule::read(&mut numbers)));
         let mut changes: Vec<(i64, i64)> = Vec::new();
         let mut earlier = [Change { day: 0, time: 0, offset: first_offset }; 2];
-        for _ in 0..numbers.read() {
+        while numbers.0.len() > 0 {
             let [like, last] = earlier;
             let (days, news) = numbers.read_signed();
             let change = Change {
@@ -112,8 +115,7 @@ impl Table {
         let last_listed = changes.last().map_or(0, |last| last.0);
 
         let mut repeats_from = FOREVER;
-        if numbers.0.len() > 0 {
-            let rules = [YearlyRule::read(&mut numbers), YearlyRule::read(&mut numbers)];
+        if let Some(rules) = rules {
             let year = Month::of(day_of(last_listed)).year;
             for year in year..year + 404 {
                 let [one, other] = rules.each_ref().map(|rule| (rule.instant(year), rule.offset));
@@ -138,7 +140,8 @@ impl Table {
         }
         buckets.push(changes.len() as u16);
         transitions.push(Transition { at: FOREVER, before: offset, after: offset });
-        Self { transitions, buckets, origin, repeats_from }
+        let table = Self { transitions, buckets, origin, repeats_from, outer_offsets: [0; 2] };
+        Self { outer_offsets: [EARLIEST, END].map(|instant| table.offset(instant)), ..table }
     }
 
     pub(super) fn is_constant(&self) -> bool {
@@ -146,7 +149,7 @@ impl Table {
     }
 
     /// The last transition at or before an instant, and how much later than the table has it that happens.
-    #[inline(always)]
+    #[inline]
     fn find(&self, instant: i64) -> (usize, i64) {
         let instant = instant.min(FOREVER - 1);
         let cycles =

@@ -1,8 +1,9 @@
 //! Documents as they are written, stored and compared.
 
+use kalends::{Schedule, ScheduleBuilder, Value};
 use serde_json::{Value as Json, json};
 
-use crate::support::{runs, schedule, time};
+use crate::support::{runs, schedule, time, value};
 
 #[test]
 fn stored_version_1_documents_keep_their_spelling_and_their_runs() {
@@ -66,5 +67,25 @@ fn a_preview_tells_where_a_run_came_from() {
             ("2027-01-29T10:00:00+00:00", "2027-01-31")
         );
         assert!(run.note.unwrap().contains("2027-01-31"));
+    }
+}
+
+#[test]
+fn a_bare_cron_is_built_as_one_with_more_keys_is() {
+    // A null key says nothing, but is enough to send a build the long way.
+    for cron in
+        ["30 2 * * *", "*/30 * * * *", "@daily", "TZ=Asia/Tokyo 0 9 * * *", "@every 90m", "1h", "0 24 * * *"]
+    {
+        for zone in ["America/New_York", " utc ", "+05:30", "Mars/Tharsis"] {
+            for source in [json!(cron), json!({"cron": cron})] {
+                let bare = Schedule::builder(value(&source)).timezone(zone);
+                let runs = |builder: ScheduleBuilder| {
+                    let schedule = builder.build().map_err(|error| error.to_string())?;
+                    let runs = ["2027-03-14", "2027-11-07"].map(|day| schedule.take(9, time(day)).unwrap());
+                    Ok::<_, String>((runs, schedule.zone(), schedule.is_plain(), schedule))
+                };
+                assert_eq!(runs(bare.clone()), runs(bare.key("seed", Value::Null)), "{source} in {zone}");
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 /** Calls into the full wasm, which a trap leaves with its locks held and its work half done. */
 
 import { KalendsError } from "../error.js";
-import { isOutOfMemory } from "../host.js";
+import { isOutOfMemory } from "../out-of-memory.js";
 
 /**
  * Wraps a wasm object, as in `guard(() => new (wasm().Engine)(…))`. Once memory has run out, every guarded

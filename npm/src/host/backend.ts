@@ -1,7 +1,6 @@
 /** What the loop needs of a store: to carry out the driver's commands. See `core/src/driver/sql`. */
 
-import { KalendsError } from "../error.js";
-import { messageOf } from "../host.js";
+import { KalendsError, messageOf } from "../error.js";
 
 export type Statement = [sql: string, parameters: (string | null)[]];
 

@@ -1,8 +1,7 @@
 /** One connection to a SQLite file, and its run lock. Python's scheduler uses both in the same way. */
 
 import type { DatabaseSync, StatementSync } from "node:sqlite";
-import { KalendsError } from "../error.js";
-import { messageOf } from "../host.js";
+import { KalendsError, messageOf } from "../error.js";
 import type { Statement } from "./backend.js";
 import type { Path } from "./sqlite.js";
 

@@ -2,8 +2,7 @@
 
 import { Capture } from "../capture.js";
 import type { DurationLike, TimeLike } from "../documents.js";
-import { KalendsError, kindOf } from "../error.js";
-import { messageOf } from "../host.js";
+import { KalendsError, kindOf, messageOf } from "../error.js";
 import { Schedule } from "../schedule.js";
 import { wasm } from "../wasm.js";
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub(super) use clocks::clock_change;
 
-use super::inspect::inspect;
+use super::inspect::{Inspection, inspect_expression, inspect_in};
 use super::pattern::Pattern;
 use super::words::{Words, iso_date, number, say};
 use crate::error::if_covered;
@@ -19,7 +19,7 @@ use crate::language::{Meaning, key, mean};
 use crate::points::Budget;
 use crate::schedule::{Source, Spec, cron_only};
 use crate::time::END;
-use crate::{ErrorCode, Locale, Result, Schedule, Time, WarningCode};
+use crate::{Dialect, ErrorCode, Locale, Result, Schedule, Time, WarningCode};
 
 /// Something that may not be as it was meant: see [`Schedule::lint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Schedule {
     pub fn lint_in(&self, now: impl Into<Time>, locale: Locale) -> Result<Vec<Warning>> {
         let now = now.into();
         self.with_spec(|spec| {
-            run(self, now, locale, &|linter, runs_again| {
+            run(self, now, locale, inspect_in, &|linter, runs_again| {
                 linter.check(spec, runs_again)?;
                 linter.check_calendar_ending()
             })
@@ -82,7 +82,7 @@ pub(crate) fn lint_expression(
     now: Time,
     locale: Locale,
 ) -> Result<Vec<Warning>> {
-    run(schedule, now, locale, &|linter, runs_again| {
+    run(schedule, now, locale, inspect_expression, &|linter, runs_again| {
         if let Source::Cron(cron) = &spec.source {
             linter.check_fields(spec, &Pattern::of_cron(cron), runs_again);
         }
@@ -96,10 +96,12 @@ fn run(
     schedule: &Schedule,
     now: Time,
     locale: Locale,
+    inspect: Inspector,
     check: &dyn Fn(&mut Linter, bool) -> Result<()>,
 ) -> Result<Vec<Warning>> {
     let (now, budget) = (now.epoch_millis(&schedule.zone())?, Budget::new(schedule.limits().steps));
-    let mut linter = Linter { schedule, now, locale, budget, path: Words::default(), warnings: Vec::new() };
+    let mut linter =
+        Linter { schedule, now, locale, inspect, budget, path: Words::default(), warnings: Vec::new() };
     match linter.check_runs_again().and_then(|runs_again| check(&mut linter, runs_again)) {
         Err(error) if error.code() == ErrorCode::SearchLimit => {
             linter.warnings.push(linter.warning(
@@ -113,10 +115,13 @@ fn run(
     Ok(linter.warnings)
 }
 
+type Inspector = fn(&str, Option<Dialect>, Locale) -> Inspection;
+
 struct Linter<'a> {
     schedule: &'a Schedule,
     now: i64,
     locale: Locale,
+    inspect: Inspector,
     budget: Budget,
     /// The way to the schedule being checked, with a dot at its end unless it is empty.
     path: Words,
@@ -198,7 +203,8 @@ impl Linter<'_> {
         warning.path = (!path.is_empty()).then(|| path.strip_suffix('.').unwrap_or(&path).to_owned());
         if let Some(text) = spec.text.or_else(|| spec.fields.get(key?)?.text().ok()) {
             let dialect = if let Source::Cron(cron) = &spec.source { Some(cron.dialect) } else { None };
-            for field in inspect(text, dialect).fields.iter().filter(|field| fields.contains(&field.name)) {
+            let inspection = (self.inspect)(text, dialect, Locale::ENGLISH);
+            for field in inspection.fields.iter().filter(|field| fields.contains(&field.name)) {
                 warning.span = Some(warning.span.map_or(field.span.start, |span| span.start)..field.span.end);
             }
             if let Some(span) = &warning.span {

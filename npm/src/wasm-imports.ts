@@ -4,6 +4,7 @@ import { toDate } from "./arguments.js";
 import type { CodeCalendar } from "./documents.js";
 import { type ErrorCode, type ErrorDetails, KalendsError, kindOf } from "./error.js";
 
+export { messageOf } from "./error.js";
 export { localZone } from "./local-zone.js";
 
 export function createError(fields: { code: ErrorCode; message: string } & ErrorDetails): KalendsError {
@@ -22,13 +23,6 @@ export function orThrow(answer: number): number {
   const error = failure;
   failure = undefined;
   throw error;
-}
-
-/** Whether the wasm has been refused memory. It traps straight afterwards. */
-export let isOutOfMemory = false;
-
-export function noteOutOfMemory(): void {
-  isOutOfMemory = true;
 }
 
 const identities = new WeakMap<CodeCalendar, number>();
@@ -80,12 +74,4 @@ function listDates(found: ReturnType<CodeCalendar>): string[] {
 export function readRows(column: Float64Array, start: number, rows: Float64Array): void {
   if (start + rows.length > column.length) rows.fill(Number.NaN);
   if (start < column.length) rows.set(column.subarray(start, start + rows.length));
-}
-
-export function messageOf(thrown: unknown): string {
-  try {
-    return String(thrown instanceof Error ? thrown.message : thrown);
-  } catch {
-    return "a value that cannot be printed";
-  }
 }
