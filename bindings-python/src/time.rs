@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kalends::chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, TimeDelta};
+use kalends::chrono::{DateTime, Datelike, FixedOffset, Month, NaiveDate, NaiveDateTime, TimeDelta};
 use kalends::{Error, ErrorCode, Hours, Limits, Time, Value, Zone};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -201,6 +201,13 @@ impl<'py> Datetimes<'py> {
     }
 
     fn enter_month(&mut self, wall: i64) -> kalends::Result<()> {
+        // Stepping to the next month takes a quarter off a monthly listing.
+        let following = Month::try_from(self.month + 1).ok().and_then(|month| month.num_days(self.year));
+        let walls = self.walls.end..self.walls.end + i64::from(following.unwrap_or(0)) * MILLIS_PER_DAY;
+        if self.month > 0 && walls.contains(&wall) {
+            (self.walls, self.month) = (walls, self.month + 1);
+            return Ok(());
+        }
         let day = wall.div_euclid(MILLIS_PER_DAY);
         let date = NaiveDate::from_epoch_days(day as i32)
             .filter(|date| (1..=9999).contains(&date.year()))

@@ -45,6 +45,25 @@ pub struct Limits {
     pub interval: Option<Duration>,
 }
 
+/// Limits in one word. Most schedules have the defaults, and not copying those takes a tenth off a build.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BoxedLimits(Option<Box<Limits>>);
+
+impl From<Limits> for BoxedLimits {
+    fn from(limits: Limits) -> Self {
+        Self((limits != Limits::DEFAULT).then(|| Box::new(limits)))
+    }
+}
+
+impl std::ops::Deref for BoxedLimits {
+    type Target = Limits;
+
+    #[inline]
+    fn deref(&self) -> &Limits {
+        self.0.as_deref().unwrap_or(&Limits::DEFAULT)
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self::DEFAULT

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::{NESTING, Value, in_key_order};
 use crate::error::Result;
+use crate::limits::BoxedLimits;
 use crate::text::trim;
 use crate::{Limits, Zone};
 
@@ -16,7 +17,7 @@ const MOST_KEYS: usize = 32;
 pub struct Builder<T> {
     pub(crate) source: Value,
     pub(crate) keys: Vec<(String, Value)>,
-    pub(crate) limits: Option<Limits>,
+    pub(crate) limits: Option<BoxedLimits>,
     pub(crate) local_zone: fn() -> Option<String>,
     builds: PhantomData<T>,
 }
@@ -42,7 +43,7 @@ impl<T> Builder<T> {
 
     /// Sets the limits for reading the document and for queries.
     pub fn limits(mut self, limits: Limits) -> Self {
-        self.limits = Some(limits);
+        self.limits = Some(limits.into());
         self
     }
 

@@ -63,7 +63,7 @@ impl Builder<Hours> {
             Value::Map(keys) => (keys, Limits::DEFAULT),
             other => return Err(read::not_hours(&other)),
         };
-        let (limits, mut document_size) = (self.limits.unwrap_or(limits), 0);
+        let (limits, mut document_size) = (self.limits.map_or(limits, |given| *given), 0);
         measure_entries(&keys, &limits, 0, &mut document_size)?;
         measure_entries(&self.keys, &limits, 0, &mut document_size)?;
         merge(&mut keys, self.keys);

@@ -2,8 +2,8 @@
 //!
 //! Going round the [`Spec`](super::spec::Spec) takes a quarter of the instructions off a build.
 
-use super::source::{Implied, Source, read_cron};
 use super::{Form, Written, form};
+use crate::cron::{self, Expression};
 use crate::points::{Set, Zoned};
 use crate::{Limits, Value, Zone};
 
@@ -20,9 +20,8 @@ pub(super) fn compile(written: &Written, limits: &Limits) -> Option<(Set, Zone)>
     }
     let is_limited = limits.interval.is_some() || limits.check_depth(1).is_err();
     let text = text.filter(|text| !is_limited && form::recognise(text) == Form::Cron)?;
-    let (Source::Cron(cron), Implied { zone: None, .. }) = read_cron(text, None, None, limits).ok()? else {
-        return None;
-    };
+    limits.check_expression(text).ok()?;
+    let Ok((Expression::Fields(cron), None)) = &cron::parse(text, None, None) else { return None };
     let zone = zone.map_or(Some(Zone::UTC), |name| Zone::find(name))?;
     Some((Zoned::of(cron.walls(), zone, cron.default_dst()), zone))
 }

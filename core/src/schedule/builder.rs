@@ -7,9 +7,10 @@ use super::{Inner, Kept, Schedule, Source, Written, bare_cron, spacing, write};
 use crate::calendar::Scope;
 use crate::document::{measure_entries, merge, resolve_local_zone};
 use crate::error::Result;
+use crate::limits::BoxedLimits;
 use crate::points::Set;
 use crate::rrule::Recurrence;
-use crate::{Builder, Limits, Value, Zone};
+use crate::{Builder, Value, Zone};
 
 /// A schedule in the making: see [`Schedule::builder`].
 pub type ScheduleBuilder = Builder<Schedule>;
@@ -37,7 +38,7 @@ impl Schedule {
 /// A builder's source and keys as one document, which is within the limits.
 pub(super) struct Prepared {
     pub written: Written,
-    pub limits: Limits,
+    pub limits: BoxedLimits,
     pub size: usize,
 }
 
@@ -51,7 +52,7 @@ impl Prepared {
             is_plain: true,
             has_moves: false,
             is_all_day: false,
-            limits: (self.limits != Limits::DEFAULT).then(|| Box::new(self.limits)),
+            limits: self.limits,
             written: Kept::Whole(self.written),
             document_size: self.size,
             lapses: OnceLock::new(),
@@ -66,14 +67,14 @@ impl ScheduleBuilder {
     /// # Errors
     /// What cannot be read, with a span in the text or a path in the document.
     pub fn build(self) -> Result<Schedule> {
-        if let (Value::Schedule(schedule), [], None) = (&self.source, &self.keys[..], self.limits) {
+        if let (Value::Schedule(schedule), [], None) = (&self.source, &self.keys[..], &self.limits) {
             return Ok(schedule.clone());
         }
         let mut prepared = self.prepare(Schedule::written_for)?;
         if let Some((instants, zone)) = bare_cron::compile(&prepared.written, &prepared.limits) {
             return Ok(Schedule(Arc::new(prepared.into_plain(instants, zone))));
         }
-        let limits = prepared.limits;
+        let limits = *prepared.limits;
         let spec = Spec::read_written(&prepared.written, &Scope::root(&limits))?;
         spacing::check(&spec, &limits)?;
         let (instants, zone, is_plain, has_moves) =
@@ -98,10 +99,9 @@ impl ScheduleBuilder {
         mut self,
         written_for: impl FnOnce(&Schedule, &mut [(String, Value)]) -> Result<Written>,
     ) -> Result<Prepared> {
-        let mut limits = self.limits.unwrap_or(Limits::DEFAULT);
         let mut written = match self.source {
             Value::Schedule(schedule) => {
-                limits = self.limits.unwrap_or(schedule.limits());
+                self.limits.get_or_insert_with(|| schedule.0.limits.clone());
                 written_for(&schedule, &mut self.keys)?
             }
             Value::Text(text) => Written { text: Some(text), keys: Vec::new() },
@@ -109,6 +109,7 @@ impl ScheduleBuilder {
             time @ Value::Time(_) => Written { text: None, keys: vec![("at".to_owned(), time)] },
             other => return Err(other.expected("a schedule, as text or an object")),
         };
+        let limits = self.limits.unwrap_or_default();
         let mut size = written.text.as_ref().map_or(0, String::len);
         measure_entries(&written.keys, &limits, 0, &mut size)?;
         measure_entries(&self.keys, &limits, 0, &mut size)?;

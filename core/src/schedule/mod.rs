@@ -52,6 +52,7 @@ pub(crate) use spec::{FOLDS, GAPS, Spec};
 use crate::calendar::Scope;
 use crate::document::{identity, named_code, without_code};
 use crate::error::{Error, Result};
+use crate::limits::BoxedLimits;
 use crate::points::Set;
 use crate::{Calendar, Limits, Value, Zone};
 
@@ -87,8 +88,7 @@ struct Inner {
     has_moves: bool,
     /// Its source is a rule that starts on a date.
     is_all_day: bool,
-    /// Most schedules have the default limits, and do not carry them.
-    limits: Option<Box<Limits>>,
+    limits: BoxedLimits,
     /// Kept in place of the much larger `Spec`, which is read again when it is needed.
     written: Kept,
     document_size: usize,
@@ -202,7 +202,7 @@ impl Schedule {
 
     #[inline]
     fn limits_ref(&self) -> &Limits {
-        self.0.limits.as_deref().unwrap_or(&Limits::DEFAULT)
+        &self.0.limits
     }
 }
 
