@@ -62,31 +62,65 @@ pub(crate) fn count_by_days(
     if days < 7 {
         return points.count(from, to, budget);
     }
-    let allowance = budget.left.min(days as u64 * STEPS_A_DAY);
-    match points.count(from, to, &mut Budget::new(allowance)) {
-        Err(error) if error.code() == ErrorCode::SearchLimit => budget.spend(allowance)?,
-        answer => return answer,
+    if let Some(count) = within_days(days as u64, budget, &|budget| points.count(from, to, budget))? {
+        return Ok(count);
     }
 
-    let (mut total, mut kinds) = (0, Vec::<(Shape, u64)>::new());
-    while let Some(first) = points.first(from, to, budget)? {
-        let day = day_of(zone.wall(first));
-        let start = reached_at(zone, start_of(day)).clamp(from, first);
-        from = reached_at(zone, start_of(day + 1)).clamp(first + 1, to);
-        let mut shape = Shape { numbers: vec![from - start], is_known: true };
-        // A shape may ask a calendar about a date that no point needs, and counting will tell.
-        if points.shape(start, from, &mut shape, budget).is_err() {
-            shape.is_known = false;
+    let (mut total, mut kinds, mut empty_days) = (0, Vec::<(Shape, u64)>::new(), 0u64);
+    while from < to {
+        // A search leaps over most empty days, but crawls through those that an exception empties point by point.
+        // So it is tried ever more seldom, and may cost as much as the empty days so far.
+        let mut inside = from;
+        if empty_days.is_power_of_two() {
+            match within_days(empty_days, budget, &|budget| points.first(from, to, budget))? {
+                Some(Some(first)) => inside = first,
+                Some(None) => break,
+                None => {}
+            }
         }
-        if let Some((_, count)) = kinds.iter().find(|(kind, _)| *kind == shape) {
-            total += count;
-            continue;
-        }
-        let count = points.count(start, from, budget)?;
+        let day = day_of(zone.wall(inside));
+        let start = reached_at(zone, start_of(day)).clamp(from, inside);
+        from = reached_at(zone, start_of(day + 1)).clamp(inside + 1, to);
+        let count = count_day(points, (start, from), &mut kinds, budget)?;
         total += count;
-        if shape.is_known && kinds.len() < MOST_KINDS {
-            kinds.push((shape, count));
-        }
+        empty_days = if count == 0 { empty_days + 1 } else { 0 };
     }
     Ok(total)
+}
+
+/// The answer of `work`, unless it costs more than going through so many days would.
+fn within_days<T>(
+    days: u64,
+    budget: &mut Budget,
+    work: &dyn Fn(&mut Budget) -> Result<T>,
+) -> Result<Option<T>> {
+    let allowance = budget.left.min(days * STEPS_A_DAY);
+    let mut share = Budget::new(allowance);
+    match work(&mut share) {
+        Err(error) if error.code() == ErrorCode::SearchLimit => budget.spend(allowance).map(|()| None),
+        answer => budget.spend(allowance - share.left).and(answer).map(Some),
+    }
+}
+
+/// `kinds` holds the counts of the days seen so far.
+fn count_day(
+    points: &dyn Points,
+    (start, end): (i64, i64),
+    kinds: &mut Vec<(Shape, u64)>,
+    budget: &mut Budget,
+) -> Result<u64> {
+    budget.spend(1)?;
+    let mut shape = Shape { numbers: vec![end - start], is_known: true };
+    // A shape may ask a calendar about a date that no point needs, and counting will tell.
+    if points.shape(start, end, &mut shape, budget).is_err() {
+        shape.is_known = false;
+    }
+    if let Some((_, count)) = kinds.iter().find(|(kind, _)| *kind == shape) {
+        return Ok(*count);
+    }
+    let count = points.count(start, end, budget)?;
+    if shape.is_known && kinds.len() < MOST_KINDS {
+        kinds.push((shape, count));
+    }
+    Ok(count)
 }

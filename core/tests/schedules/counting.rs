@@ -27,6 +27,9 @@ fn a_year_of_an_everyday_schedule_is_counted_within_a_workers_steps() {
         (json!({"cron": "* * * * *", "except": [{"cron": "*/15 * * * *", "lasting": "5m"}]}), 365 * 960),
         (json!({"cron": "*/5 * * * *", "except": ["0 * * * *", "2027-12-25"]}), 364 * 264),
         (json!({"cron": "* * * * *", "calendar": "weekdays", "except": ["*/3 * * * *"]}), 261 * 960),
+        (json!({"cron": "* * * * *", "except": ["* * * * 1-5"]}), 104 * 1_440),
+        (json!({"cron": "*/5 * * * *", "except": ["* * * 6-8 *"]}), 273 * 288),
+        (json!({"cron": "*/5 * * * *", "except": ["* * * * *"]}), 0),
         (json!({"union": ["*/5 * * * *", "*/7 * * * *"]}), 365 * 24 * 19),
         (json!({"union": ["*/2 * * * *", "*/3 * * * *"], "during": office}), 261 * 8 * 40),
         (json!({"union": ["45s", "*/2 * * * *"], "offset": "1s"}), 365 * 2_400),
@@ -77,6 +80,7 @@ fn counts_over_weeks_equal_the_listing() {
             0 => exception["lasting"] = json!("7m"),
             1 => exception = json!({"cron": "0 20 * * 3", "lasting": pick(&mut random, &["1d", "30h"])}),
             2 => exception = json!("DTSTART;VALUE=DATE:19600101\nRRULE:FREQ=WEEKLY"),
+            3 => exception = json!(pick(&mut random, &["* * * * 1-5", "* * 3-19 * *"])),
             _ => {}
         }
         let document = json!({"union": [one, other], "except": [exception], "timezone": zone.to_string()});
