@@ -65,15 +65,17 @@ function calendarRow() {
   };
 }
 
-function localRow() {
+function localRows() {
   process.env.TZ = NEW_YORK;
-  return {
-    name: "build in the local zone",
-    kalends: () => new Schedule("0 9 * * 1-5", { timezone: "local" }),
-    "a named zone": () => new Schedule("0 9 * * 1-5", { timezone: NEW_YORK }),
-  };
+  return Object.entries({ text: "0 9 * * 1-5", "a document": { cron: "0 9 * * 1-5" } }).map(
+    ([form, source]) => ({
+      name: `build from ${form} in the local zone`,
+      kalends: () => new Schedule(source, { timezone: "local" }),
+      "a named zone": () => new Schedule(source, { timezone: NEW_YORK }),
+    }),
+  );
 }
 
-const rows = [...CRONS.flatMap(withCronParser), ...ruleRows(), calendarRow(), localRow()];
+const rows = [...CRONS.flatMap(withCronParser), ...ruleRows(), calendarRow(), ...localRows()];
 console.log(`JavaScript speed, Node ${process.versions.node}, in ${NEW_YORK} unless stated\n`);
 printTable(compare(rows.filter((row) => row.name.includes(process.argv[2] ?? ""))));

@@ -5,7 +5,7 @@ import { Compiled, PORTABLE, type Portable } from "./compiled.js";
 import type { Limits } from "./documents.js";
 import { KalendsError, tagOf } from "./error.js";
 import { type Build, Handle, type Saver } from "./handle.js";
-import { localZoneReads } from "./local-zone.js";
+import { inLastZone, localZone, localZoneReads } from "./local-zone.js";
 import { wasm } from "./wasm.js";
 import { orThrow } from "./wasm-imports.js";
 
@@ -44,12 +44,13 @@ function byDocument(kind: Kind, given: Limits | undefined): Saver {
   };
 }
 
-/** A handle that is built again by repeating `build`, unless that depends on the host's zone or has a long past. */
+/** A handle that is built again by repeating `build`, unless that has a long past. */
 export function repeated(kind: Kind, limits: Limits | undefined, build: Build, ancestors = 0): Handle {
   const zoneReads = localZoneReads;
   const id = build();
-  const isRepeatable = zoneReads === localZoneReads && ancestors <= MOST_ANCESTORS;
-  return isRepeatable ? new Handle(id, () => build, ancestors) : derived(kind, limits, id);
+  if (ancestors > MOST_ANCESTORS) return derived(kind, limits, id);
+  const again = zoneReads === localZoneReads ? build : inLastZone(build);
+  return new Handle(id, () => again, ancestors);
 }
 
 /** A handle for what a method made, which may have taken code calendars' answers to make. */
@@ -68,7 +69,8 @@ export function build(kind: Kind, source: unknown, { limits, ...keys }: Options)
 
 export function buildSchedule(source: unknown, options: Options): Handle {
   if (typeof source === "string" && hasOnlyZone(options)) {
-    const zone = options.timezone;
+    // Left to ask for the host's zone itself, the wasm takes a fifth longer.
+    const zone = (options.timezone === "local" && localZone()) || options.timezone;
     if (
       (zone === undefined || typeof zone === "string") &&
       source.length + (zone?.length ?? 0) <= SMALL.size

@@ -143,9 +143,16 @@ test("a schedule does not follow later changes to its document or options", () =
 test('"local" is read once, when the schedule is built', () => {
   process.env.TZ = "Asia/Tokyo";
   const schedule = new Schedule("0 9 * * *", { timezone: "local" });
+  const member = new Schedule({ cron: "0 9 * * *", timezone: " Local" });
+  process.env.TZ = "America/Lima";
+  const union = new Schedule({ union: [member], timezone: "local" });
   process.env.TZ = "Europe/Paris";
   displaceRecent();
-  assert.equal(schedule.timezone, "Asia/Tokyo");
+  assert.deepEqual(
+    [union.timezone, iso(union.next("2027-01-01"))],
+    ["America/Lima", "2027-01-02T00:00:00.000Z"],
+  );
+  assert.deepEqual([schedule.timezone, member.timezone], ["Asia/Tokyo", "Asia/Tokyo"]);
   assert.equal(new Schedule("0 9 * * *", { timezone: "local" }).timezone, "Europe/Paris");
 });
 
