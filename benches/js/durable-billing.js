@@ -46,7 +46,7 @@ export default {
 };`;
 
 async function measure({ name, dist }) {
-  const modulesRoot = join(dist, "workerd");
+  const modulesRoot = join(dist, "workerd-full");
   const toModule = (file) => ({
     type: file.endsWith(".wasm") ? "CompiledWasm" : "ESModule",
     path: join(modulesRoot, file),
