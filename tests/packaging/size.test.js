@@ -1,7 +1,7 @@
 // What a visitor downloads for each import, gzipped. docs/performance.md has the figures; these catch growth.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -16,9 +16,9 @@ function assertWithin(kilobytes, files) {
 }
 
 for (const [name, kilobytes] of Object.entries({
-  "kalends/cron": 113,
-  kalends: 275,
-  "kalends/scheduler": 1010,
+  "kalends/cron": 100,
+  kalends: 246,
+  "kalends/scheduler": 775,
 })) {
   test(`a page that imports ${name} downloads at most ${kilobytes} KB`, () => {
     const out = join(project.folder, "sizes", name, "out");
@@ -31,12 +31,14 @@ for (const [name, kilobytes] of Object.entries({
   });
 }
 
-test("a Worker that imports only kalends has no engine", () => {
-  const worker =
-    'import { Schedule } from "kalends"; export default { fetch: () => Response.json(new Schedule("@daily")) };';
-  writeFileSync(join(project.folder, "worker.js"), worker);
-  assertWithin(
-    275,
-    bundleWorker(project).modules.map(({ path }) => path),
-  );
-});
+for (const [name, kilobytes] of Object.entries({ kalends: 270, "kalends/workers": 870 })) {
+  test(`a Worker that imports ${name} is at most ${kilobytes} KB`, () => {
+    const worker = `import * as all from "${name}"; export default { fetch: () => Response.json(Object.values(all)) };`;
+    writeFileSync(join(project.folder, "worker.js"), worker);
+    rmSync(join(project.folder, "worker-bundle"), { recursive: true, force: true });
+    assertWithin(
+      kilobytes,
+      bundleWorker(project).modules.map(({ path }) => path),
+    );
+  });
+}
