@@ -1,7 +1,7 @@
 //! English to a schedule's document.
 //!
-//! Text becomes [`words`], the words become [`clauses`], the clauses fall into [`groups`] of days with their times,
-//! [`meaning`] settles what each group leaves unsaid, and [`document`] writes it. Every step refuses what has a second
+//! Text becomes `words`, the words become `clauses`, the clauses fall into `groups` of days with their times,
+//! `meaning` settles what each group leaves unsaid, and `document` writes it. Every step refuses what has a second
 //! reading. None needs zone data or a compiled schedule, so JavaScript has all this in a small wasm of its own.
 
 mod beat;
