@@ -1,4 +1,4 @@
-//! Counting days that are alike only once.
+//! Counting or searching days that are alike only once.
 //!
 //! A union or an exception is counted a run at a time, and `*/5` with `*/7` has hundreds of runs a day. But such a
 //! year has only a few kinds of day, and each set can say cheaply which kind a day is: see [`Points::shape`].
@@ -12,6 +12,8 @@ use crate::time::{DAY, Zone};
 /// Up to this cost a day, counting straight through is as quick as finding each day's shape.
 const STEPS_A_DAY: u64 = 24;
 const MOST_KINDS: usize = 128;
+/// So many refused points cost about as much as the dearest shape.
+const REFUSED_A_LOOK: u64 = 256;
 /// A set with no better account of itself lists up to this many points, so many to a step.
 const MOST_LISTED: usize = 4_096;
 const LISTED_A_STEP: usize = 16;
@@ -28,6 +30,15 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    fn of(points: &dyn Points, start: i64, end: i64, budget: &mut Budget) -> Self {
+        let mut shape = Self { numbers: vec![end - start], is_known: true };
+        // A shape may ask a calendar about a date that no point needs, and going through the day will tell.
+        if points.shape(start, end, &mut shape, budget).is_err() {
+            shape.is_known = false;
+        }
+        shape
+    }
+
     /// The numbers of one node, which end with their count so that those of the next cannot be taken for them.
     pub(crate) fn add(&mut self, numbers: &[i64]) -> Result<()> {
         self.numbers.extend_from_slice(numbers);
@@ -68,7 +79,7 @@ pub(crate) fn count_by_days(
 
     let (mut total, mut kinds, mut empty_days) = (0, Vec::<(Shape, u64)>::new(), 0u64);
     while from < to {
-        // A search leaps over most empty days, but crawls through those that an exception empties point by point.
+        // A search leaps over most empty days, but is slow through those that an exception empties.
         // So it is tried ever more seldom, and may cost as much as the empty days so far.
         let mut inside = from;
         if empty_days.is_power_of_two() {
@@ -110,11 +121,7 @@ fn count_day(
     budget: &mut Budget,
 ) -> Result<u64> {
     budget.spend(1)?;
-    let mut shape = Shape { numbers: vec![end - start], is_known: true };
-    // A shape may ask a calendar about a date that no point needs, and counting will tell.
-    if points.shape(start, end, &mut shape, budget).is_err() {
-        shape.is_known = false;
-    }
+    let shape = Shape::of(points, start, end, budget);
     if let Some((_, count)) = kinds.iter().find(|(kind, _)| *kind == shape) {
         return Ok(*count);
     }
@@ -123,4 +130,54 @@ fn count_day(
         kinds.push((shape, count));
     }
     Ok(count)
+}
+
+/// A search, in either direction, whose points are refused one by one. It leaps over days like those it found empty.
+pub(super) struct Crawl {
+    /// A whole number of days from where the search began, so that days that are alike have one shape.
+    edge: i64,
+    end: i64,
+    /// Points refused since `edge`.
+    refused: u64,
+    empty_kinds: Vec<Shape>,
+}
+
+impl Crawl {
+    pub(super) fn new(start: i64, end: i64) -> Self {
+        Self { edge: start, end, refused: 0, empty_kinds: Vec::new() }
+    }
+
+    /// Where to go on, now that one more point is refused and there is none as far as `reached`.
+    pub(super) fn past(&mut self, reached: i64, points: &dyn Points, budget: &mut Budget) -> Result<i64> {
+        self.refused += 1;
+        if self.refused < REFUSED_A_LOOK {
+            return Ok(reached);
+        }
+        let step = if self.edge < self.end { DAY } else { -DAY };
+        let days = (reached - self.edge) / step;
+        if days == 0 {
+            return Ok(reached);
+        }
+        self.edge += days * step;
+        let is_dense = std::mem::take(&mut self.refused) > days as u64 * STEPS_A_DAY;
+        if is_dense && (self.end - self.edge) / step > 0 {
+            self.leap(step, points, budget)?;
+        }
+        Ok(if step > 0 { reached.max(self.edge) } else { reached.min(self.edge) })
+    }
+
+    fn leap(&mut self, step: i64, points: &dyn Points, budget: &mut Budget) -> Result<()> {
+        let day_from = |edge: i64, budget: &mut Budget| {
+            Shape::of(points, edge.min(edge + step), edge.max(edge + step), budget)
+        };
+        let crawled = day_from(self.edge - step, budget);
+        if crawled.is_known && self.empty_kinds.len() < MOST_KINDS {
+            self.empty_kinds.push(crawled);
+        }
+        while (self.end - self.edge) / step > 0 && self.empty_kinds.contains(&day_from(self.edge, budget)) {
+            budget.spend(STEPS_A_DAY)?;
+            self.edge += step;
+        }
+        Ok(())
+    }
 }

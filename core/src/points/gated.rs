@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::alike::Crawl;
 use super::{Budget, Points, Set, Shape, Trace};
 use crate::error::Result;
 use crate::time::YEAR;
@@ -60,9 +61,10 @@ impl Gated {
 
 impl Points for Gated {
     fn first(&self, mut from: i64, to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        let mut crawl = Crawl::new(from, to);
         while let Some(point) = self.points.first(from, to, budget)? {
             match self.gate.opens(point, to, budget)? {
-                Some(open) if open > point => from = open,
+                Some(open) if open > point => from = crawl.past(open, self, budget)?,
                 open => return Ok(open),
             }
         }
@@ -70,9 +72,10 @@ impl Points for Gated {
     }
 
     fn last(&self, from: i64, mut to: i64, budget: &mut Budget) -> Result<Option<i64>> {
+        let mut crawl = Crawl::new(to, from);
         while let Some(point) = self.points.last(from, to, budget)? {
             match self.gate.last_open(point, from, budget)? {
-                Some(open) if open < point => to = open + 1,
+                Some(open) if open < point => to = crawl.past(open + 1, self, budget)?,
                 open => return Ok(open),
             }
         }

@@ -1,4 +1,4 @@
-//! Counts of schedules whose parts take turns many times a day.
+//! Counts and searches of schedules whose parts take turns many times a day.
 
 use fastrand::Rng;
 use kalends::{Limits, Schedule};
@@ -40,6 +40,55 @@ fn a_year_of_an_everyday_schedule_is_counted_within_a_workers_steps() {
             let (start, end) = (time("2027-01-01"), time("2028-01-01"));
             let counted = within(WORKER_STEPS, &document).count(start, end);
             assert_eq!(counted.map_err(|error| error.code()), Ok(count), "{document}");
+        }
+    }
+}
+
+#[test]
+fn months_that_an_exception_empties_are_crossed_within_a_workers_steps() {
+    let summer = "* * * 6-8 *";
+    for mut document in [
+        json!({"cron": "* * * * *", "except": [summer]}),
+        json!({"every": "1m", "except": [summer]}),
+        json!({"cron": "* * * * *", "except": ["* * * 6-8 1-5", "* * * 6-8 0,6"]}),
+        json!({"union": ["*/2 * * * *", "1-59/2 * * * *"], "except": [summer]}),
+        json!({"cron": "* * * * *", "except": [{"cron": "*/2 * * 6-8 *", "lasting": "2m"}]}),
+    ] {
+        for (zone, offset) in [("UTC", "+00:00"), ("America/New_York", "-04:00")] {
+            document["timezone"] = json!(zone);
+            let schedule = within(WORKER_STEPS, &document);
+            let [before, after] =
+                ["2027-05-31T23:59:00", "2027-09-01T00:00:00"].map(|wall| format!("{wall}{offset}"));
+            assert_eq!(schedule.next(time(&before)).unwrap().unwrap().to_rfc3339(), after, "{document}");
+            assert_eq!(schedule.prev(time(&after)).unwrap().unwrap().to_rfc3339(), before, "{document}");
+        }
+    }
+}
+
+#[test]
+fn searches_through_empty_weeks_equal_the_difference_of_the_listings() {
+    let mut random = Rng::with_seed(31);
+    for _ in 0..100 {
+        let (zone, change) = transition(&mut random);
+        let mut source =
+            json!({"union": ["*/5 * * * *", frequent(&mut random, change)], "timezone": zone.to_string()});
+        let days = pick(&mut random, &["3-19 * *", "2-31 * *", "* * 1-6", "1-12,14-27 * *"]);
+        let exceptions = [
+            json!({"cron": format!("* * {days}"), "timezone": zone.to_string()}),
+            json!({"union": [frequent(&mut random, change)], "timezone": zone.to_string()}),
+        ];
+        let [start, end] = [-20, 20].map(|days| at(change + days * DAY + random.i64(0..24 * HOUR)));
+        let list = |document: &Json| within(1 << 30, document).epochs(start, end).unwrap();
+        let mut expected = list(&source);
+        for removed in exceptions.each_ref().map(list) {
+            expected.retain(|instant| removed.binary_search(instant).is_err());
+        }
+
+        source["except"] = json!(exceptions);
+        assert_eq!(list(&source), expected, "{source} from {start} to {end}");
+        let schedule = within(1 << 30, &source);
+        for pair in expected.windows(2).filter(|pair| pair[1] - pair[0] > HOUR) {
+            assert_eq!(schedule.prev_epoch(at(pair[1])).unwrap(), Some(pair[0]), "{source}");
         }
     }
 }
