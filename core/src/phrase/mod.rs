@@ -16,6 +16,7 @@ mod document;
 mod fields;
 mod filters;
 mod groups;
+mod letters;
 mod meaning;
 mod moves;
 mod picks;

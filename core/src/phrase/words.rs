@@ -1,5 +1,6 @@
 //! Splitting text into words, numbers, times and dates, each in one spelling.
 
+use super::letters::{is_latin, is_letter, unaccented};
 use super::refusal::{Read, Span, Why};
 use super::vocabulary::{self, compound, is_one_of, standard};
 use crate::text::{digits, is_blank, split_while, strip_prefix};
@@ -38,7 +39,7 @@ pub(super) struct Word {
     pub kind: Kind,
     /// As the grammar spells it.
     pub text: String,
-    /// As it was typed, in lower case.
+    /// As it was typed, in lower case and without accents.
     pub written: String,
     pub span: Span,
 }
@@ -75,7 +76,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn push(&mut self, kind: Kind, text: &str, span: Span) {
-        let written = self.text[span.start..span.end].to_ascii_lowercase();
+        let written = unaccented(&self.text[span.start..span.end]);
         let mut word = Word { kind, text: text.to_owned(), written, span };
         if let Some(last) = self.words.last()
             && let Some((kind, text)) = joined(last, &word)
@@ -99,7 +100,7 @@ impl<'a> Splitter<'a> {
         let whole = self.rest();
         let follows_number = matches!(self.last_kind(), Some(Kind::Number { .. } | Kind::Clock { .. }));
         let is_attached = self.words.last().is_some_and(|last| last.span.end == self.at);
-        let ends_word = |rest: &&str| !rest.starts_with(|next: char| next.is_ascii_alphabetic());
+        let ends_word = |rest: &&str| !rest.starts_with(is_latin);
         for (spelling, text, fits) in [
             ("a.m", "am", true),
             ("p.m", "pm", true),
@@ -113,15 +114,17 @@ impl<'a> Splitter<'a> {
                 return self.take(Kind::Plain, text, rest);
             }
         }
-        let (letters, mut rest) = split_while(whole, u8::is_ascii_alphabetic);
-        let mut spelling = letters.to_ascii_lowercase();
+        let mut rest = whole.trim_start_matches(is_latin);
+        let mut spelling = unaccented(&whole[..whole.len() - rest.len()]);
         if rest.starts_with('/') && is_one_of(&spelling, ZONE_AREAS) {
-            let (_, rest) = split_while(whole, |byte| byte.is_ascii_alphanumeric() || b"/_+-".contains(byte));
+            let rest = whole.trim_start_matches(|next| {
+                is_latin(next) || matches!(next, '0'..='9' | '/' | '_' | '+' | '-')
+            });
             return self.take(Kind::ZoneName, "", rest);
         }
         if let Some(after) = rest.strip_prefix(['\'', '’']).filter(|after| !ends_word(after)) {
-            let (ending, after) = split_while(after, u8::is_ascii_alphabetic);
-            (spelling, rest) = (format!("{spelling}'{}", ending.to_ascii_lowercase()), after);
+            rest = after.trim_start_matches(is_latin);
+            spelling = format!("{spelling}'{}", unaccented(&after[..after.len() - rest.len()]));
         }
         let span = self.advance(rest);
         let (words, is_plural) = standard(&spelling);
@@ -208,7 +211,7 @@ impl<'a> Splitter<'a> {
 
     fn mark(&mut self, mark: char) -> Read<()> {
         let (before, rest) = (&self.text[..self.at], &self.rest()[mark.len_utf8()..]);
-        let follows_letter = before.ends_with(|last: char| last.is_ascii_alphabetic());
+        let follows_letter = before.ends_with(is_latin);
         let (number, after_number) = split_while(rest, u8::is_ascii_digit);
         let text = match mark {
             ':' if !follows_letter && !number.is_empty() => {
@@ -218,6 +221,7 @@ impl<'a> Splitter<'a> {
                 return Ok(());
             }
             '.' if !follows_letter && !number.is_empty() => ".",
+            '?' if rest.chars().all(is_blank) => "",
             '.' | ':' | '!' | '"' | '\'' | '‘' | '’' | '“' | '”' => "",
             '-' | '‐' | '‑' if self.is_hyphen(before, rest) => "",
             '-' | '‐' | '‑' | '–' | '—' | '−' => "-",
@@ -231,7 +235,7 @@ impl<'a> Splitter<'a> {
             _ if is_blank(mark) => "",
             _ => {
                 // The whole word that this stands in.
-                let start = before.trim_end_matches(|last: char| last.is_ascii_alphabetic()).len();
+                let start = before.trim_end_matches(is_latin).len();
                 let end = self.advance(rest.trim_start_matches(is_letter)).end;
                 return Span { start, end }.refuse(Why::Misfit);
             }
@@ -258,10 +262,6 @@ impl<'a> Splitter<'a> {
         };
         !is_range_end(&last.text) && !is_range_end(&next)
     }
-}
-
-fn is_letter(character: char) -> bool {
-    character.is_ascii_alphabetic() || (!character.is_ascii() && !is_blank(character))
 }
 
 /// The one word that two make, as "twenty" and "first" do.
